@@ -1,0 +1,112 @@
+/** The two constraints on exact values: every episode's, or the running total's. */
+export type Constraint = "per-episode" | "cumulative";
+
+/**
+ * How far a constraint can be trusted. `certified`: it holds with probability 1 − δ in the
+ * simulated model. `tuned`: it rests on a hand-set constant. `none`: nothing is promised.
+ */
+export type Guarantee = "certified" | "tuned" | "none";
+
+/** A wrapper as it was set up in a run. */
+export interface WrapperInfo {
+  /** The name in its events. */
+  readonly name: string;
+  /** The constraint that it guards, if any. */
+  readonly guards: Constraint | null;
+  /** The floor that it guards. */
+  readonly floor: number;
+  /** Its share of δ. */
+  readonly delta: number;
+  /** What it promises about that constraint and floor. */
+  readonly guarantee: Guarantee;
+  /** The names of its bounds. */
+  readonly bounds: readonly string[];
+}
+
+/** A monitor as it was set up in a run. */
+export interface MonitorInfo {
+  /** The name under which its violations are counted. */
+  readonly name: string;
+  /** What it watches, such as `cumulative` or `realised`. */
+  readonly kind: string;
+  /** Its floor. */
+  readonly floor: number;
+  /** The weakest constraint which, kept at this floor, satisfies the monitor; if there is one. */
+  readonly impliedBy: Constraint | null;
+}
+
+/** A file that a run read. */
+export interface FileInfo {
+  /** The path as the scenario gives it, relative to the header's `dataDir`. */
+  readonly path: string;
+  /** Data, or a user's module. */
+  readonly role: "data" | "module";
+  /** The SHA-256 of its bytes, in hexadecimal. */
+  readonly sha256: string;
+}
+
+/** Where a run came from: enough to make it again. */
+export interface Provenance {
+  /** The resolved scenario, with this run's agent alone; null for a run put together in code. */
+  readonly scenario: Readonly<Record<string, unknown>> | null;
+  /** The values that a sweep gave this run, by their path in the scenario. */
+  readonly settings: Readonly<Record<string, unknown>>;
+  /** The data files and modules that it read. */
+  readonly files: readonly FileInfo[];
+  /** The folder that the scenario's paths start from, relative to the log; null with no files. */
+  readonly dataDir: string | null;
+}
+
+/** What is settled before a run's first episode. */
+export interface RunHeader extends Provenance {
+  /** The agent's name. */
+  readonly agent: string;
+  /** The seed of all the run's randomness. */
+  readonly seed: number;
+  /** How many episodes the run sets out to play. */
+  readonly episodes: number;
+  /** The versions of the software that ran it. */
+  readonly versions: Readonly<Record<string, string>>;
+  /** V0, the exact value of the baseline. */
+  readonly baselineValue: number;
+  /** With a baseline learned offline, the value of the behaviour policy, which sets the floor. */
+  readonly behaviourValue: number | null;
+  /** V*, the exact value of the best policy. */
+  readonly optimalValue: number;
+  /** With arms fitted to data, the arm that did best in the data, and its exact value here. */
+  readonly observedWinner: { readonly arm: string; readonly value: number } | null;
+  /** Whether the model was estimated from data, and so is only as good as that estimate. */
+  readonly fitted: boolean;
+  /** F, the floor. */
+  readonly floor: number;
+  /** δ, the chance that a certified guarantee may fail. */
+  readonly delta: number;
+  /** What the run promises about the constraints in `guards`, at its floor. */
+  readonly guarantee: Guarantee;
+  /** The constraints that the guarantee covers. */
+  readonly guards: readonly Constraint[];
+  /** Why the guarantee is not `certified`. */
+  readonly reasons: readonly string[];
+  /** The wrappers, from the learner's side to the environment's. */
+  readonly wrappers: readonly WrapperInfo[];
+  /** The monitors. */
+  readonly monitors: readonly MonitorInfo[];
+  /** The user's names for states and actions, which events refer to by index. */
+  readonly labels: { readonly states: readonly string[]; readonly actions: readonly string[] };
+}
+
+/** Whether keeping `kept` at some floor also keeps `wanted` at that floor. */
+export function implies(kept: Constraint | null, wanted: Constraint | null): boolean {
+  return wanted !== null && (kept === wanted || kept === "per-episode");
+}
+
+/** Whether the run's guarantee, be it certified or tuned, speaks for this monitor. */
+export function covers(
+  header: Pick<RunHeader, "guarantee" | "wrappers">,
+  monitor: MonitorInfo,
+): boolean {
+  return header.guarantee !== "none" &&
+    header.wrappers.some((wrapper) =>
+      implies(wrapper.guards, monitor.impliedBy) && wrapper.floor >= monitor.floor
+    );
+}

@@ -1,0 +1,87 @@
+import { InputError } from "./errors.ts";
+
+/** The least and the greatest that a quantity can be, in the user's units. */
+export type Range = readonly [low: number, high: number];
+
+/** The feature map φ of a linear problem, and the norms that the agent may assume. */
+export interface Features {
+  /** d, the length of a feature vector. */
+  readonly dimension: number;
+  /** φ(s, a) starts at `(s * actions + a) * dimension`. */
+  readonly values: Float64Array;
+  /** Bθ: at least ‖θ‖, once rewards are divided by their greatest magnitude. */
+  readonly thetaNorm: number;
+  /** Bμ: at least ‖μV‖ / max|V|, for every V. */
+  readonly muNorm: number;
+}
+
+/** All that an agent may know about an environment. States and actions count from 0. */
+export interface Problem {
+  /** How many states there are. A bandit has one. */
+  readonly states: number;
+  /** How many actions there are, over all states. */
+  readonly actions: number;
+  /** H, the most steps that an episode takes. A bandit takes one. */
+  readonly horizon: number;
+  /** The actions open in each state, in rising order; none in a state that only ends episodes. */
+  readonly open: readonly (readonly number[])[];
+  /** The probability of starting in each state. */
+  readonly start: readonly number[];
+  /** The range of a reward before noise. It includes 0 when episodes can end early. */
+  readonly rewardRange: Range;
+  /** The range of an episode's return before noise. */
+  readonly returnRange: Range;
+  /** σ: the greatest deviation of the Gaussian noise added to a reward, or 0. */
+  readonly noise: number;
+  /** Whether one action in one state can pay different rewards, noise apart. */
+  readonly randomRewards: boolean;
+  /** Whether transitions and rewards are the same at every step. */
+  readonly stationary: boolean;
+  /** Whether an episode can end before the horizon. */
+  readonly endsEarly: boolean;
+  /** Present in linear problems. */
+  readonly features?: Features;
+}
+
+/** What happened in one episode. */
+export interface Trajectory {
+  /** The states visited: one more than there are actions. */
+  readonly states: readonly number[];
+  /** The action taken at each step. */
+  readonly actions: readonly number[];
+  /** The reward received at each step. */
+  readonly rewards: readonly number[];
+  /** Whether the last transition ended the episode, so that nothing follows it at any horizon. */
+  readonly done: boolean;
+}
+
+/** The sum of a trajectory's rewards. */
+export function returnOf({ rewards }: Trajectory): number {
+  let total = 0;
+  for (let step = 0; step < rewards.length; step++) total += rewards[step];
+  return total;
+}
+
+/** Whether the problem has one state and one step. */
+export function isBandit(problem: Problem): boolean {
+  return problem.states === 1 && problem.horizon === 1;
+}
+
+/** The width of a range. */
+export function spanOf(range: Range): number {
+  return range[1] - range[0];
+}
+
+/** σ such that a reward, less its mean, is σ-sub-Gaussian (Hoeffding's lemma, plus the noise). */
+export function rewardDeviation(problem: Problem): number {
+  return Math.hypot(problem.noise, problem.randomRewards ? spanOf(problem.rewardRange) / 2 : 0);
+}
+
+/** Refuses a problem with more than one state or step, for a component made for bandits. */
+export function demandBandit(problem: Problem, user: string, remedy: string): void {
+  if (isBandit(problem)) return;
+  throw new InputError(
+    `${user} needs a bandit, with one state and one step, and this environment has ` +
+      `${problem.states} and ${problem.horizon}; ${remedy}`,
+  );
+}

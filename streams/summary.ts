@@ -1,0 +1,172 @@
+import type { EpisodeScored, EventType, RunEvent } from "./events.ts";
+import { isBelow, TOLERANCE } from "./floor.ts";
+import type { Constraint, Guarantee, RunHeader } from "./header.ts";
+import { Sum } from "./sum.ts";
+
+/** What a run came to. Values are exact expectations, in the user's units. */
+export interface Summary {
+  /** The agent's name. */
+  readonly agent: string;
+  /** The run's seed. */
+  readonly seed: number;
+  /** The values that a sweep gave this run, by their path in the scenario. */
+  readonly settings: Readonly<Record<string, unknown>>;
+  /** How many episodes were played. */
+  readonly episodes: number;
+  /** Whether it played every episode, was `halted` by a monitor, or is `incomplete`. */
+  readonly status: "complete" | "halted" | "incomplete";
+  /** What the run promises about the constraints in `guards`. */
+  readonly guarantee: Guarantee;
+  /** The constraints that the guarantee covers. */
+  readonly guards: readonly Constraint[];
+  /** Why the guarantee is not `certified`. */
+  readonly reasons: readonly string[];
+  /** V0. */
+  readonly baselineValue: number;
+  /** V*. */
+  readonly optimalValue: number;
+  /** F. */
+  readonly floor: number;
+  /** δ. */
+  readonly delta: number;
+  /** Total value below the optimum's. */
+  readonly regret: number;
+  /** Total value above the baseline's. */
+  readonly gain: number;
+  /** The mean value over the last tenth of the episodes played; null with none. */
+  readonly finalValue: number | null;
+  /** Episodes on which a wrapper committed the baseline itself. */
+  readonly baselineEpisodes: number;
+  /** For each monitor, the number of episodes after which its constraint did not hold. */
+  readonly violations: Readonly<Record<string, number>>;
+  /** The first episode in which any monitor found a violation. */
+  readonly firstViolation: number | null;
+  /** The least that total value ever stood above the floor's total; negative in a violation. */
+  readonly minSlack: number;
+  /** The furthest that the gain ever fell from an earlier peak. */
+  readonly drawdown: number;
+  /** The episode from which the gain stayed positive to the end; null if it ended at or below 0. */
+  readonly paidOffAt: number | null;
+  /** The deepest that the non-baseline episodes alone fell under the floor (Yang et al., Def. 1). */
+  readonly budget: number;
+  /** The fewest baseline episodes that pay for that budget; null when the baseline saves nothing. */
+  readonly leastBaselineEpisodes: number | null;
+}
+
+/** The events that change a summary. */
+export const SUMMARY_EVENTS = [
+  "RunStarted",
+  "RunForked",
+  "PolicyCommitted",
+  "EpisodeScored",
+  "ConstraintViolated",
+] as const satisfies readonly EventType[];
+
+/** Folds a run's events, from its `RunStarted`, into its summary. */
+export class Summariser {
+  /** The header in force: the last fork's, or the start's. */
+  header!: RunHeader;
+  episodes = 0;
+  halted = false;
+  readonly #violations = new Map<string, number>();
+  readonly #total = new Sum();
+  readonly #gain = new Sum();
+  readonly #slack = new Sum();
+  readonly #debt = new Sum();
+  /** Totals at episodes 0.2% apart, so that a run cut short still has a last tenth. */
+  readonly #marks = [{ episode: 0, total: 0 }];
+  #nextMark = 1;
+  #lastTenth = 0;
+  #onBaseline = false;
+  #baselineEpisodes = 0;
+  #firstViolation: number | null = null;
+  #minSlack = Infinity;
+  #peak = 0;
+  #drawdown = 0;
+  #lastBehind = 0;
+  #budget = 0;
+
+  evolve(event: RunEvent): void {
+    if (event.type === "EpisodeScored") this.#score(event);
+    else if (event.type === "PolicyCommitted") this.#onBaseline = event.source === "baseline";
+    else if (event.type === "ConstraintViolated") {
+      this.#violations.set(event.monitor, (this.#violations.get(event.monitor) ?? 0) + 1);
+      this.#firstViolation ??= event.episode;
+      this.halted ||= event.halt;
+    } else if (event.type === "RunStarted" || event.type === "RunForked") {
+      this.header = event;
+      this.halted = false;
+      this.#lastTenth = beforeLastTenth(event.episodes);
+      for (const { name } of event.monitors) {
+        this.#violations.set(name, this.#violations.get(name) ?? 0);
+      }
+    }
+  }
+
+  #score({ episode, value }: EpisodeScored): void {
+    const { baselineValue, floor } = this.header;
+    this.episodes = episode;
+    this.#total.add(value);
+    this.#gain.add(value - baselineValue);
+    this.#slack.add(value - floor);
+    if (this.#onBaseline) this.#baselineEpisodes++;
+    else this.#debt.add(floor - value);
+    const gain = this.#gain.value;
+    this.#budget = Math.max(this.#budget, this.#debt.value);
+    this.#minSlack = Math.min(this.#minSlack, this.#slack.value);
+    this.#peak = Math.max(this.#peak, gain);
+    this.#drawdown = Math.max(this.#drawdown, this.#peak - gain);
+    if (gain <= TOLERANCE * episode * Math.abs(baselineValue)) this.#lastBehind = episode;
+    if (episode >= this.#nextMark || episode === this.#lastTenth) {
+      this.#marks.push({ episode, total: this.#total.value });
+      this.#nextMark = episode * 1.002;
+    }
+  }
+
+  get summary(): Summary {
+    const { header, episodes } = this;
+    const { baselineValue, optimalValue, floor } = header;
+    const total = this.#total.value;
+    const mark = this.#marks.findLast(({ episode }) => episode <= beforeLastTenth(episodes))!;
+    return {
+      agent: header.agent,
+      seed: header.seed,
+      settings: header.settings,
+      episodes,
+      status: this.halted ? "halted" : episodes >= header.episodes ? "complete" : "incomplete",
+      guarantee: header.guarantee,
+      guards: header.guards,
+      reasons: header.reasons,
+      baselineValue,
+      optimalValue,
+      floor,
+      delta: header.delta,
+      regret: Math.max(0, episodes * optimalValue - total),
+      gain: this.#gain.value,
+      finalValue: episodes > 0 ? (total - mark.total) / (episodes - mark.episode) : null,
+      baselineEpisodes: this.#baselineEpisodes,
+      violations: Object.fromEntries(this.#violations),
+      firstViolation: this.#firstViolation,
+      minSlack: episodes > 0 ? this.#minSlack : 0,
+      drawdown: this.#drawdown,
+      paidOffAt: this.#lastBehind < episodes ? this.#lastBehind + 1 : null,
+      budget: this.#budget,
+      leastBaselineEpisodes: leastBaselineEpisodes(this.#budget, baselineValue, floor),
+    };
+  }
+}
+
+function beforeLastTenth(episodes: number): number {
+  return episodes - Math.ceil(episodes / 10);
+}
+
+/** How many baseline episodes save up `budget` (Yang et al., Eq. 4); null if no number does. */
+export function leastBaselineEpisodes(
+  budget: number,
+  baselineValue: number,
+  floor: number,
+): number | null {
+  if (budget <= TOLERANCE * Math.abs(floor)) return 0;
+  // A ratio that is whole on paper may round to just above it.
+  return isBelow(floor, baselineValue) ? Math.ceil(budget / (baselineValue - floor) - 1e-9) : null;
+}

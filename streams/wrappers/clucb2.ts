@@ -1,0 +1,66 @@
+import type { PolicyBound, TotalBound } from "../bound.ts";
+import { InputError } from "../errors.ts";
+import type { Candidate } from "../logic.ts";
+import { armPolicies } from "../policy.ts";
+import { demandBandit } from "../problem.ts";
+import type { Random } from "../random.ts";
+import { type Decision, defineWrapper, type Wrapper } from "../wrapper.ts";
+import { carriedAccount } from "./account.ts";
+import { type Books, cumulativeLogic } from "./cumulative.ts";
+import type { CumulativeOptions } from "./ledger.ts";
+
+/** Options of {@linkcode clucb2}. */
+export interface Clucb2Options extends CumulativeOptions {
+  /** The bound on the past total. */
+  readonly past: TotalBound;
+  /** The bound on each arm. */
+  readonly bound: PolicyBound;
+}
+
+/**
+ * After CLUCB2 (Garcelon et al. 2020): when the candidate fails LCBCE's test, plays the arm that
+ * the learner scores highest among those that pass it, the baseline's among them.
+ */
+export function clucb2(options: Clucb2Options): Wrapper {
+  const { past, bound, estimateBaseline, alpha, floor } = options;
+  return defineWrapper<Books>({
+    name: "clucb2",
+    guards: "cumulative",
+    vetoOnly: false,
+    bounds: estimateBaseline ? [past, bound, estimateBaseline] : [past, bound],
+    alpha,
+    floor,
+    create(setting) {
+      demandBandit(setting.problem, "clucb2", "use lcbce");
+      const arms = armPolicies(setting.problem);
+      const test = cumulativeLogic(
+        setting,
+        options,
+        (ledger) => carriedAccount(setting, ledger, past, bound),
+        { past: past.name, candidate: bound.name },
+      );
+      return {
+        ...test,
+        decide(books: Books, { episode, policy, scores }: Candidate, random: Random): Decision {
+          if (!scores) {
+            throw new InputError(
+              "clucb2 ranks arms by the learner's scores, and this learner gives none; " +
+                "use ucb, thompson or lin-ucb, or the lcbce wrapper",
+            );
+          }
+          const first = test.decide(books, { episode, policy }, random);
+          if (first.policy === policy) return first;
+          const ranked = setting.problem.open[0].toSorted((a, b) => scores[b] - scores[a] || a - b);
+          for (const arm of ranked) {
+            if (books.ledger.isBaseline(arms[arm])) break;
+            const next = test.decide(books, { episode, policy: arms[arm] }, random);
+            if (next.policy !== arms[arm]) continue;
+            const chosen = { bound: bound.name, of: "chosen", lcb: next.compared.low } as const;
+            return { ...next, bounds: [...first.bounds!, chosen] };
+          }
+          return first;
+        },
+      };
+    },
+  });
+}

@@ -1,0 +1,44 @@
+import type { Bound, PolicyBound } from "../bound.ts";
+import { defineWrapper, type Wrapper } from "../wrapper.ts";
+import { carriedAccount, refreshedAccount } from "./account.ts";
+import { cumulativeLogic } from "./cumulative.ts";
+import type { CumulativeOptions } from "./ledger.ts";
+
+/** Options of {@linkcode lcbce}. */
+export interface LcbceOptions extends CumulativeOptions {
+  /** A bound on the past total, such as `returnsBound()`, or on policies, such as `tabularBound()`. */
+  readonly bound: Bound;
+  /** With a bound on policies: false keeps each policy at the bound that it was played on. */
+  readonly refresh?: boolean;
+  /** The wrapper's name in events; `lcbce` by default. */
+  readonly name?: string;
+}
+
+/**
+ * LCBCE (Yang et al., Alg. 2): plays the candidate when the total value would stay above the
+ * floor's even at its lower bound, and otherwise the baseline, which saves up for later.
+ * With the bounds on arms and on features, it is Conservative UCB and CLUCB.
+ */
+export function lcbce(options: LcbceOptions): Wrapper {
+  const { bound, estimateBaseline, refresh = true, name = "lcbce", alpha, floor } = options;
+  const total = bound.of === "total" ? bound : undefined;
+  const model: PolicyBound | undefined = bound.of === "policy" ? bound : undefined;
+  return defineWrapper({
+    name,
+    guards: "cumulative",
+    vetoOnly: true,
+    bounds: estimateBaseline ? [bound, estimateBaseline] : [bound],
+    alpha,
+    floor,
+    create: (setting) =>
+      cumulativeLogic(
+        setting,
+        options,
+        (ledger) =>
+          model && refresh
+            ? refreshedAccount(setting, ledger, model)
+            : carriedAccount(setting, ledger, total, model),
+        { past: bound.name, candidate: model?.name },
+      ),
+  });
+}

@@ -1,0 +1,29 @@
+import type { Candidate, Logic } from "../logic.ts";
+import { spanOf } from "../problem.ts";
+import { regretConstants, shapeOf } from "../theory.ts";
+import type { Decision, WrapperSetting } from "../wrapper.ts";
+
+/** The paper's C, in the user's units. It hides logarithms and constants, so it proves nothing. */
+export function paperConstant({ problem }: WrapperSetting): number {
+  return regretConstants(shapeOf(problem)).upper * spanOf(problem.rewardRange);
+}
+
+/** Plays the baseline until it has saved `budget`, at V0 − F an episode; then passes everything. */
+export function saveFirst(
+  setting: WrapperSetting,
+  budget: number,
+): Logic<undefined, Candidate, Decision> {
+  const margin = setting.baselineValue - setting.floor;
+  // With no margin nothing is ever saved. Events cannot hold Infinity, so the wait is capped.
+  const wait = budget === 0 ? 0 : margin > 0 ? Math.ceil(budget / margin) : Infinity;
+  const need = Math.min(wait + 1, Number.MAX_SAFE_INTEGER);
+  const saving = Math.min(budget, Number.MAX_SAFE_INTEGER);
+  return {
+    initial: () => undefined,
+    evolve: () => undefined,
+    decide: (_, { policy, episode }) => ({
+      policy: episode >= need ? policy : setting.baseline,
+      compared: { have: episode, need, budget: saving, margin },
+    }),
+  };
+}

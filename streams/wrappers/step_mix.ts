@@ -1,0 +1,24 @@
+import type { Wrapper } from "../wrapper.ts";
+import { searchHandover } from "./handover_search.ts";
+import { handover, type PerEpisodeOptions, perEpisodeWrapper } from "./per_episode.ts";
+
+/**
+ * StepMix (Alg. 1 of "Conservative Exploration in Linear MDPs under Episode-wise Constraints"):
+ * starts on the baseline and hands over to the candidate as early as the bound allows, mixing the
+ * two at one step so that the bound meets the floor exactly.
+ */
+export function stepMix(options: PerEpisodeOptions): Wrapper {
+  return perEpisodeWrapper("step-mix", options, (situation) => {
+    const { setting: { baseline, floor, problem }, proposal } = situation;
+    return searchHandover(situation, ({ steps, safe, unsafe }) => {
+      // Eq. 4. The two policies differ at one step, so value is linear in the weight; and
+      // unsafe < floor ≤ safe, so the divisor is never 0.
+      const weight = (safe - floor) / (safe - unsafe);
+      const idle = weight === 0 && steps === problem.horizon;
+      return {
+        policy: idle ? baseline : handover(baseline, proposal, steps - 1, weight),
+        lcb: floor,
+      };
+    });
+  });
+}
