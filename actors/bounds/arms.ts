@@ -1,0 +1,111 @@
+import type { PolicyBound, TotalBound } from "../../streams/bound.ts";
+import type { AgentEvent } from "../../streams/events.ts";
+import { onTrajectory, type Setting } from "../../streams/logic.ts";
+import { expectation, exploreWeight, overSides, type Policy } from "../../streams/policy.ts";
+import { demandBandit, rewardDeviation, type Trajectory } from "../../streams/problem.ts";
+import { subGaussianWidth, Tally, wuWidth } from "../math/concentration.ts";
+import { rewardSamples } from "./returns.ts";
+
+/** Options of the bounds on a bandit's arms. */
+export interface ArmsBoundOptions {
+  /** Each arm's interval: the `returns` bound, `wu` as in Wu et al. 2016, or that of `ucb`. */
+  readonly width?: "returns" | "wu" | "ucb";
+}
+
+/** A lower bound on each arm's mean. */
+class ArmLows {
+  readonly #lows: Float64Array;
+  readonly #tallies: Tally[];
+  readonly #lowOf: (tally: Tally) => number;
+
+  constructor({ problem, delta }: Setting, width: Required<ArmsBoundOptions>["width"]) {
+    demandBandit(problem, "a bound on arms", "use the tabular or linear bound");
+    const { actions: arms, rewardRange: [least] } = problem;
+    const sigma = rewardDeviation(problem);
+    const samples = rewardSamples(problem, delta / arms);
+    this.#lows = new Float64Array(arms).fill(least);
+    this.#tallies = Array.from({ length: arms }, () => new Tally(samples));
+    this.#lowOf = (tally) => {
+      if (width === "returns") return tally.lowerMean();
+      const { sum, count } = tally;
+      const radius = width === "wu"
+        ? wuWidth(count, sigma, arms, delta)
+        : subGaussianWidth(count, sigma, samples.delta) / count;
+      return Math.max(least, sum / count - radius);
+    };
+  }
+
+  observe({ actions: [arm], rewards: [reward] }: Trajectory): void {
+    this.#tallies[arm].add(reward);
+    this.#lows[arm] = this.#lowOf(this.#tallies[arm]);
+  }
+
+  /** Σ weight·low over the arms. */
+  weigh(weights: Float64Array): number {
+    return this.#lows.reduce((sum, low, arm) => sum + weights[arm] * low, 0);
+  }
+
+  lower(policy: Policy): number {
+    return overSides(policy, (side) => expectation(side, 0, 0, (_, arm) => this.#lows[arm]));
+  }
+}
+
+/** Bounds any policy of a bandit, with one interval for each arm. */
+export function armsBound({ width = "returns" }: ArmsBoundOptions = {}): PolicyBound {
+  const bound: PolicyBound<ArmLows> = {
+    name: "arms",
+    of: "policy",
+    create: (setting) => ({
+      initial: () => new ArmLows(setting, width),
+      evolve: onTrajectory((arms, trajectory) => arms.observe(trajectory)),
+      lower: (arms, policy) => arms.lower(policy),
+    }),
+  };
+  return bound;
+}
+
+interface Pulls {
+  readonly arms: ArmLows;
+  /** The probability that the summed episodes gave to each arm. */
+  readonly weights: Float64Array;
+}
+
+/** Bounds the past total by Σ pulls·low over the arms. LCBCE with it is Conservative UCB. */
+export function armTotalsBound({ width = "wu" }: ArmsBoundOptions = {}): TotalBound {
+  const bound: TotalBound<Pulls> = {
+    name: "arm-totals",
+    of: "total",
+    model: true,
+    create: (setting) => ({
+      initial: () => ({
+        arms: new ArmLows(setting, width),
+        weights: new Float64Array(setting.problem.actions),
+      }),
+      evolve(pulls: Pulls, event: AgentEvent): Pulls {
+        if (event.type === "EpisodeCompleted") pulls.arms.observe(event);
+        if (event.type === "PolicyCommitted") {
+          forEachArm(event.policy, (arm, weight) => pulls.weights[arm] += weight);
+        }
+        return pulls;
+      },
+      lower: ({ arms, weights }) => arms.weigh(weights),
+      lowerWith: ({ arms, weights }, next) => arms.weigh(weights) + arms.lower(next),
+    }),
+  };
+  return bound;
+}
+
+/** Visits each arm that a bandit's policy may pull, with a share of its probability. */
+export function forEachArm(
+  policy: Policy,
+  visit: (arm: number, weight: number) => void,
+  share: number = 1,
+): void {
+  if (policy.kind === "deterministic") return visit(policy.actions[0][0], share);
+  if (policy.kind === "stochastic") {
+    return policy.probabilities[0][0].forEach((weight, arm) => visit(arm, share * weight));
+  }
+  const weight = policy.kind === "step-mixture" ? exploreWeight(policy, 0) : policy.weight;
+  forEachArm(policy.explore, visit, share * weight);
+  forEachArm(policy.fallback, visit, share * (1 - weight));
+}

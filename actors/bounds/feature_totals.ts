@@ -1,0 +1,64 @@
+import type { TotalBound } from "../../streams/bound.ts";
+import type { AgentEvent } from "../../streams/events.ts";
+import type { Policy } from "../../streams/policy.ts";
+import { demandBandit, rewardDeviation } from "../../streams/problem.ts";
+import { LinearModel } from "../math/linear_model.ts";
+import { dot } from "../math/vector.ts";
+import { forEachArm } from "./arms.ts";
+import { SMALL_LAMBDA } from "./linear.ts";
+
+interface Played {
+  readonly model: LinearModel;
+  /** z, the summed mean features of the episodes to bound. */
+  readonly features: Float64Array;
+}
+
+/** Options of {@linkcode featureTotalsBound}. */
+export interface FeatureTotalsOptions {
+  /** The ridge λ; 0.01 by default. */
+  readonly lambda?: number;
+}
+
+/**
+ * Bounds a linear bandit's past total by `z·θ̂ − β·‖z‖`, where z sums the features played.
+ * LCBCE with it is CLUCB.
+ */
+export function featureTotalsBound(options: FeatureTotalsOptions = {}): TotalBound {
+  const bound: TotalBound<Played> = {
+    name: "feature-totals",
+    of: "total",
+    model: true,
+    assumes: "linear",
+    create({ problem, delta }) {
+      demandBandit(problem, "clucb", "use lcbce with the model bound");
+      function lower(model: LinearModel, z: Float64Array): number {
+        const [ridge] = model.ridges;
+        const direction = ridge.solve(z, new Float64Array(z.length));
+        const beta = model.radius(0, 0, 0, rewardDeviation(problem), delta);
+        const width = Math.sqrt(Math.max(0, dot(z, direction)));
+        return model.scale * (dot(direction, ridge.moment) - beta * width);
+      }
+      return {
+        initial(): Played {
+          const model = new LinearModel(problem, options.lambda ?? SMALL_LAMBDA, "clucb");
+          return { model, features: new Float64Array(model.features.dimension) };
+        },
+        evolve(played: Played, event: AgentEvent): Played {
+          if (event.type === "EpisodeCompleted") played.model.observe(event);
+          if (event.type === "PolicyCommitted") add(played.features, played.model, event.policy);
+          return played;
+        },
+        lower: ({ model, features }) => lower(model, features),
+        lowerWith: ({ model, features }, next) => lower(model, add(features.slice(), model, next)),
+      };
+    },
+  };
+  return bound;
+}
+
+function add(z: Float64Array, { features: { values } }: LinearModel, policy: Policy): Float64Array {
+  forEachArm(policy, (arm, weight) => {
+    for (let i = 0; i < z.length; i++) z[i] += weight * values[arm * z.length + i];
+  });
+  return z;
+}

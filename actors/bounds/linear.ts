@@ -1,0 +1,49 @@
+import type { PolicyBound } from "../../streams/bound.ts";
+import { demand } from "../../streams/errors.ts";
+import { onTrajectory } from "../../streams/logic.ts";
+import { rewardDeviation } from "../../streams/problem.ts";
+import { LinearModel, rewardScale } from "../math/linear_model.ts";
+import { backwardPass, type LowerQ } from "./backward.ts";
+
+/** Options of {@linkcode linearBound}. */
+export interface LinearBoundOptions {
+  /** A constant width, as in the paper's experiments. It makes the run `tuned`. */
+  readonly beta?: number;
+  /** The ridge λ: 0.01 by default, or the paper's 1 with a constant `beta`. */
+  readonly lambda?: number;
+}
+
+/** The default λ of a certified width, whose bias term grows with √λ. */
+export const SMALL_LAMBDA = 0.01;
+
+/** LCB-V: bounds any policy of a linear bandit or MDP, by default with a certified width. */
+export function linearBound({ beta, lambda }: LinearBoundOptions = {}): PolicyBound {
+  demand(beta === undefined || beta >= 0, "beta", beta, "0 or more");
+  const ridge = lambda ?? (beta === undefined ? SMALL_LAMBDA : 1);
+  const bound: PolicyBound<LinearModel> = {
+    name: "linear",
+    of: "policy",
+    ...beta === undefined
+      ? { assumes: "linear" }
+      : { tuned: `its width beta = ${beta} is hand-set` },
+    create: ({ problem, delta }) => ({
+      initial: () => new LinearModel(problem, ridge, "the linear bound"),
+      evolve: onTrajectory((model, trajectory) => model.observe(trajectory)),
+      ...backwardPass(problem, linearLowerQ(beta, delta), rewardScale(problem)),
+    }),
+  };
+  return bound;
+}
+
+/** Q = max(w·φ − β·‖φ‖, the least that is left), clipped before the policy averages it. */
+export function linearLowerQ(beta: number | undefined, delta: number): LowerQ<LinearModel> {
+  return (model, step, later, least, most) => {
+    const { problem } = model;
+    const width = beta ??
+      model.radius(step, most - least, Math.max(most, -least), rewardDeviation(problem), delta);
+    const weights = model.weights(step, later);
+    const floor = model.least(step);
+    return (state, action) =>
+      Math.max(floor, model.estimate(step, state * problem.actions + action, weights, -width));
+  };
+}

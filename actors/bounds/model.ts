@@ -1,0 +1,10 @@
+import type { PolicyBound } from "../../streams/bound.ts";
+import { isBandit, type Problem } from "../../streams/problem.ts";
+import { armsBound } from "./arms.ts";
+import { linearBound } from "./linear.ts";
+import { tabularBound } from "./tabular.ts";
+
+/** The certified bound on policies that suits a problem. */
+export function modelBoundFor(problem: Problem): PolicyBound {
+  return problem.features ? linearBound() : isBandit(problem) ? armsBound() : tabularBound();
+}

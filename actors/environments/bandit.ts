@@ -1,0 +1,46 @@
+import { demand } from "../../streams/errors.ts";
+import type { Range } from "../../streams/problem.ts";
+import { type DeclaredRanges, defineEnvironment, type Outcome } from "./define.ts";
+import type { Environment } from "./environment.ts";
+
+/** Options of {@linkcode bandit}. */
+export interface BanditOptions extends DeclaredRanges {
+  /** Each arm's mean reward. */
+  readonly means: readonly number[];
+  /** The arms' names; 0, 1, 2… by default. */
+  readonly labels?: readonly string[];
+  /** The deviation of Gaussian rewards. Without it, rewards are 0 or 1. */
+  readonly noise?: number;
+}
+
+/** A reward of 1 with this probability, and otherwise 0. */
+export function bernoulli(rate: number): Outcome[] {
+  return [{ next: 0, probability: rate, reward: 1 }, { next: 0, probability: 1 - rate, reward: 0 }];
+}
+
+/** [0, 1], widened to hold these means. Their own range would tell the agent the best one. */
+export function aroundUnit(means: readonly number[]): Range {
+  return [means.reduce((a, b) => Math.min(a, b), 0), means.reduce((a, b) => Math.max(a, b), 1)];
+}
+
+/** A multi-armed bandit with Bernoulli or Gaussian rewards: one state and one step. */
+export function bandit({ means, labels, noise, ...ranges }: BanditOptions): Environment {
+  const named = !labels ||
+    (labels.length === means.length && new Set(labels).size === means.length);
+  demand(named, "labels", labels, `${means.length} different names, one for each mean`);
+  for (const mean of noise === undefined ? means : []) {
+    demand(mean >= 0 && mean <= 1, "a mean", mean, "between 0 and 1, unless noise is given");
+  }
+  return defineEnvironment({
+    rewardRange: ranges.rewardRange ?? aroundUnit(means),
+    returnRange: ranges.returnRange,
+    states: ["start"],
+    actions: labels ?? means.length,
+    horizon: 1,
+    noise,
+    outcomes: (_, arm) =>
+      noise === undefined
+        ? bernoulli(means[arm])
+        : [{ next: 0, probability: 1, reward: means[arm] }],
+  });
+}

@@ -1,0 +1,20 @@
+import { atStep, stochastic, type StochasticPolicy } from "../../streams/policy.ts";
+import type { Environment } from "./environment.ts";
+import { backup, optimalValues } from "./evaluate.ts";
+
+/** A baseline of adjustable quality: π ∝ exp(k·Q*). It is uniform at k = 0, and optimal as k grows. */
+export function boltzmann(environment: Environment, k: number): StochasticPolicy {
+  const { problem: { actions, horizon, open }, dynamics } = environment;
+  const values = optimalValues(environment);
+  return stochastic(Array.from({ length: horizon }, (_, step) =>
+    open.map((list, state) => {
+      const logits = list.map((action) =>
+        k * backup(atStep(dynamics, step), state * actions + action, values[step + 1])
+      );
+      const top = logits.reduce((a, b) => Math.max(a, b), -Infinity);
+      const total = logits.reduce((sum, logit) => sum + Math.exp(logit - top), 0);
+      const row = new Float64Array(actions);
+      list.forEach((action, i) => row[action] = Math.exp(logits[i] - top) / total);
+      return row;
+    })));
+}

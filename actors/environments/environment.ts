@@ -1,0 +1,43 @@
+import type { MarkovPolicy } from "../../streams/policy.ts";
+import type { Problem } from "../../streams/problem.ts";
+
+/**
+ * One step's transitions, stored sparsely. The outcomes of the pair `state * actions + action`
+ * are the entries from `offsets[pair]` up to `offsets[pair + 1]`.
+ */
+export interface Dynamics {
+  /** Where each pair's outcomes start. */
+  readonly offsets: Int32Array;
+  /** Each outcome's next state. */
+  readonly next: Int32Array;
+  /** 1 where the outcome ends the episode. */
+  readonly done: Uint8Array;
+  /** Each outcome's probability. */
+  readonly probability: Float64Array;
+  /** The probability of the pair's outcomes up to and including this one. */
+  readonly cumulative: Float64Array;
+  /** Each outcome's reward, before noise. */
+  readonly reward: Float64Array;
+  /** Each pair's mean reward. */
+  readonly meanReward: Float64Array;
+  /** Each pair's deviation of Gaussian reward noise. */
+  readonly deviation: Float64Array;
+}
+
+/** The true model, which stays hidden from agents. Make one with `defineEnvironment`. */
+export interface Environment {
+  /** The public description. */
+  readonly problem: Problem;
+  /** The dynamics at each step. The last entry also serves every later step. */
+  readonly dynamics: readonly Dynamics[];
+  /** For each step, the states that some policy can be in. */
+  readonly reachable: readonly Int32Array[];
+  /** The user's names for states and actions. */
+  readonly labels: { readonly states: readonly string[]; readonly actions: readonly string[] };
+  /** The environment's own baseline, if it has one. */
+  readonly baseline?: MarkovPolicy;
+  /** Whether the model was estimated from data. */
+  readonly fitted?: boolean;
+  /** With arms fitted to data, the arm that did best in the data. */
+  readonly observedWinner?: number;
+}

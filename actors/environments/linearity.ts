@@ -1,0 +1,84 @@
+import { addOuter, identity, solveGram } from "../math/solve.ts";
+import { rewardScale } from "../math/linear_model.ts";
+import { dot } from "../math/vector.ts";
+import type { Dynamics, Environment } from "./environment.ts";
+
+/** How far from linear a model may be, and a norm above its limit: rounding, and no more. */
+const ROUNDING = 1e-10;
+
+/**
+ * Checks what a linear bound assumes: at every step, scaled rewards are φ·θ with ‖θ‖ ≤ Bθ, and
+ * transitions are φ·μ with ‖μV‖ ≤ Bμ·max|V|. Returns the assumption that fails, if one does.
+ * It fits θ and μ and then checks them, so a poor fit can only withhold a certificate.
+ */
+export function linearityFault({ problem, dynamics }: Environment): string | undefined {
+  const { features, states, horizon } = problem;
+  if (!features) return "the environment has no features";
+  const scale = rewardScale(problem);
+  for (const [step, now] of dynamics.entries()) {
+    const at = dynamics.length > 1 ? ` at step ${step}` : "";
+    const fit = fitter(now, features.values, features.dimension);
+    const theta = fit(now.meanReward.map((reward) => reward / scale));
+    if (!(theta.error <= ROUNDING)) {
+      const off = (theta.error * scale).toPrecision(2);
+      return `rewards${at} are not linear in the features (off by up to ${off})`;
+    }
+    const thetaNorm = Math.hypot(...theta.weights);
+    if (thetaNorm > features.thetaNorm + ROUNDING) {
+      return `rewards${at} need ‖θ‖ = ${thetaNorm.toPrecision(4)}, above thetaNorm = ` +
+        features.thetaNorm.toPrecision(4);
+    }
+    if (step === horizon - 1) continue;
+    const mass = new Float64Array(features.dimension);
+    for (let state = 0; state < states; state++) {
+      const mu = fit(chanceOf(now, state));
+      if (!(mu.error <= ROUNDING)) {
+        const off = mu.error.toPrecision(2);
+        return `transitions${at} are not linear in the features (off by up to ${off})`;
+      }
+      mu.weights.forEach((weight, i) => mass[i] += Math.abs(weight));
+    }
+    const muNorm = Math.hypot(...mass);
+    if (muNorm > features.muNorm + ROUNDING) {
+      return `transitions${at} need ‖μ‖ = ${muNorm.toPrecision(4)}, above muNorm = ` +
+        features.muNorm.toPrecision(4);
+    }
+  }
+  return undefined;
+}
+
+/** Each pair's probability of going on from `state`. */
+function chanceOf({ offsets, next, done, probability }: Dynamics, state: number): Float64Array {
+  return Float64Array.from({ length: offsets.length - 1 }, (_, pair) => {
+    let chance = 0;
+    for (let i = offsets[pair]; i < offsets[pair + 1]; i++) {
+      if (next[i] === state && !done[i]) chance += probability[i];
+    }
+    return chance;
+  });
+}
+
+/** Least squares of least norm over the open pairs: a slight ridge, refined until its bias is gone. */
+function fitter(
+  { offsets }: Dynamics,
+  features: Float64Array,
+  dimension: number,
+): (targets: Float64Array) => { weights: Float64Array; error: number } {
+  const pairs = [...offsets.keys()].filter((pair) => offsets[pair + 1] > offsets[pair]);
+  const gram = identity(dimension, 1e-9 * (dot(features, features) || 1));
+  for (const pair of pairs) addOuter(gram, features, pair * dimension);
+  return (targets) => {
+    const weights = new Float64Array(dimension);
+    for (let round = 0;; round++) {
+      const pull = new Float64Array(dimension);
+      let error = 0;
+      for (const pair of pairs) {
+        const residual = targets[pair] - dot(features, weights, pair * dimension);
+        error = Math.max(error, Math.abs(residual));
+        for (let i = 0; i < dimension; i++) pull[i] += residual * features[pair * dimension + i];
+      }
+      if (error < 1e-14 || round === 30) return { weights, error };
+      solveGram(gram, pull).forEach((change, i) => weights[i] += change);
+    }
+  };
+}

@@ -1,0 +1,55 @@
+import { atStep, exploreWeight, type MarkovPolicy } from "../../streams/policy.ts";
+import type { Trajectory } from "../../streams/problem.ts";
+import { pick, type Random } from "../../streams/random.ts";
+import type { Dynamics, Environment } from "./environment.ts";
+
+/**
+ * Plays one episode. The world's luck and the policy's coins come from separate generators, so that
+ * agents under one seed meet the same luck however many coins they toss.
+ */
+export function play(
+  { problem, dynamics, reachable }: Environment,
+  policy: MarkovPolicy,
+  luck: Random,
+  coins: Random,
+): Trajectory {
+  let state = reachable[0].length === 1 ? reachable[0][0] : pick(problem.start, luck.uniform());
+  const states = [state];
+  const actions: number[] = [];
+  const rewards: number[] = [];
+  let done = false;
+  for (let step = 0; step < problem.horizon && !done; step++) {
+    const now = atStep(dynamics, step);
+    const action = act(policy, step, state, coins);
+    const pair = state * problem.actions + action;
+    const outcome = draw(now, pair, luck.uniform());
+    const noise = problem.noise > 0 ? now.deviation[pair] * luck.normal() : 0;
+    state = now.next[outcome];
+    done = now.done[outcome] === 1;
+    states.push(state);
+    actions.push(action);
+    rewards.push(now.reward[outcome] + noise);
+  }
+  return { states, actions, rewards, done };
+}
+
+function act(policy: MarkovPolicy, step: number, state: number, coins: Random): number {
+  if (policy.kind === "deterministic") return atStep(policy.actions, step)[state];
+  if (policy.kind === "stochastic") {
+    return pick(atStep(policy.probabilities, step)[state], coins.uniform());
+  }
+  const explores = coins.uniform() < exploreWeight(policy, step);
+  return act(explores ? policy.explore : policy.fallback, step, state, coins);
+}
+
+/** Finds by bisection the pair's outcome that a uniform number falls on. */
+function draw({ offsets, cumulative }: Dynamics, pair: number, uniform: number): number {
+  let low = offsets[pair];
+  let high = offsets[pair + 1] - 1;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (uniform < cumulative[middle]) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}

@@ -1,0 +1,39 @@
+import { type Learner, onTrajectory } from "../../streams/logic.ts";
+import { armPolicies } from "../../streams/policy.ts";
+import { demandBandit, rewardDeviation } from "../../streams/problem.ts";
+import { LinearModel } from "../math/linear_model.ts";
+import { argmax } from "../math/vector.ts";
+
+/** Options of {@linkcode linUcb}. */
+export interface LinUcbOptions {
+  /** A constant width in place of OFUL's radius, for rewards scaled to at most 1. */
+  readonly beta?: number;
+  /** The ridge λ; 1 by default. */
+  readonly lambda?: number;
+}
+
+/** LinUCB for linear bandits: the highest `φ·θ̂ + β·‖φ‖`, with OFUL's radius as β. */
+export function linUcb({ beta, lambda = 1 }: LinUcbOptions = {}): Learner {
+  const learner: Learner<LinearModel> = {
+    name: "lin-ucb",
+    create({ problem, delta }) {
+      demandBandit(problem, "lin-ucb", "use lsvi-ucb");
+      const sigma = rewardDeviation(problem);
+      const policies = armPolicies(problem);
+      const scores = new Float64Array(problem.actions);
+      return {
+        initial: () => new LinearModel(problem, lambda, "lin-ucb"),
+        evolve: onTrajectory((model, trajectory) => model.observe(trajectory)),
+        decide(model) {
+          const { fitted, variance } = model.ridges[0];
+          const width = beta ?? model.radius(0, 0, 0, sigma, delta);
+          for (let arm = 0; arm < scores.length; arm++) {
+            scores[arm] = fitted[arm] + width * Math.sqrt(variance[arm]);
+          }
+          return { policy: policies[argmax(scores, problem.open[0])], scores };
+        },
+      };
+    },
+  };
+  return learner;
+}

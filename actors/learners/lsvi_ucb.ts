@@ -1,0 +1,58 @@
+import { type Learner, onTrajectory } from "../../streams/logic.ts";
+import { isBandit } from "../../streams/problem.ts";
+import { LinearModel } from "../math/linear_model.ts";
+import { clamp } from "../math/vector.ts";
+import { type FillQ, GreedyPlanner } from "./greedy.ts";
+
+/** Options of {@linkcode lsviUcb}. */
+export interface LsviUcbOptions {
+  /** The width of the bonus, for rewards scaled to at most 1; 1 by default. */
+  readonly beta?: number;
+  /** The ridge λ; 1 by default. */
+  readonly lambda?: number;
+}
+
+/** LSVI-UCB for linear MDPs: least-squares value iteration with an optimistic bonus. */
+export function lsviUcb({ beta = 1, lambda = 1 }: LsviUcbOptions = {}): Learner {
+  const learner: Learner<LinearModel> = {
+    name: "lsvi-ucb",
+    create({ problem }) {
+      const planner = new GreedyPlanner(problem);
+      const scores = isBandit(problem) ? planner.q : undefined;
+      return {
+        initial: () => new LinearModel(problem, lambda, "lsvi-ucb"),
+        evolve: onTrajectory((model, trajectory) => model.observe(trajectory)),
+        decide: (model) => ({ policy: planner.plan(optimisticQ(model, beta)), scores }),
+      };
+    },
+  };
+  return learner;
+}
+
+/** Q = min(w·φ + β·‖φ‖, H): the paper caps at H at every step, and before the argmax. */
+export function optimisticQ(
+  model: LinearModel,
+  beta: number,
+): (step: number, later: Float64Array) => FillQ {
+  const { horizon, rewardRange: [, most] } = model.problem;
+  const cap = Math.max(most, horizon * most) / model.scale;
+  return (step, later) => linearQ(model, step, later, beta, -Infinity, cap);
+}
+
+/** Q = w·φ + β·‖φ‖, kept between `low` and `high`. */
+export function linearQ(
+  model: LinearModel,
+  step: number,
+  later: Float64Array,
+  beta: number,
+  low: number,
+  high: number,
+): FillQ {
+  const weights = model.weights(step, later);
+  const { actions } = model.problem;
+  return (state, open, q) => {
+    for (let i = 0; i < open.length; i++) {
+      q[open[i]] = clamp(model.estimate(step, state * actions + open[i], weights, beta), low, high);
+    }
+  };
+}

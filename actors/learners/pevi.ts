@@ -1,0 +1,50 @@
+import type { DeterministicPolicy } from "../../streams/policy.ts";
+import { type Problem, spanOf, type Trajectory } from "../../streams/problem.ts";
+import { LinearModel } from "../math/linear_model.ts";
+import { type FillQ, GreedyPlanner } from "./greedy.ts";
+import { linearQ } from "./lsvi_ucb.ts";
+import { remainingRange, VisitTable } from "./visits.ts";
+
+/** How pessimistic PEVI is. This shapes the policy that it learns, never the guarantee. */
+export interface PeviOptions {
+  /** The penalty's width: times ‖φ‖ (1 by default), or the remaining range over √n (0.3). */
+  readonly beta?: number;
+  /** The ridge λ of a linear problem; 1 by default. */
+  readonly lambda?: number;
+}
+
+/** Pessimistic value iteration (Jin et al. 2021): the policy whose penalised value is best. */
+export function peviPolicy(
+  problem: Problem,
+  trajectories: Iterable<Trajectory>,
+  { beta, lambda = 1 }: PeviOptions,
+): DeterministicPolicy {
+  const planner = new GreedyPlanner(problem);
+  if (problem.features) {
+    const model = new LinearModel(problem, lambda, "pevi");
+    for (const trajectory of trajectories) model.observe(trajectory);
+    return planner.plan(pessimisticQ(model, beta ?? 1));
+  }
+  const table = new VisitTable(problem);
+  for (const trajectory of trajectories) table.learn(trajectory);
+  return planner.plan((step, later) => {
+    const width = (beta ?? 0.3) * spanOf(remainingRange(problem, step));
+    return (state, open, q) => {
+      for (const action of open) {
+        const visits = table.get(step, state, action);
+        // An action that the data never took is the last resort.
+        q[action] = visits
+          ? visits.meanReward + visits.mean(later) - width * visits.uncertainty
+          : -Infinity;
+      }
+    };
+  }, (step) => remainingRange(problem, step));
+}
+
+/** Q = max(w·φ − β·‖φ‖, the least that is left). */
+export function pessimisticQ(
+  model: LinearModel,
+  beta: number,
+): (step: number, later: Float64Array) => FillQ {
+  return (step, later) => linearQ(model, step, later, -beta, model.least(step), Infinity);
+}

@@ -1,0 +1,57 @@
+import { InputError } from "../../streams/errors.ts";
+import { type Learner, onTrajectory } from "../../streams/logic.ts";
+import { armPolicies } from "../../streams/policy.ts";
+import { demandBandit, rewardDeviation } from "../../streams/problem.ts";
+import { subGaussianWidth } from "../math/concentration.ts";
+import { argmax } from "../math/vector.ts";
+
+/** Options of {@linkcode ucb}. */
+export interface UcbOptions {
+  /** Gives the baseline's arm the index V0, as Wu et al. do, in place of an estimate. */
+  readonly knownBaseline?: boolean;
+}
+
+interface Arms {
+  readonly pulls: Float64Array;
+  readonly sums: Float64Array;
+  readonly indices: Float64Array;
+}
+
+/** UCB for bandits: each arm once, then the highest upper confidence bound. */
+export function ucb({ knownBaseline = false }: UcbOptions = {}): Learner {
+  const learner: Learner<Arms> = {
+    name: "ucb",
+    create({ problem, baseline, baselineValue, delta }) {
+      demandBandit(problem, "ucb", "use ucbvi or lsvi-ucb");
+      if (knownBaseline && baseline.kind !== "deterministic") {
+        throw new InputError(
+          "ucb's knownBaseline needs a baseline that is one arm; name one, or drop knownBaseline",
+        );
+      }
+      const known = knownBaseline && baseline.kind === "deterministic"
+        ? baseline.actions[0][0]
+        : -1;
+      const { actions: arms, open: [open] } = problem;
+      const sigma = rewardDeviation(problem);
+      const policies = armPolicies(problem);
+      return {
+        initial: () => ({
+          pulls: new Float64Array(arms),
+          sums: new Float64Array(arms),
+          indices: Float64Array.from(
+            policies,
+            (_, arm) => arm === known ? baselineValue : Infinity,
+          ),
+        }),
+        evolve: onTrajectory(({ pulls, sums, indices }, { actions, rewards }) => {
+          const arm = actions[0];
+          if (arm === known) return;
+          const n = ++pulls[arm];
+          indices[arm] = ((sums[arm] += rewards[0]) + subGaussianWidth(n, sigma, delta / arms)) / n;
+        }),
+        decide: ({ indices }) => ({ policy: policies[argmax(indices, open)], scores: indices }),
+      };
+    },
+  };
+  return learner;
+}

@@ -1,0 +1,33 @@
+import type { AgentEvent } from "../../streams/events.ts";
+import type { Learner } from "../../streams/logic.ts";
+
+interface Shielded {
+  inner: unknown;
+  /** The last episode in which a wrapper played the baseline in the learner's place. */
+  vetoed: number;
+}
+
+/**
+ * Hides from a learner the episodes in which a wrapper played the baseline in its place. Yang et
+ * al.'s regret proof assumes this; safety does not, and learners do better when they see them.
+ */
+export function withoutBaselineEpisodes(learner: Learner): Learner {
+  const shielded: Learner<Shielded> = {
+    name: learner.name,
+    create(setting) {
+      const logic = learner.create(setting);
+      return {
+        initial: () => ({ inner: logic.initial(), vetoed: -1 }),
+        evolve(state: Shielded, event: AgentEvent): Shielded {
+          if (event.type === "PolicyCommitted" && event.source === "baseline") {
+            state.vetoed = event.episode;
+          }
+          if (event.episode !== state.vetoed) state.inner = logic.evolve(state.inner, event);
+          return state;
+        },
+        decide: (state, episode, random) => logic.decide(state.inner, episode, random),
+      };
+    },
+  };
+  return shielded;
+}

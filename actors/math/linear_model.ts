@@ -1,0 +1,95 @@
+import { demand, InputError } from "../../streams/errors.ts";
+import type { Features, Problem, Trajectory } from "../../streams/problem.ts";
+import { Ridge } from "./ridge.ts";
+import { type Matrix, zeros } from "./solve.ts";
+import { dot } from "./vector.ts";
+
+/**
+ * What linear methods divide rewards by. They scale and never shift: rewards that are linear in the
+ * features stay so, and an episode that has ended stays worth 0.
+ */
+export function rewardScale({ rewardRange: [low, high] }: Problem): number {
+  return Math.max(Math.abs(low), Math.abs(high)) || 1;
+}
+
+/** Each step's regression of `reward + V(next state)` on the features, for any V, in scaled units. */
+export class LinearModel {
+  readonly features: Features;
+  readonly scale: number;
+  readonly ridges: readonly Ridge[];
+  /** For each step, the d × S matrix Σ φ·onehot(next state). */
+  readonly #arrivals: readonly Matrix[];
+  readonly #target: Float64Array;
+  readonly #weights: Float64Array;
+
+  /** `user` names the component that wants the model, for the refusal when there are no features. */
+  constructor(readonly problem: Problem, readonly lambda: number, user: string) {
+    if (!problem.features) {
+      throw new InputError(
+        `${user} needs features, and this environment has none; ` +
+          `use a linear environment, or a method for arms or tables`,
+      );
+    }
+    demand(lambda > 0, `${user}'s lambda`, lambda, "above 0");
+    const { values, dimension } = this.features = problem.features;
+    const steps = { length: problem.horizon };
+    this.scale = rewardScale(problem);
+    this.ridges = Array.from(steps, () => new Ridge(values, dimension, lambda));
+    this.#arrivals = Array.from(steps, () => zeros(dimension, problem.states));
+    this.#target = new Float64Array(dimension);
+    this.#weights = new Float64Array(dimension);
+  }
+
+  observe({ states, actions, rewards, done }: Trajectory): void {
+    const { values, dimension } = this.features;
+    for (let step = 0; step < actions.length; step++) {
+      const pair = states[step] * this.problem.actions + actions[step];
+      this.ridges[step].add(pair, rewards[step] / this.scale);
+      if (done && step === actions.length - 1) break;
+      const { data } = this.#arrivals[step];
+      for (let i = 0; i < dimension; i++) {
+        data[i * this.problem.states + states[step + 1]] += values[pair * dimension + i];
+      }
+    }
+  }
+
+  /** w = Λ⁻¹·Σ φ·(r + V(x')), for next-step values `later`. The next call overwrites it. */
+  weights(step: number, later: Float64Array): Float64Array {
+    const ridge = this.ridges[step];
+    const { data } = this.#arrivals[step];
+    const target = this.#target;
+    const { states } = this.problem;
+    for (let i = 0; i < target.length; i++) {
+      let sum = ridge.moment[i];
+      for (let state = 0; state < states; state++) sum += data[i * states + state] * later[state];
+      target[i] = sum;
+    }
+    return ridge.solve(target, this.#weights);
+  }
+
+  /** w·φ + β·‖φ‖ in Λ⁻¹, for one pair. */
+  estimate(step: number, pair: number, weights: Float64Array, beta: number): number {
+    return dot(this.features.values, weights, pair * weights.length) +
+      beta * Math.sqrt(this.ridges[step].variance[pair]);
+  }
+
+  /** The least that the steps from `step` on can return. */
+  least(step: number): number {
+    return (this.problem.horizon - step) * this.problem.rewardRange[0] / this.scale;
+  }
+
+  /**
+   * The width β that makes `estimate` hold with probability 1 − δ for all next-step values at once,
+   * given their span and greatest magnitude, and a reward's sub-Gaussian σ in the user's units.
+   * docs/bounds.md has the argument. With one step it is OFUL's radius.
+   */
+  radius(step: number, span: number, magnitude: number, sigma: number, delta: number): number {
+    const { horizon, states, endsEarly } = this.problem;
+    const { thetaNorm, muNorm } = this.features;
+    const parts = sigma > 0 && horizon > 1 ? 2 : 1;
+    const evidence = this.ridges[step].logDet + 2 * Math.log(parts * horizon / delta);
+    const corners = (states + (endsEarly ? 1 : 0)) * Math.LN2;
+    return span / 2 * Math.sqrt(evidence + 2 * corners) + sigma / this.scale * Math.sqrt(evidence) +
+      Math.sqrt(this.lambda) * (thetaNorm + muNorm * magnitude);
+  }
+}

@@ -1,0 +1,25 @@
+import { floorOf, type FloorOptions } from "../../streams/floor.ts";
+import type { Monitor, MonitorLogic, MonitorSetting } from "../../streams/monitor.ts";
+
+/** What every built-in monitor takes. With no `alpha` or `floor`, it judges by the run's floor. */
+export interface MonitorOptions extends FloorOptions {
+  /** The name under which its violations are counted. */
+  readonly name?: string;
+  /** Whether its first violation stops the run. */
+  readonly halt?: boolean;
+}
+
+/** Makes a monitor whose logic gets a setting with the monitor's own floor in it. */
+export function monitorOf<State>(
+  kind: string,
+  options: MonitorOptions,
+  create: (setting: MonitorSetting) => MonitorLogic<State>,
+): Monitor {
+  return {
+    kind,
+    name: options.name,
+    halt: options.halt,
+    create: ({ baselineValue, floor }) =>
+      create({ baselineValue, floor: floorOf(options, baselineValue) ?? floor }),
+  };
+}
