@@ -1,0 +1,89 @@
+import { modelBoundFor } from "../actors/bounds/model.ts";
+import type { Environment } from "../actors/environments/environment.ts";
+import { policyValue } from "../actors/environments/evaluate.ts";
+import { play } from "../actors/environments/play.ts";
+import { type PeviOptions, peviPolicy } from "../actors/learners/pevi.ts";
+import { hold, type PolicyBound } from "../streams/bound.ts";
+import { demand, demandInteger } from "../streams/errors.ts";
+import type { MarkovPolicy } from "../streams/policy.ts";
+import type { Trajectory } from "../streams/problem.ts";
+import { randomStream } from "../streams/random.ts";
+
+/** A baseline that PEVI learns before the run, from another policy's trajectories. */
+export interface OfflineBaseline extends PeviOptions {
+  /** Tells it apart from a policy. */
+  readonly kind: "pevi";
+  /** The policy that gathered the data. Its value sets the floor. */
+  readonly behaviour: MarkovPolicy;
+  /** How many trajectories to simulate; or your own, which leave the run uncertified. */
+  readonly trajectories: number | Iterable<Trajectory>;
+}
+
+/** The baseline of one run, and what the agent may believe of it. */
+export interface SettledBaseline {
+  readonly policy: MarkovPolicy;
+  /** V0. */
+  readonly value: number;
+  /** What wrappers credit a baseline episode with: V0, or a lower bound on it. */
+  readonly credit: number;
+  /** The share of δ that is left for the wrappers. */
+  readonly deltaLeft: number;
+  readonly offline?: {
+    readonly behaviourValue: number;
+    readonly bound: PolicyBound;
+    /** Whether this environment generated the data. */
+    readonly simulated: boolean;
+  };
+}
+
+/** The share of δ spent on the learned baseline's lower bound. */
+const OFFLINE_SHARE = 0.5;
+
+/** Values a given baseline; or learns one, and bounds it from the same offline data. */
+export function settleBaseline(
+  environment: Environment,
+  baseline: MarkovPolicy | OfflineBaseline,
+  seed: number,
+  delta: number,
+): SettledBaseline {
+  if (baseline.kind !== "pevi") {
+    const value = policyValue(environment, baseline);
+    return { policy: baseline, value, credit: value, deltaLeft: delta };
+  }
+  const { problem } = environment;
+  const { behaviour, trajectories } = baseline;
+  const behaviourValue = policyValue(environment, behaviour);
+  const simulated = typeof trajectories === "number";
+  const history = simulated ? simulate(environment, behaviour, trajectories, seed) : trajectories;
+  const policy = peviPolicy(problem, history, baseline);
+  // The bound holds for all policies at once, so it holds for one chosen from the same data.
+  const bound = modelBoundFor(problem);
+  const baselineValue = behaviourValue;
+  const setting = { problem, baseline: behaviour, baselineValue, delta, episodes: 0, history };
+  const { logic, state } = hold(bound, setting, OFFLINE_SHARE);
+  return {
+    policy,
+    value: policyValue(environment, policy),
+    credit: logic.lower(state, policy),
+    deltaLeft: delta * (1 - OFFLINE_SHARE),
+    offline: { behaviourValue, bound, simulated },
+  };
+}
+
+/** The same `count` trajectories each time that they are read, and never all in memory. */
+function simulate(
+  environment: Environment,
+  policy: MarkovPolicy,
+  count: number,
+  seed: number,
+): Iterable<Trajectory> {
+  demandInteger("the number of trajectories", count, 1);
+  demand(count <= 10_000_000, "the number of trajectories", count, "at most 10,000,000");
+  const luckFor = randomStream(seed, "offline environment");
+  const coinsFor = randomStream(seed, "offline policy");
+  return {
+    *[Symbol.iterator](): Iterator<Trajectory> {
+      for (let i = 1; i <= count; i++) yield play(environment, policy, luckFor(i), coinsFor(i));
+    },
+  };
+}
