@@ -1,0 +1,17 @@
+import type { RunResult } from "../sweep/result.ts";
+
+/** The runs of each setting, in the order in which the settings first appear. */
+export function bySetting(results: readonly RunResult[]): RunResult[][] {
+  return [...Map.groupBy(results, ({ summary }) => JSON.stringify(summary.settings)).values()];
+}
+
+/** The runs of each agent, by seed, so that no sum depends on which run finished first. */
+export function byAgent(results: readonly RunResult[]): RunResult[][] {
+  return [...Map.groupBy(results, ({ summary }) => summary.agent).values()]
+    .map((runs) => runs.sort((a, b) => a.summary.seed - b.summary.seed));
+}
+
+/** The first of the items, of which there must be some, whose measure is least. */
+export function leastBy<Item>(items: readonly Item[], measure: (item: Item) => number): Item {
+  return items.reduce((least, item) => measure(item) < measure(least) ? item : least);
+}
