@@ -101,7 +101,8 @@ function combinations(swept: readonly [string, readonly unknown[]][]): Overrides
   );
 }
 
-function runsOf(all: Scenario, settings: Overrides): RunSpec[] {
+/** The runs of one setting of a sweep: by seed, then agent. */
+export function runsOf(all: Scenario, settings: Overrides): RunSpec[] {
   const { sweep: _sweep, description: _description, ...scenario } = all;
   return Array.from({ length: all.seeds }, (_, i) => all.seed + i).flatMap((seed) =>
     all.agents.map((agent) => ({

@@ -1,0 +1,220 @@
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { z } from "zod";
+import manifest from "../../deno.json" with { type: "json" };
+import { InputError } from "../../streams/errors.ts";
+import { dataDirOf } from "../assemble.ts";
+import { check } from "../check.ts";
+import { commandLine } from "../cli/hints.ts";
+import { asInputError } from "../io/system.ts";
+import { runsOf } from "../load.ts";
+import { scenarioSchema } from "../schema.ts";
+import { slugOf } from "./names.ts";
+import { bySetting, fileInfoSchema, named, type Plan, type PlannedRun } from "./plan.ts";
+import type { RunResult } from "./result.ts";
+import type { Outcome } from "./task.ts";
+
+/** The version of plan.json, of each file under results/, and of summary.json. */
+export const FOLDER_VERSION = 1;
+
+const PLAN = "plan.json";
+
+/** What the user asked of a sweep besides its runs, which resuming it honours too. */
+export interface Wishes {
+  readonly log: boolean;
+  readonly report: boolean;
+  readonly failOn: readonly string[];
+}
+
+const storedPlan = z.object({
+  name: z.string(),
+  description: z.string().nullable(),
+  versions: z.object({ belay: z.string() }),
+  dataDir: z.string().nullable(),
+  files: z.array(fileInfoSchema),
+  log: z.boolean(),
+  report: z.boolean(),
+  failOn: z.array(z.string()),
+  sweep: z.array(
+    z.object({ settings: z.record(z.string(), z.unknown()), scenario: scenarioSchema }),
+  ).min(1),
+});
+
+const storedOutcome = z.object({
+  summary: z.looseObject({ agent: z.string(), violations: z.object({}).loose() }),
+  header: z.looseObject({ monitors: z.array(z.unknown()), wrappers: z.array(z.unknown()) }),
+  curve: z.looseObject({ episode: z.array(z.number()) }),
+});
+
+/**
+ * A sweep's output on disk: its plan, and a file for each finished run. Nothing in them says where
+ * the folder is, and each appears whole or not at all, so the sweep survives a move or a kill.
+ */
+export class Folder {
+  private constructor(
+    readonly dir: string,
+    readonly plan: Plan,
+    readonly wishes: Wishes,
+    /** The version of Belay that began the sweep. */
+    readonly version: string,
+  ) {}
+
+  /** Begins a sweep in `out`, which must be new or empty; by default, in a new folder under runs/. */
+  static create(out: string | undefined, plan: Plan, wishes: Wishes): Folder {
+    const dir = out ?? newFolder(plan.name);
+    demandVacant(dir);
+    const path = join(dir, PLAN);
+    const { name, description, files } = plan;
+    const stored = {
+      formatVersion: FOLDER_VERSION,
+      name,
+      description,
+      versions: { belay: manifest.version },
+      dataDir: files.length > 0 ? dataDirOf(path, plan.source) : null,
+      files,
+      ...wishes,
+      sweep: bySetting(plan.runs).map(foldSeeds),
+    };
+    try {
+      mkdirSync(dir, { recursive: true });
+      writeFileSync(path, JSON.stringify(stored, null, 2) + "\n", { flag: "wx" });
+    } catch (error) {
+      throw asInputError(error, `write to the folder ${dir}`);
+    }
+    return new Folder(dir, plan, wishes, manifest.version);
+  }
+
+  /** Reads a sweep's plan. `data` says where its data files have moved. */
+  static open(dir: string, data?: string): Folder {
+    const path = join(dir, PLAN);
+    if (!existsSync(path)) {
+      throw new InputError(`${dir} has no ${PLAN}; give a folder that the scenario command wrote`);
+    }
+    const { name, description, versions, dataDir, files, sweep, ...wishes } = check(
+      storedPlan,
+      readStored(path, "run the scenario again"),
+      () => path,
+    );
+    const runs = named(sweep.flatMap(({ scenario, settings }) => runsOf(scenario, settings)));
+    const source = data === undefined ? resolve(dir, dataDir ?? ".") : resolve(data);
+    return new Folder(dir, { name, description, source, files, runs }, wishes, versions.belay);
+  }
+
+  /** Where a run's log is, or would be. */
+  logOf({ name }: PlannedRun): string {
+    return join(this.dir, `${name}.jsonl.gz`);
+  }
+
+  /** Records that a run is finished. */
+  keep(run: PlannedRun, outcome: Outcome): void {
+    this.write(resultFile(run), JSON.stringify({ formatVersion: FOLDER_VERSION, ...outcome }));
+  }
+
+  /** What a run came to, if it is finished. */
+  outcomeOf(run: PlannedRun): Outcome | undefined {
+    const path = join(this.dir, resultFile(run));
+    if (!existsSync(path)) return undefined;
+    const stored = readStored(path, `delete it, then run ${commandLine("resume", this.dir)}`);
+    check(storedOutcome, stored, () => path);
+    const { summary, header, curve } = stored as Outcome;
+    return { summary, header, curve };
+  }
+
+  /** An outcome with its log, or with the way to make one. */
+  resultOf(run: PlannedRun, outcome: Outcome): RunResult {
+    const log = this.logOf(run);
+    if (existsSync(log)) return { ...outcome, log, remake: null };
+    return { ...outcome, log: null, remake: this.command("remake", run.name) };
+  }
+
+  /** A command on this folder, with leave to run the modules that the user ran before. */
+  command(name: string, ...words: readonly string[]): string {
+    const hasModules = this.plan.files.some(({ role }) => role === "module");
+    return commandLine(name, this.dir, ...words, ...hasModules ? ["--allow-modules"] : []);
+  }
+
+  write(file: string, text: string): void {
+    const path = join(this.dir, file);
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(`${path}.part`, text);
+      renameSync(`${path}.part`, path);
+    } catch (error) {
+      throw asInputError(error, `write ${path}`);
+    }
+  }
+}
+
+/** The finished runs of a folder that `scenario` wrote, in the order of its plan. */
+export function readResults(dir: string): { name: string; results: RunResult[] } {
+  const folder = Folder.open(dir);
+  const results = folder.plan.runs.flatMap((run) => {
+    const outcome = folder.outcomeOf(run);
+    return outcome ? [folder.resultOf(run, outcome)] : [];
+  });
+  return { name: folder.plan.name, results };
+}
+
+/** Refuses a folder that holds anything. */
+export function demandVacant(dir: string): void {
+  try {
+    if (!existsSync(dir) || readdirSync(dir).length === 0) return;
+  } catch (error) {
+    throw asInputError(error, `write to the folder ${dir}`);
+  }
+  const resumable = existsSync(join(dir, PLAN));
+  throw new InputError(
+    `--out ${dir} is not empty, and output never goes over earlier files; name a new folder` +
+      (resumable ? `, or finish that sweep with ${commandLine("resume", dir)}` : ""),
+  );
+}
+
+function newFolder(name: string): string {
+  const time = new Date().toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
+  const stem = join("runs", `${slugOf(name)}-${time}`);
+  for (let count = 1;; count++) {
+    const dir = count === 1 ? stem : `${stem}-${count}`;
+    try {
+      mkdirSync("runs", { recursive: true });
+      // Making the folder is what claims it, should two sweeps begin in the same second.
+      mkdirSync(dir);
+      return dir;
+    } catch (error) {
+      if (!existsSync(dir)) throw asInputError(error, `create the folder ${dir}`);
+    }
+  }
+}
+
+function resultFile({ name }: PlannedRun): string {
+  return join("results", `${name}.json`);
+}
+
+/** The one scenario that expands to a setting's runs. */
+function foldSeeds(runs: readonly PlannedRun[]): z.input<typeof storedPlan>["sweep"][number] {
+  const [{ settings, scenario }] = runs;
+  const agents = runs.filter((run) => run.scenario.seed === scenario.seed)
+    .map((run) => run.scenario.agents[0]);
+  return { settings, scenario: { ...scenario, seeds: runs.length / agents.length, agents } };
+}
+
+function readStored(path: string, remedy: string): unknown {
+  let stored: { formatVersion?: unknown };
+  try {
+    stored = Object(JSON.parse(readFileSync(path, "utf8")));
+  } catch (error) {
+    if (error instanceof SyntaxError) throw new InputError(`${path} is damaged; ${remedy}`);
+    throw asInputError(error, `read ${path}`);
+  }
+  if (stored.formatVersion === FOLDER_VERSION) return stored;
+  throw new InputError(
+    `${path}: formatVersion is ${stored.formatVersion ?? "missing"}, and this Belay reads ` +
+      `version ${FOLDER_VERSION}; use the Belay that wrote it`,
+  );
+}

@@ -1,0 +1,40 @@
+import type { RunSpec } from "../load.ts";
+import type { Overrides } from "../overrides.ts";
+
+/**
+ * A file name for each run, such as `lcbce-1` or `lcbce-alpha=0.1-1`. They are distinct even on a
+ * disk that ignores case. A folder's files are found by these names, so they are part of its format.
+ */
+export function namesOf(runs: readonly RunSpec[]): string[] {
+  const stems = new Map<Overrides, Map<string, string>>();
+  const taken = new Set<string>();
+  const tries = new Map<string, number>();
+  const distinct = (wanted: string): string => {
+    let stem = wanted;
+    while (taken.has(stem.toUpperCase())) {
+      tries.set(wanted, (tries.get(wanted) ?? 1) + 1);
+      stem = `${wanted}_${tries.get(wanted)}`;
+    }
+    taken.add(stem.toUpperCase());
+    return stem;
+  };
+  return runs.map(({ scenario: { agents: [{ name }], seed }, settings }) => {
+    const known = stems.get(settings) ?? new Map<string, string>();
+    stems.set(settings, known);
+    if (!known.has(name)) known.set(name, distinct(slugOf(name) + tagOf(settings)));
+    return `${known.get(name)}-${seed}`;
+  });
+}
+
+/** Users' words as a short file name that holds no path, option or hidden file. */
+export function slugOf(words: string): string {
+  const safe = words.normalize("NFC").replace(/[^\p{L}\p{N}+-]+/gu, "_").replace(/^[_+-]+|_$/g, "");
+  return [...safe].slice(0, 36).join("") || "unnamed";
+}
+
+function tagOf(settings: Overrides): string {
+  return Object.entries(settings).map(([path, value]) => {
+    const text = JSON.stringify(value).replace(/[^\w.+-]+/g, "_").replace(/^_|_$/g, "");
+    return `-${path.split(".").at(-1)!.replace(/\W/g, "_")}=${text}`;
+  }).join("").slice(0, 60);
+}

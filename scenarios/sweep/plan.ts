@@ -1,0 +1,53 @@
+import { z } from "zod";
+import type { FileInfo } from "../../streams/header.ts";
+import { Files } from "../io/files.ts";
+import type { LoadedScenario, RunSpec } from "../load.ts";
+import { pathsOf } from "../paths.ts";
+import { namesOf } from "./names.ts";
+
+/** A run of a sweep, under the name that its files have. */
+export interface PlannedRun extends RunSpec {
+  readonly name: string;
+}
+
+/** All the runs of a scenario, and the files that they read. */
+export interface Plan {
+  readonly name: string;
+  readonly description: string | null;
+  /** The folder that the runs' paths start from. */
+  readonly source: string;
+  readonly files: readonly FileInfo[];
+  /** By setting, then seed, then agent. The runs of a setting share one `settings` object. */
+  readonly runs: readonly PlannedRun[];
+}
+
+/** A file of a plan, as a folder or a queue gives it back. */
+export const fileInfoSchema: z.ZodType<FileInfo> = z.object({
+  path: z.string(),
+  role: z.enum(["data", "module"]),
+  sha256: z.string().regex(/^[0-9a-f]{64}$/),
+});
+
+export function planOf({ name, scenario, folder, runs }: LoadedScenario): Plan {
+  const reader = Files.under(folder);
+  const files = pathsOf(oneOfEach(runs).map((run) => run.scenario))
+    .map((file) => ({ ...file, sha256: reader.sha256(file.path) }));
+  const description = scenario.description ?? null;
+  return { name, description, source: folder, files, runs: named(runs) };
+}
+
+export function named(runs: readonly RunSpec[]): PlannedRun[] {
+  return namesOf(runs).map((name, index) => ({ ...runs[index], name }));
+}
+
+/** The runs of each setting. */
+export function bySetting<Run extends RunSpec>(runs: readonly Run[]): Run[][] {
+  return [...Map.groupBy(runs, ({ settings }) => settings).values()];
+}
+
+/** The first run of each agent and setting. The rest differ from these only in their seed. */
+export function oneOfEach<Run extends RunSpec>(runs: readonly Run[]): Run[] {
+  return bySetting(runs).flatMap((some) =>
+    [...Map.groupBy(some, ({ scenario }) => scenario.agents[0].name).values()].map(([run]) => run)
+  );
+}

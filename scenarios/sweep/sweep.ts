@@ -1,0 +1,82 @@
+import { setImmediate } from "node:timers/promises";
+import { InputError } from "../../streams/errors.ts";
+import { oneOfEach, type Plan, type PlannedRun } from "./plan.ts";
+import type { Inspection, LocalRunner, Outcome, Runner, Task } from "./task.ts";
+
+/** What a sweep is told, and tells, as it goes. */
+export interface SweepControls {
+  /** Stops the runs under way at their next episode, and starts no more. */
+  readonly signal?: AbortSignal;
+  /** Where a run logs; by default nowhere. */
+  readonly logOf?: (run: PlannedRun) => string | null;
+  readonly onProgress?: (run: PlannedRun, episodes: number) => void;
+  readonly onOutcome: (run: PlannedRun, outcome: Outcome) => void;
+  /** Unless this throws, the other runs go on. */
+  readonly onFailure: (run: PlannedRun, error: unknown) => void;
+}
+
+/**
+ * Assembles one run of each agent and setting, so that bad input fails before any work is done.
+ * It happens on the runner, which then has the data loaded for the runs themselves.
+ */
+export async function inspect(plan: Plan, runner: LocalRunner): Promise<Inspection> {
+  const runs = oneOfEach(plan.runs);
+  const found: Inspection[] = [];
+  await eachOf(runs, runner.capacity, undefined, async (run, index) => {
+    try {
+      found[index] = await runner.inspect(taskOf(plan, run, null));
+    } catch (error) {
+      // Any other error is that run's own: it will fail in its turn, and the rest will go on.
+      if (!(error instanceof Error && error.name === "InputError")) return;
+      const swept = Object.keys(run.settings).length > 0 ? `, with ${settingsText(run)}` : "";
+      throw new InputError(`${plan.name}${swept}: ${error.message}`);
+    }
+  });
+  return {
+    remarks: [...new Set(found.flatMap(({ remarks }) => remarks))],
+    monitors: [...new Set(found.flatMap(({ monitors }) => monitors))],
+  };
+}
+
+/** Plays a plan's runs, as many at a time as the runner takes. */
+export function sweep(plan: Plan, runner: Runner, controls: SweepControls): Promise<void> {
+  const { signal, logOf, onProgress, onOutcome, onFailure } = controls;
+  return eachOf(plan.runs, runner.capacity, signal, async (run) => {
+    const task = taskOf(plan, run, logOf?.(run) ?? null);
+    await runner.play(task, { signal, onProgress: (episodes) => onProgress?.(run, episodes) }).then(
+      (outcome) => outcome && onOutcome(run, outcome),
+      (error) => onFailure(run, error),
+    );
+  });
+}
+
+/** A run's swept values, as `path = value`. */
+export function settingsText({ settings }: Pick<PlannedRun, "settings">): string {
+  return Object.entries(settings).map(([path, value]) =>
+    `${path} = ${typeof value === "string" ? value : JSON.stringify(value)}`
+  ).join(", ");
+}
+
+function taskOf({ source, files }: Plan, run: PlannedRun, log: string | null): Task {
+  return { spec: { scenario: run.scenario, settings: run.settings }, source, files, log };
+}
+
+/** After an error nothing more is started, and that of the earliest item is thrown. */
+async function eachOf<Item>(
+  items: readonly Item[],
+  width: number,
+  signal: AbortSignal | undefined,
+  act: (item: Item, index: number) => Promise<void>,
+): Promise<void> {
+  const errors = new Map<number, unknown>();
+  let next = 0;
+  await Promise.all(Array.from({ length: Math.min(width, items.length) }, async () => {
+    while (next < items.length && errors.size === 0 && !signal?.aborted) {
+      const index = next++;
+      await act(items[index], index).catch((error) => errors.set(index, error));
+      // Short runs in this thread never pause, and Ctrl-C must get in between them.
+      if (width === 1) await setImmediate();
+    }
+  }));
+  if (errors.size > 0) throw errors.get(Math.min(...errors.keys()));
+}

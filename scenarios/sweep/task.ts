@@ -1,0 +1,103 @@
+import { InputError } from "../../streams/errors.ts";
+import type { FileInfo, RunHeader } from "../../streams/header.ts";
+import { assemble, dataDirOf, quiet } from "../assemble.ts";
+import { Files } from "../io/files.ts";
+import type { RunSpec } from "../load.ts";
+import { pathsOf } from "../paths.ts";
+import { CURVE_EVENTS, CurveRecorder } from "../report/curve.ts";
+import { playRun, type RunControls } from "../run.ts";
+import type { RunResult } from "./result.ts";
+
+/** One run and the way to its files, as plain data that can go to a Web Worker. */
+export interface Task {
+  readonly spec: RunSpec;
+  /** The folder that its paths start from; or, where there is none, the place of each path. */
+  readonly source: string | Readonly<Record<string, string>>;
+  /** The hashes that its files must have. */
+  readonly files: readonly FileInfo[];
+  /** Where to log. A log that is there already is continued. */
+  readonly log: string | null;
+}
+
+export type Controls = Pick<RunControls, "signal" | "onProgress">;
+
+/** What a run came to, apart from where its log is. */
+export type Outcome = Omit<RunResult, "log" | "remake">;
+
+/** What assembling a run, without playing it, showed. */
+export interface Inspection {
+  /** Notes and warnings on its inputs, as they are to be shown. */
+  readonly remarks: readonly string[];
+  /** The names of its monitors. */
+  readonly monitors: readonly string[];
+}
+
+/** Somewhere to play runs: this thread, Web Workers, or other machines. */
+export interface Runner {
+  /** How many tasks it takes at a time. */
+  readonly capacity: number;
+  /** A run that the signal stops gives an `incomplete` outcome, or none. */
+  play(task: Task, controls: Controls): Promise<Outcome | undefined>;
+  close(): void | Promise<void>;
+}
+
+/** A runner on this machine. */
+export interface LocalRunner extends Runner {
+  inspect(task: Task): Promise<Inspection>;
+  play(task: Task, controls: Controls): Promise<Outcome>;
+}
+
+/** Performs tasks in this thread, and keeps the last one's data for the next. */
+export class Performer implements LocalRunner {
+  readonly capacity = 1;
+  #last: { key: string; files: Files } | undefined;
+
+  async inspect(task: Task): Promise<Inspection> {
+    const remarks: string[] = [];
+    const { header } = await assemble(task.spec, {
+      files: this.#filesOf(task),
+      note: (text) => remarks.push(text),
+      warn: (text) => remarks.push(`warning: ${text}`),
+    });
+    return { remarks, monitors: header.monitors.map(({ name }) => name) };
+  }
+
+  async play(task: Task, controls: Controls): Promise<Outcome> {
+    const { spec, source, log } = task;
+    const recorder = new CurveRecorder();
+    const dataDir = log !== null && typeof source === "string" ? dataDirOf(log, source) : null;
+    const prepared = await assemble(spec, quiet(this.#filesOf(task)), dataDir);
+    prepared.dispatcher.fold(CURVE_EVENTS, (event) => recorder.evolve(event));
+    const summary = await playRun(prepared, { ...controls, log: log ?? undefined });
+    return { summary, header: briefOf(prepared.header), curve: recorder.curve };
+  }
+
+  close(): void {
+    this.#last = undefined;
+  }
+
+  #filesOf({ spec, source, files: expected }: Task): Files {
+    const key = JSON.stringify(source);
+    if (this.#last?.key !== key) this.#last = { key, files: filesAt(source) };
+    const { files } = this.#last;
+    const paths = pathsOf(spec.scenario).map(({ path }) => path);
+    for (const { path, sha256 } of expected) {
+      if (!paths.includes(path) || files.sha256(path) === sha256) continue;
+      throw new InputError(`${files.nameOf(path)} has changed since the sweep began; put it back`);
+    }
+    return files;
+  }
+}
+
+function filesAt(source: Task["source"]): Files {
+  if (typeof source === "string") return Files.under(source);
+  return new Files((path) => {
+    if (Object.hasOwn(source, path)) return source[path];
+    throw new InputError(`${path} did not come with the run, and a worker reads no other file`);
+  });
+}
+
+function briefOf(header: RunHeader): RunResult["header"] {
+  const { guarantee, wrappers, monitors, behaviourValue, observedWinner, fitted } = header;
+  return { guarantee, wrappers, monitors, behaviourValue, observedWinner, fitted };
+}
