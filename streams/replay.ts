@@ -1,4 +1,4 @@
-import type { Decoder } from "./decoder.ts";
+import { DamagedLog, type Decoder } from "./decoder.ts";
 import { InputError } from "./errors.ts";
 import type { RunEvent } from "./events.ts";
 
@@ -19,6 +19,7 @@ export async function* wholeEpisodes(
 
   function take(line: string): void {
     const event = decoder.decode(line);
+    if (!event) return;
     events.push(event);
     if (event.type === "EpisodeEnded" || event.type.startsWith("Run")) whole = events.length;
   }
@@ -35,19 +36,17 @@ export async function* wholeEpisodes(
     events = events.slice(whole);
     whole = 0;
     if (rest.length > MAX_LINE) {
-      throw new InputError(
-        `${decoder.source}:${decoder.line + 1}: the line is longer than ${
-          MAX_LINE / 2 ** 20
-        } MB, ` +
-          `which no event is; the file is damaged, or is not a Belay log`,
-      );
+      const fault = `the line is longer than ${MAX_LINE / 2 ** 20} MB, which no event is`;
+      const { source, line } = decoder;
+      if (decoder.started) throw new DamagedLog(source, line + 1, fault);
+      throw new InputError(`${source}:${line + 1}: ${fault}; give a log that a run wrote`);
     }
   }
   // What follows the last line end is a whole event, the stump of one, or no log at all.
-  const foreign = decoder.line === 0 && !'{"seq":0,'.startsWith(rest.slice(0, 9));
+  const foreign = !decoder.started && !'{"seq":0,'.startsWith(rest.slice(0, 9));
   if (foreign || isJson(rest)) take(rest);
-  if (decoder.line === 0) {
-    const fault = rest ? "was cut off inside its first event" : "is empty";
+  if (!decoder.started) {
+    const fault = rest.trim() ? "was cut off inside its first event" : "is empty";
     throw new InputError(`${decoder.source}:1: the log ${fault}; run its scenario again`);
   }
   if (whole > 0) yield events.slice(0, whole);
