@@ -8,47 +8,138 @@
 export { live, run, type RunControls } from "./scenarios/run.ts";
 export type { ConstraintOptions, RunOptions } from "./scenarios/prepare.ts";
 export type { OfflineBaseline } from "./scenarios/offline.ts";
+export type { PeviOptions } from "./actors/learners/pevi.ts";
+export type { FloorOptions } from "./streams/floor.ts";
 export { InputError } from "./streams/errors.ts";
 export type { Summary } from "./streams/summary.ts";
 
-export { bandit } from "./actors/environments/bandit.ts";
-export { boltzmann } from "./actors/environments/boltzmann.ts";
-export { cliff } from "./actors/environments/cliff.ts";
-export { defineEnvironment } from "./actors/environments/define.ts";
-export { optimalValue, policyValue } from "./actors/environments/evaluate.ts";
-export { inventory } from "./actors/environments/inventory.ts";
-export { linearBandit } from "./actors/environments/linear_bandit.ts";
-export { linearMdp } from "./actors/environments/linear_mdp.ts";
-export { randomMdp } from "./actors/environments/random_mdp.ts";
-export { riverswim } from "./actors/environments/riverswim.ts";
-export { deterministic, stochastic, uniform } from "./streams/policy.ts";
+export type {
+  AgentEvent,
+  Comparison,
+  ConstraintViolated,
+  EpisodeCompleted,
+  EpisodeEnded,
+  EpisodeFact,
+  EpisodeScored,
+  Fact,
+  LCBComputed,
+  LowerBound,
+  MixtureChosen,
+  PolicyCommitted,
+  PolicyProposed,
+  RunCompleted,
+  RunEvent,
+  RunForked,
+  RunStarted,
+} from "./streams/events.ts";
+export type {
+  Constraint,
+  FileInfo,
+  Guarantee,
+  MonitorInfo,
+  Provenance,
+  RunHeader,
+  WrapperInfo,
+} from "./streams/header.ts";
 
-export { linUcb } from "./actors/learners/lin_ucb.ts";
-export { lsviUcb } from "./actors/learners/lsvi_ucb.ts";
+export { bandit, type BanditOptions } from "./actors/environments/bandit.ts";
+export { boltzmann } from "./actors/environments/boltzmann.ts";
+export { cliff, type CliffOptions } from "./actors/environments/cliff.ts";
+export {
+  type DeclaredRanges,
+  defineEnvironment,
+  type EnvironmentDefinition,
+  type Outcome,
+} from "./actors/environments/define.ts";
+export type { Dynamics, Environment } from "./actors/environments/environment.ts";
+export { optimalValue, policyValue } from "./actors/environments/evaluate.ts";
+export { inventory, type InventoryOptions } from "./actors/environments/inventory.ts";
+export { linearBandit, type LinearBanditOptions } from "./actors/environments/linear_bandit.ts";
+export { linearMdp, type LinearMdpOptions } from "./actors/environments/linear_mdp.ts";
+export { randomMdp, type RandomMdpOptions } from "./actors/environments/random_mdp.ts";
+export { riverswim, type RiverswimOptions } from "./actors/environments/riverswim.ts";
+export {
+  type Features,
+  type Problem,
+  type Range,
+  returnOf,
+  type Trajectory,
+} from "./streams/problem.ts";
+export {
+  deterministic,
+  type DeterministicPolicy,
+  type EpisodeMixture,
+  expectation,
+  type MarkovPolicy,
+  type Policy,
+  samePolicy,
+  type StepMixture,
+  stochastic,
+  type StochasticPolicy,
+  uniform,
+} from "./streams/policy.ts";
+
+export {
+  type Candidate,
+  type Fold,
+  type Learner,
+  type Logic,
+  onTrajectory,
+  type Proposal,
+  type Setting,
+} from "./streams/logic.ts";
+export type { Random } from "./streams/random.ts";
+export { linUcb, type LinUcbOptions } from "./actors/learners/lin_ucb.ts";
+export { lsviUcb, type LsviUcbOptions } from "./actors/learners/lsvi_ucb.ts";
 export { thompson } from "./actors/learners/thompson.ts";
-export { ucb } from "./actors/learners/ucb.ts";
-export { ucbvi } from "./actors/learners/ucbvi.ts";
+export { ucb, type UcbOptions } from "./actors/learners/ucb.ts";
+export { ucbvi, type UcbviOptions } from "./actors/learners/ucbvi.ts";
 export { withoutBaselineEpisodes } from "./actors/learners/without_baseline.ts";
 
-export { defineWrapper } from "./streams/wrapper.ts";
-export { budgetExploration } from "./streams/wrappers/budget_exploration.ts";
-export { budgetFirst } from "./streams/wrappers/budget_first.ts";
-export { clucb2 } from "./streams/wrappers/clucb2.ts";
+export {
+  type Decision,
+  defineWrapper,
+  type Wrapper,
+  type WrapperDefinition,
+  type WrapperSetting,
+} from "./streams/wrapper.ts";
+export {
+  budgetExploration,
+  type BudgetExplorationOptions,
+} from "./streams/wrappers/budget_exploration.ts";
+export { budgetFirst, type BudgetFirstOptions } from "./streams/wrappers/budget_first.ts";
+export { clucb2, type Clucb2Options } from "./streams/wrappers/clucb2.ts";
 export { epsMix } from "./streams/wrappers/eps_mix.ts";
 export { genCb } from "./streams/wrappers/gen_cb.ts";
-export { lcbce } from "./streams/wrappers/lcbce.ts";
+export { lcbce, type LcbceOptions } from "./streams/wrappers/lcbce.ts";
+export type { CumulativeOptions } from "./streams/wrappers/ledger.ts";
+export type { PerEpisodeOptions } from "./streams/wrappers/per_episode.ts";
 export { stepMix } from "./streams/wrappers/step_mix.ts";
 export { stepNoMix } from "./streams/wrappers/step_no_mix.ts";
 
-export { armsBound, armTotalsBound } from "./actors/bounds/arms.ts";
-export { featureTotalsBound } from "./actors/bounds/feature_totals.ts";
-export { linearBound } from "./actors/bounds/linear.ts";
-export { returnsBound } from "./actors/bounds/returns.ts";
+export type {
+  Bound,
+  BoundDeclaration,
+  PolicyBound,
+  PolicyLogic,
+  TotalBound,
+  TotalLogic,
+} from "./streams/bound.ts";
+export { armsBound, type ArmsBoundOptions, armTotalsBound } from "./actors/bounds/arms.ts";
+export { featureTotalsBound, type FeatureTotalsOptions } from "./actors/bounds/feature_totals.ts";
+export { linearBound, type LinearBoundOptions } from "./actors/bounds/linear.ts";
+export { returnsBound, type ReturnsBoundOptions } from "./actors/bounds/returns.ts";
 export { tabularBound } from "./actors/bounds/tabular.ts";
 
 export { allOf, anyOf, tolerate } from "./actors/monitors/combinators.ts";
 export { drawnSide, perEpisode, realised } from "./actors/monitors/each.ts";
-export { cumulative, realisedCumulative, slidingWindow } from "./actors/monitors/total.ts";
-export { watch } from "./streams/monitor.ts";
+export type { MonitorOptions } from "./actors/monitors/options.ts";
+export {
+  cumulative,
+  realisedCumulative,
+  slidingWindow,
+  type WindowOptions,
+} from "./actors/monitors/total.ts";
+export { type Monitor, type MonitorLogic, type MonitorSetting, watch } from "./streams/monitor.ts";
 
-export { budgetOf, regretRates } from "./streams/theory.ts";
+export { budgetOf, type RateInputs, regretRates, type Shape } from "./streams/theory.ts";

@@ -1,6 +1,7 @@
 import { Observable } from "rxjs";
 import { loggerActor } from "../actors/logger.ts";
 import { ALL_EVENTS, type RunEvent } from "../streams/events.ts";
+import type { Stream } from "../streams/rx.ts";
 import type { Summary } from "../streams/summary.ts";
 import { LogFile } from "./io/log_file.ts";
 import { pacing } from "./pacing.ts";
@@ -69,7 +70,7 @@ export async function playRun(prepared: PreparedRun, controls: RunControls): Pro
  * assert.equal(first.episode, 1);
  * ```
  */
-export function live(options: RunOptions): Observable<RunEvent> {
+export function live(options: RunOptions): Stream<RunEvent> {
   return new Observable<RunEvent>((subscriber) => {
     const stop = new AbortController();
     subscriber.add(() => stop.abort());

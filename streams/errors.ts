@@ -2,6 +2,11 @@
 export class InputError extends Error {
   /** Always "InputError", which is how the error is recognised after crossing a worker. */
   override name = "InputError";
+
+  /** By name, since a user's module may import another copy of Belay than the one that runs it. */
+  static override [Symbol.hasInstance](error: unknown): boolean {
+    return error instanceof Error && error.name === "InputError";
+  }
 }
 
 /** Refuses `value` unless `valid`, saying what `what` must be. */

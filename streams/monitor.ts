@@ -1,7 +1,8 @@
-import { defer, mergeMap, type OperatorFunction } from "rxjs";
+import { defer, mergeMap } from "rxjs";
 import { InputError } from "./errors.ts";
 import type { ConstraintViolated, EpisodeScored, RunEvent } from "./events.ts";
 import type { Constraint, MonitorInfo } from "./header.ts";
+import type { Operator } from "./rx.ts";
 
 /** What a monitor is told before a run, or finds at the head of a log. */
 export interface MonitorSetting {
@@ -92,7 +93,7 @@ export function judgesOf(monitors: readonly Monitor[], setting: MonitorSetting):
  */
 export function watch(
   ...monitors: readonly Monitor[]
-): OperatorFunction<RunEvent, ConstraintViolated> {
+): Operator<RunEvent, ConstraintViolated> {
   return (events) =>
     defer(() => {
       let judges: Judge[] | undefined;

@@ -1,4 +1,4 @@
-import { defer, map, type MonoTypeOperatorFunction, Observable, tap } from "rxjs";
+import { defer, map, Observable, tap } from "rxjs";
 import { decisions, type Host } from "./agent.ts";
 import type { Bound } from "./bound.ts";
 import { InputError } from "./errors.ts";
@@ -7,6 +7,7 @@ import type { FloorOptions } from "./floor.ts";
 import type { Constraint } from "./header.ts";
 import type { Candidate, Logic, Setting } from "./logic.ts";
 import type { Policy } from "./policy.ts";
+import type { Operator } from "./rx.ts";
 
 /** What a wrapper is told before a run. */
 export interface WrapperSetting extends Setting {
@@ -47,7 +48,7 @@ export interface WrapperDefinition<State = unknown> extends FloorOptions {
 }
 
 /** An RxJS operator from candidates to candidates, one out for each in. */
-export type Wrapper = MonoTypeOperatorFunction<Candidate>;
+export type Wrapper = Operator<Candidate, Candidate>;
 
 /** A wrapper in one run's pipe. The runtime seats it once it knows the whole stack. */
 export interface Stage {
@@ -59,6 +60,11 @@ export interface Stage {
 export class Candidates extends Observable<Candidate> {
   constructor(source: Observable<Candidate>, readonly stages: readonly Stage[]) {
     super((subscriber) => source.subscribe(subscriber));
+  }
+
+  /** By shape, since a user's module may import another copy of Belay than the one that runs it. */
+  static override [Symbol.hasInstance](stream: object): boolean {
+    return "stages" in stream;
   }
 }
 
