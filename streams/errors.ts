@@ -5,6 +5,7 @@ export class InputError extends Error {
 
   /** By name, since a user's module may import another copy of Belay than the one that runs it. */
   static override [Symbol.hasInstance](error: unknown): boolean {
+    if (this !== InputError) return super[Symbol.hasInstance](error);
     return error instanceof Error && error.name === "InputError";
   }
 }
