@@ -32,12 +32,17 @@ export type Scenario = {
 /** The most runs that one scenario may expand to. */
 export const MAX_RUNS = 100_000;
 
+/** A component's kind, or its module's file name. */
+function shortName({ kind, module }: Spec): string {
+  return kind === "module" ? String(module).replace(/^.*[/\\]|\.\w+$/g, "") : kind;
+}
+
 const agent = strict({
   name: z.string().min(1).max(100).optional(),
   learner: componentSchema("learner", LEARNERS, { seesBaseline: z.boolean().optional() }),
   wrappers: z.array(componentSchema("wrapper", WRAPPERS)).default([]),
 }).transform(({ name, learner, wrappers }): AgentSpec => ({
-  name: name ?? [learner, ...wrappers].map(({ kind }) => kind).join("+"),
+  name: name ?? [learner, ...wrappers].map(shortName).join("+"),
   learner,
   wrappers,
 }));
