@@ -9,7 +9,7 @@ export { live, run, type RunControls } from "./scenarios/run.ts";
 export type { ConstraintOptions, RunOptions } from "./scenarios/prepare.ts";
 export type { OfflineBaseline } from "./scenarios/offline.ts";
 export type { PeviOptions } from "./actors/learners/pevi.ts";
-export type { FloorOptions } from "./streams/floor.ts";
+export { type FloorOptions, isBelow } from "./streams/floor.ts";
 export { InputError } from "./streams/errors.ts";
 export type { Summary } from "./streams/summary.ts";
 
@@ -143,3 +143,10 @@ export {
 export { type Monitor, type MonitorLogic, type MonitorSetting, watch } from "./streams/monitor.ts";
 
 export { budgetOf, type RateInputs, regretRates, type Shape } from "./streams/theory.ts";
+
+export {
+  checkConformance,
+  type Component,
+  type Conformance,
+  type ConformanceOptions,
+} from "./scenarios/conformance/check.ts";

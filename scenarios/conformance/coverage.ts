@@ -1,0 +1,114 @@
+import { policyValue } from "../../actors/environments/evaluate.ts";
+import { type Bound, hold, type PolicyBound, type TotalBound } from "../../streams/bound.ts";
+import { AGENT_EVENTS, type LowerBound } from "../../streams/events.ts";
+import type { Setting } from "../../streams/logic.ts";
+import { type MarkovPolicy, type Policy, samePolicy } from "../../streams/policy.ts";
+import { handover } from "../../streams/wrappers/per_episode.ts";
+import { prepare, type PreparedRun, type RunOptions } from "../prepare.ts";
+import { DELTA } from "./failure_rate.ts";
+import type { World } from "./worlds.ts";
+
+/** Sets a claimed lower bound beside the truth. */
+type Claim = (what: string, low: number, truth: number) => void;
+
+/** Plays a run, and describes the first claim in it that is false. */
+async function firstFalse(
+  options: RunOptions,
+  listen: (run: PreparedRun, claim: Claim) => void,
+): Promise<string | undefined> {
+  const prepared = prepare(options);
+  let episode = 0;
+  let fault: string | undefined;
+  prepared.dispatcher.fold(["PolicyProposed"], (event) => episode = event.episode);
+  listen(prepared, (what, low, truth) => {
+    if (low <= truth + 1e-9 * (1 + Math.abs(truth))) return;
+    fault ??= `in episode ${episode} ${what} is on the wrong side of the truth, by ${low - truth}`;
+  });
+  await prepared.play();
+  return fault;
+}
+
+/** What a bound is told in this world. */
+function settingOf({ options, baselineValue }: World): Setting {
+  const { environment: { problem }, baseline, episodes } = options;
+  return { problem, baseline, baselineValue, delta: DELTA, episodes, history: [] };
+}
+
+/** Shows a bound an unguarded run, and holds all that it says against the exact values. */
+export function boundFault(
+  bound: Bound,
+  world: World,
+  options: RunOptions,
+): Promise<string | undefined> {
+  return firstFalse(
+    options,
+    (run, claim) =>
+      bound.of === "total"
+        ? listenToTotal(bound, world, run, claim)
+        : listenToPolicies(bound, world, run, claim),
+  );
+}
+
+function listenToTotal(bound: TotalBound, world: World, run: PreparedRun, claim: Claim): void {
+  const held = hold(bound, settingOf(world));
+  const { logic } = held;
+  let total = 0;
+  run.dispatcher.fold(["PolicyCommitted", "EpisodeCompleted"], (event) => held.feed(event));
+  run.dispatcher.fold(["PolicyProposed"], ({ policy }) => {
+    if (!logic.lowerWith) return;
+    const truth = total + policyValue(run.environment, policy);
+    claim("lowerWith()", logic.lowerWith(held.state, policy), truth);
+  });
+  run.dispatcher.fold(["EpisodeScored"], ({ value }) => {
+    total += value;
+    claim("lower()", logic.lower(held.state), total);
+    if (logic.upper) claim("upper()", total, logic.upper(held.state));
+  });
+}
+
+function listenToPolicies(bound: PolicyBound, world: World, run: PreparedRun, claim: Claim): void {
+  const held = hold(bound, settingOf(world));
+  const { environment, baseline } = run;
+  run.dispatcher.fold(AGENT_EVENTS, (event) => held.feed(event));
+  run.dispatcher.fold(["PolicyProposed"], ({ policy, episode }) => {
+    // The bound speaks for policies that were never played, so they take turns with the proposal.
+    const proposal = policy.kind === "episode-mixture" ? policy.explore : policy;
+    const probe: MarkovPolicy =
+      [world.best, proposal, world.worst, proposal, baseline][episode % 5];
+    claim("lower()", held.logic.lower(held.state, probe), policyValue(environment, probe));
+    const steps = Math.floor(episode / 5) % environment.problem.horizon;
+    const low = held.logic.suffixes?.(held.state, baseline, probe)(steps);
+    if (low === undefined) return;
+    claim("suffixes()", low, policyValue(environment, handover(baseline, probe, steps, 1)));
+  });
+}
+
+/** Holds the bounds that certified wrappers announce against the exact values. */
+export function announcedFault(options: RunOptions): Promise<string | undefined> {
+  return firstFalse(options, ({ dispatcher, environment, baseline, header }, claim) => {
+    const certified = header.wrappers.filter(({ guarantee }) => guarantee === "certified");
+    let announced: LowerBound[] = [];
+    let proposed: Policy = baseline;
+    let committed: Policy = baseline;
+    let past = 0;
+    dispatcher.fold(AGENT_EVENTS, (event) => {
+      if (event.type === "PolicyProposed") [proposed, announced] = [event.policy, []];
+      if (event.type === "PolicyCommitted") committed = event.policy;
+      if (event.type !== "LCBComputed") return;
+      if (certified.some(({ name }) => name === event.wrapper)) announced.push(event);
+    });
+    dispatcher.fold(["EpisodeScored"], ({ value }) => {
+      // Events do not hold the policies that pass between stacked wrappers.
+      const alone = header.wrappers.length === 1;
+      for (const { bound, of, lcb } of announced) {
+        const what = `the ${bound} bound of "${of}"`;
+        if (of === "past") claim(what, lcb, past);
+        else if (of === "baseline") claim(what, lcb, header.baselineValue);
+        else if (alone) {
+          claim(what, lcb, of === "chosen" ? value : policyValue(environment, proposed));
+        }
+      }
+      if (!samePolicy(committed, baseline)) past += value;
+    });
+  });
+}

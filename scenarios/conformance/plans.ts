@@ -1,0 +1,92 @@
+import { returnsBound } from "../../actors/bounds/returns.ts";
+import { linearityFault } from "../../actors/environments/linearity.ts";
+import type { Bound } from "../../streams/bound.ts";
+import { InputError } from "../../streams/errors.ts";
+import type { Learner } from "../../streams/logic.ts";
+import type { Monitor } from "../../streams/monitor.ts";
+import type { Wrapper } from "../../streams/wrapper.ts";
+import { lcbce } from "../../streams/wrappers/lcbce.ts";
+import { prepare, type RunOptions } from "../prepare.ts";
+import { adversariesOf, GAMBLER } from "./adversaries.ts";
+import { implicationFault, judgeOf, violationFault } from "./constraint.ts";
+import { announcedFault, boundFault } from "./coverage.ts";
+import { failsTooOften } from "./failure_rate.ts";
+import type { World } from "./worlds.ts";
+
+/** A promise to try on one run. It describes the fault, if it finds one. */
+export interface Trial {
+  readonly check: "coverage" | "constraint";
+  readonly options: RunOptions;
+  fault(options: RunOptions): Promise<string | undefined>;
+}
+
+/** What to try of one component in one world. Making it throws an `InputError` if it won't fit. */
+export interface Plan {
+  /** Runs that must repeat and resume exactly. */
+  readonly runs: readonly RunOptions[];
+  readonly trials: readonly Trial[];
+}
+
+/** A wrapper that fits every world. */
+export const anyWrapper = (): Wrapper => lcbce({ bound: returnsBound() });
+
+function hostileRuns(world: World, parts: Partial<RunOptions> = {}): RunOptions[] {
+  return adversariesOf(world).map((learner) => ({ ...world.options, learner, ...parts }));
+}
+
+/** A trial of a promise that may fail with probability δ. */
+function likely(check: Trial["check"], options: RunOptions, fault: Trial["fault"]): Trial {
+  return {
+    check,
+    options,
+    fault: (options) => failsTooOften((seed) => fault({ ...options, seed }), options.seed!),
+  };
+}
+
+export function learnerPlan(learner: Learner, world: World): Plan {
+  const alone = { ...world.options, learner };
+  prepare(alone);
+  return { runs: [alone, { ...alone, wrappers: [anyWrapper()] }], trials: [] };
+}
+
+export async function wrapperPlan(wrapper: Wrapper, world: World): Promise<Plan> {
+  const all = hostileRuns(world, { wrappers: [wrapper] });
+  const monitors = prepare(all[0]).header.wrappers
+    .filter(({ guarantee }) => guarantee === "certified")
+    .map(({ name, guards, floor }) => judgeOf(guards!, floor, `${name}'s ${guards} constraint`));
+  const gambler = all.find(({ learner }) => learner.name === GAMBLER)!;
+  const takesMixtures = await prepare({ ...gambler, episodes: 1 }).play()
+    .then(() => true, (error) => !(error instanceof InputError));
+  const runs = all.filter((run) => takesMixtures || run !== gambler);
+  if (monitors.length === 0) return { runs, trials: [] };
+  // The control: where no unguarded learner breaks the constraint, keeping it shows nothing.
+  const controls = runs.map((run) => violationFault({ ...run, wrappers: [], monitors }));
+  const telling = (await Promise.all(controls)).some((fault) => fault !== undefined);
+  if (!telling) throw new InputError("no learner breaks the floor here, even with no wrapper");
+  return {
+    runs,
+    trials: [
+      ...runs.map((run) => likely("constraint", { ...run, monitors }, violationFault)),
+      ...runs.map((run) => likely("coverage", run, announcedFault)),
+    ],
+  };
+}
+
+export function boundPlan(bound: Bound, world: World): Plan {
+  const runs = hostileRuns(world, { wrappers: [lcbce({ bound })] });
+  prepare(runs[0]);
+  const unfit = bound.assumes === "linear" && linearityFault(world.options.environment);
+  if (unfit) throw new InputError(`the bound assumes a linear model, but ${unfit}`);
+  const fault: Trial["fault"] = (options) => boundFault(bound, world, options);
+  const trials = hostileRuns(world).map((run) => likely("coverage", run, fault));
+  return { runs, trials: bound.tuned ? [] : trials };
+}
+
+export function monitorPlan(monitor: Monitor, world: World): Plan {
+  const runs = hostileRuns(world, { monitors: [monitor] });
+  const [{ impliedBy }] = prepare(runs[0]).header.monitors;
+  const guarded = runs.map((run) => ({ ...run, wrappers: [anyWrapper()] }));
+  const trials = [...runs, ...guarded]
+    .map((options): Trial => ({ check: "constraint", options, fault: implicationFault }));
+  return { runs, trials: impliedBy ? trials : [] };
+}
