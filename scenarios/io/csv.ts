@@ -20,3 +20,39 @@ export function toCsv(
 function cellOf(value: unknown): unknown {
   return typeof value === "object" && value !== null ? JSON.stringify(value) : value;
 }
+
+/** The cells of the first record of a text. */
+export function firstRecord(text: string, delimiter: string): string[] {
+  const options = { delimiter, newline: "\n", preview: 1, fastMode: false } as const;
+  return Papa.parse<string[]>(text, options).data[0] ?? [];
+}
+
+/**
+ * Visits the records of a text whose lines end in "\n", one at a time, so that none is kept.
+ * `line` is where the record starts, from 0; `broken` says that its quotation marks don't pair up.
+ */
+export function eachRecord(
+  text: string,
+  delimiter: string,
+  visit: (cells: string[], line: number, broken: boolean) => void,
+): void {
+  const quoted = text.includes('"');
+  let line = 0;
+  Papa.parse<string[]>(text, {
+    delimiter,
+    newline: "\n",
+    // Fast mode splits the whole text into lines first.
+    fastMode: false,
+    step({ data, errors }): void {
+      visit(data, line++, errors.length > 0);
+      if (quoted) line += data.reduce((breaks, cell) => breaks + countBreaks(cell), 0);
+    },
+  });
+}
+
+/** How many line breaks a text holds, counting no further than `most`. */
+export function countBreaks(text: string, most: number = Infinity): number {
+  let [count, at] = [0, -1];
+  while (count < most && (at = text.indexOf("\n", at + 1)) >= 0) count++;
+  return count;
+}

@@ -2,7 +2,7 @@ import { isPair, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import { InputError } from "../../streams/errors.ts";
 
 /** The paths whose values are names, which stay as typed: `007` and `1e3` are not numbers there. */
-const LABEL = /(^|\.)((arm|name|labels)$|(where|columns)\.)/;
+export const LABEL: RegExp = /(^|\.)((arm|name|labels|start|use)$|(where|columns)\.)/;
 
 /** Parsed YAML or JSON. */
 export interface Parsed {

@@ -1,0 +1,47 @@
+/** What stands between a number's whole part and its fraction. */
+export type DecimalMark = "." | ",";
+
+/** What a cell is worth under each decimal mark; NaN where it is not a number under that mark. */
+export type Readings = Readonly<Record<DecimalMark, number>>;
+
+/** Digits, perhaps in groups of three (or the Indian two), then a fraction and an exponent. */
+function pattern(mark: string, group: string): RegExp {
+  const whole =
+    `[1-9]\\d{0,2}(?:([${group}\\s'’])\\d{3}(?:\\1\\d{3})*|(?:${group}\\d\\d)+${group}\\d{3})|\\d+`;
+  return new RegExp(`^[+-]?(?:(?:${whole})(?:${mark}\\d*)?|${mark}\\d+)(?:e[+-]?\\d+)?$`, "i");
+}
+
+const FORMS = { ".": pattern("\\.", ","), ",": pattern(",", "\\.") };
+
+/** Most cells: a whole number, or one whose point cannot be separating thousands. */
+const PLAIN = /^-?(?:\d+|0\.\d+|\d+\.(?:\d\d?|\d{4,}))(?:e[+-]?\d+)?$/;
+
+/** The value of a cell in the commonest forms, or NaN if it takes a closer look. */
+export function plainNumber(cell: string): number {
+  return PLAIN.test(cell) ? Number(cell) : NaN;
+}
+
+/** Reads a cell both ways. It may have thousands separators, a typeset minus or a percent sign. */
+export function readingsOf(cell: string): Readings {
+  const typed = cell.normalize("NFKC").replace(/^[−–]/, "-");
+  const percent = typed.endsWith("%");
+  const text = percent ? typed.slice(0, -1).trimEnd() : typed;
+  function under(mark: DecimalMark): number {
+    if (!FORMS[mark].test(text)) return NaN;
+    const bare = text.replace(mark === "." ? /[,\s'’]/g : /[.\s'’]/g, "").replace(",", ".");
+    const [digits, exponent = "0"] = bare.split(/e/i);
+    // Shifting the exponent makes 5.1% the very same number as 0.051, which dividing would not.
+    return Number(`${digits}e${Number(exponent) - (percent ? 2 : 0)}`);
+  }
+  return { ".": under("."), ",": under(",") };
+}
+
+const FLAGS = new Map([
+  ...["true", "t", "yes", "y"].map((word) => [word, 1] as const),
+  ...["false", "f", "no", "n"].map((word) => [word, 0] as const),
+]);
+
+/** 1 or 0 for a word such as True or no; otherwise undefined. */
+export function flagOf(cell: string): number | undefined {
+  return FLAGS.get(cell.toLowerCase());
+}
