@@ -6,6 +6,7 @@
  */
 
 export { live, run, type RunControls } from "./scenarios/run.ts";
+export { runScenario, type ScenarioOptions } from "./scenarios/sweep/run_scenario.ts";
 export type { ConstraintOptions, RunOptions } from "./scenarios/prepare.ts";
 export type { OfflineBaseline } from "./scenarios/offline.ts";
 export type { PeviOptions } from "./actors/learners/pevi.ts";

@@ -3,12 +3,20 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../deno.json" with { type: "json" };
 import { collect, JSON_OUTPUT, number, SET } from "./flags.ts";
 import { addLogCommands } from "./log_commands.ts";
+import { tell } from "./terminal.ts";
+
+const JOBS = ["--jobs <n>", "runs at a time (default: one for each core)", number] as const;
 
 /** Each command's module is loaded only when it runs, so that `--help` answers at once. */
 function program(): Command {
   const belay = new Command("belay")
     .description("Conservative exploration: simulate what exploring costs, and whether it is safe.")
     .version(manifest.version)
+    .configureOutput({ outputError: (text) => complain(text.trimEnd()) })
+    .hook("preAction", (_, command) => {
+      // Only a queue needs the network, so nothing else gets it: users' modules least of all.
+      if (!command.opts().queue) Deno.permissions.revokeSync({ name: "net" });
+    })
     .exitOverride();
 
   belay.command("scenario")
@@ -21,7 +29,7 @@ function program(): Command {
     .option("--out <dir>", "a new folder for the output (default: one under runs/)")
     .option("--no-log", "write no logs")
     .option("--no-report", "write no report")
-    .option("--jobs <n>", "runs at a time (default: one for each core)", number)
+    .option(...JOBS)
     .option("--queue <url>", "put the runs on a Redis queue, for workers to take")
     .option("--fail-on <monitor>", "exit with 1 if this monitor finds a violation", collect)
     .option(...JSON_OUTPUT)
@@ -29,7 +37,33 @@ function program(): Command {
 
   addLogCommands(belay);
 
+  belay.command("report")
+    .description("make the report again, from a folder of runs or from one log")
+    .argument("<dir|log>")
+    .option("--out <dir>", "the folder to write it to")
+    .action(async (path, options) => (await import("./report.ts")).report(path, options));
+
+  belay.command("remake")
+    .description("make the log of a run that kept none, from its seed")
+    .argument("<dir>", "a folder that scenario wrote")
+    .argument("<run>", "the run's name, such as lcbce-1")
+    .option("--data <dir>", "where the data files have moved")
+    .option("--allow-modules", "run the code that the folder names")
+    .action(async (dir, run, options) => (await import("./remake.ts")).remake(dir, run, options));
+
+  belay.command("worker")
+    .description("take runs from a Redis queue, until Ctrl-C")
+    .requiredOption("--queue <url>", "the server, as in redis://host:6379")
+    .option(...JOBS)
+    .option("--allow-modules", "run the code that comes with a run")
+    .action(async (options) => (await import("./worker.ts")).worker(options));
+
   return belay;
+}
+
+/** A message may quote an argument, and a misplaced queue's URL may hold a password. */
+function complain(message: string): void {
+  tell(message.replace(/(\brediss?:\/+)\S*@/gi, "$1…@"));
 }
 
 // `deno task` moves to the project's folder, and paths are relative to where the user stands.
@@ -40,7 +74,7 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else if (error instanceof Error && error.name === "InputError") {
-    console.error(`error: ${error.message}`);
+    complain(`error: ${error.message}`);
     process.exitCode = 2;
   } else throw error;
 }

@@ -1,10 +1,17 @@
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
-import { assemble, dataDirOf } from "../assemble.ts";
-import { Files } from "../io/files.ts";
-import { parseSettings } from "../io/yaml.ts";
+import { InputError } from "../../streams/errors.ts";
+import { BUILT_IN } from "../builtin/mod.ts";
+import { suggest } from "../component.ts";
+import { parseSettings, parseYaml } from "../io/yaml.ts";
 import { loadScenario } from "../load.ts";
-import { playRun } from "../run.ts";
+import { demandVacant, Folder } from "../sweep/folder.ts";
+import { planOf } from "../sweep/plan.ts";
+import { localRunner } from "../sweep/pool.ts";
+import { inspect } from "../sweep/sweep.ts";
+import type { Runner } from "../sweep/task.ts";
+import { conclude, type Outcomes, playMissing } from "./conduct.ts";
+import { commandLine } from "./hints.ts";
+import { pad, paragraph, widest } from "./layout.ts";
+import { paint, tell } from "./terminal.ts";
 
 export interface ScenarioFlags {
   readonly episodes?: number;
@@ -13,26 +20,60 @@ export interface ScenarioFlags {
   readonly set?: readonly string[];
   readonly out?: string;
   readonly log: boolean;
+  readonly report: boolean;
+  readonly jobs?: number;
+  readonly queue?: string;
+  readonly failOn?: readonly string[];
+  readonly json?: boolean;
 }
 
-/** Runs a scenario's runs in turn, and prints their summaries. */
-export async function scenario(name: string, flags: ScenarioFlags): Promise<void> {
-  const { episodes, seed, seeds, out = `runs/${Date.now()}` } = flags;
+/** Runs a scenario into a new folder, and says what it came to. With no name, lists the built-in. */
+export async function scenario(name: string | undefined, flags: ScenarioFlags): Promise<void> {
+  if (name === undefined) return list(flags.json);
+  const { episodes, seed, seeds, out, jobs, queue, report, failOn = [] } = flags;
   const given = Object.entries({ episodes, seed, seeds }).filter(([, value]) =>
     value !== undefined
   );
-  const loaded = loadScenario(name, {
-    ...parseSettings(flags.set ?? []),
-    ...Object.fromEntries(given),
-  });
-  const context = { files: Files.under(loaded.folder), note: console.error, warn: console.error };
-  if (flags.log) mkdirSync(out, { recursive: true });
-  const runs = [];
-  for (const spec of loaded.runs) {
-    const path = join(out, `${spec.scenario.agents[0].name}-${spec.scenario.seed}.jsonl.gz`);
-    const log = flags.log ? path : undefined;
-    const prepared = await assemble(spec, context, dataDirOf(path, loaded.folder));
-    runs.push({ ...await playRun(prepared, { log }), log: log ?? null });
+  const overrides = { ...parseSettings(flags.set ?? []), ...Object.fromEntries(given) };
+  const plan = planOf(loadScenario(name, overrides));
+  if (out !== undefined) demandVacant(out);
+
+  const local = localRunner(jobs, plan.runs.length);
+  let runner: Runner = local;
+  try {
+    if (queue) runner = await (await import("../sweep/queue.ts")).QueueRunner.connect(queue);
+    const { remarks, monitors } = await inspect(plan, local, name);
+    if (queue) local.close();
+    for (const monitor of failOn.filter((monitor) => !monitors.includes(monitor))) {
+      throw new InputError(
+        `--fail-on ${monitor}: ${name} has no such monitor; ${suggest(monitor, monitors)}`,
+      );
+    }
+    // Workers share no disk with this machine, so their runs come back without logs.
+    const folder = Folder.create(out, plan, { log: flags.log && !queue, report, failOn });
+    remarks.forEach(tell);
+    const outcomes: Outcomes = new Map();
+    await conclude(folder, outcomes, await playMissing(folder, runner, outcomes), flags.json);
+  } finally {
+    local.close();
+    await runner.close();
   }
-  console.log(JSON.stringify({ runs }));
+}
+
+function list(json: boolean = false): void {
+  const scenarios = Object.entries(BUILT_IN).map(([name, text]) => ({
+    name,
+    description: (parseYaml(text, name).data as { description: string }).description,
+  }));
+  if (json) return console.log(JSON.stringify({ scenarios }, null, 2));
+  const indent = widest(scenarios.map(({ name }) => name)) + 2;
+  for (const { name, description } of scenarios) {
+    console.log(
+      "%s",
+      pad(paint("bold", name), indent) + paragraph(description, " ".repeat(indent)),
+    );
+  }
+  console.log(
+    `\nRun one by its name, or a file of your own: ${commandLine("scenario", "tabular")}`,
+  );
 }

@@ -1,7 +1,15 @@
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../streams/errors.ts";
+import type { RunSpec } from "../load.ts";
 import { oneOfEach, type Plan, type PlannedRun } from "./plan.ts";
-import type { Inspection, LocalRunner, Outcome, Runner, Task } from "./task.ts";
+import {
+  type Inspection,
+  type LocalRunner,
+  type Outcome,
+  type Runner,
+  RunnerLost,
+  type Task,
+} from "./task.ts";
 
 /** What a sweep is told, and tells, as it goes. */
 export interface SweepControls {
@@ -10,6 +18,7 @@ export interface SweepControls {
   /** Where a run logs; by default nowhere. */
   readonly logOf?: (run: PlannedRun) => string | null;
   readonly onProgress?: (run: PlannedRun, episodes: number) => void;
+  readonly onNote?: (text: string) => void;
   readonly onOutcome: (run: PlannedRun, outcome: Outcome) => void;
   /** Unless this throws, the other runs go on. */
   readonly onFailure: (run: PlannedRun, error: unknown) => void;
@@ -17,9 +26,14 @@ export interface SweepControls {
 
 /**
  * Assembles one run of each agent and setting, so that bad input fails before any work is done.
- * It happens on the runner, which then has the data loaded for the runs themselves.
+ * It happens on the runner, which then has the data loaded for the runs themselves. `origin`
+ * is the scenario as the user named it.
  */
-export async function inspect(plan: Plan, runner: LocalRunner): Promise<Inspection> {
+export async function inspect(
+  plan: Plan,
+  runner: LocalRunner,
+  origin: string,
+): Promise<Inspection> {
   const runs = oneOfEach(plan.runs);
   const found: Inspection[] = [];
   await eachOf(runs, runner.capacity, undefined, async (run, index) => {
@@ -29,7 +43,7 @@ export async function inspect(plan: Plan, runner: LocalRunner): Promise<Inspecti
       // Any other error is that run's own: it will fail in its turn, and the rest will go on.
       if (!(error instanceof Error && error.name === "InputError")) return;
       const swept = Object.keys(run.settings).length > 0 ? `, with ${settingsText(run)}` : "";
-      throw new InputError(`${plan.name}${swept}: ${error.message}`);
+      throw new InputError(`${origin}${swept}: ${error.message}`);
     }
   });
   return {
@@ -40,24 +54,37 @@ export async function inspect(plan: Plan, runner: LocalRunner): Promise<Inspecti
 
 /** Plays a plan's runs, as many at a time as the runner takes. */
 export function sweep(plan: Plan, runner: Runner, controls: SweepControls): Promise<void> {
-  const { signal, logOf, onProgress, onOutcome, onFailure } = controls;
+  const { signal, logOf, onProgress, onNote, onOutcome, onFailure } = controls;
   return eachOf(plan.runs, runner.capacity, signal, async (run) => {
     const task = taskOf(plan, run, logOf?.(run) ?? null);
-    await runner.play(task, { signal, onProgress: (episodes) => onProgress?.(run, episodes) }).then(
+    await runner.play(task, {
+      signal,
+      onNote,
+      onProgress: (episodes) => onProgress?.(run, episodes),
+    }).then(
       (outcome) => outcome && onOutcome(run, outcome),
-      (error) => onFailure(run, error),
+      (error) => {
+        if (error instanceof RunnerLost) throw error;
+        onFailure(run, error);
+      },
     );
   });
 }
 
 /** A run's swept values, as `path = value`. */
-export function settingsText({ settings }: Pick<PlannedRun, "settings">): string {
+export function settingsText({ settings }: Pick<RunSpec, "settings">): string {
   return Object.entries(settings).map(([path, value]) =>
     `${path} = ${typeof value === "string" ? value : JSON.stringify(value)}`
   ).join(", ");
 }
 
-function taskOf({ source, files }: Plan, run: PlannedRun, log: string | null): Task {
+/** Which run this is, for a message. */
+export function runText(run: RunSpec): string {
+  const { agents: [{ name }], seed } = run.scenario;
+  return [name, `seed ${seed}`, settingsText(run)].filter(Boolean).join(", ");
+}
+
+export function taskOf({ source, files }: Plan, run: PlannedRun, log: string | null): Task {
   return { spec: { scenario: run.scenario, settings: run.settings }, source, files, log };
 }
 

@@ -1,3 +1,4 @@
+import { existsSync, rmSync, statSync } from "node:fs";
 import { InputError } from "../../streams/errors.ts";
 import type { FileInfo, RunHeader } from "../../streams/header.ts";
 import { assemble, dataDirOf, quiet } from "../assemble.ts";
@@ -21,6 +22,12 @@ export interface Task {
 
 export type Controls = Pick<RunControls, "signal" | "onProgress">;
 
+/** `onNote` is for what the user should hear while the run waits. */
+export type RunnerControls = Controls & { readonly onNote?: (text: string) => void };
+
+/** A runner can play no more runs, so the sweep stops instead of failing each of them. */
+export class RunnerLost extends Error {}
+
 /** What a run came to, apart from where its log is. */
 export type Outcome = Omit<RunResult, "log" | "remake">;
 
@@ -37,7 +44,7 @@ export interface Runner {
   /** How many tasks it takes at a time. */
   readonly capacity: number;
   /** A run that the signal stops gives an `incomplete` outcome, or none. */
-  play(task: Task, controls: Controls): Promise<Outcome | undefined>;
+  play(task: Task, controls: RunnerControls): Promise<Outcome | undefined>;
   close(): void | Promise<void>;
 }
 
@@ -64,6 +71,11 @@ export class Performer implements LocalRunner {
 
   async play(task: Task, controls: Controls): Promise<Outcome> {
     const { spec, source, log } = task;
+    if (log !== null && existsSync(log)) {
+      if (statSync(log).size > 0) return await carryOn(task, log, controls);
+      // The run was killed before it wrote anything.
+      rmSync(log);
+    }
     const recorder = new CurveRecorder();
     const dataDir = log !== null && typeof source === "string" ? dataDirOf(log, source) : null;
     const prepared = await assemble(spec, quiet(this.#filesOf(task)), dataDir);
@@ -86,6 +98,32 @@ export class Performer implements LocalRunner {
       throw new InputError(`${files.nameOf(path)} has changed since the sweep began; put it back`);
     }
     return files;
+  }
+}
+
+/** Continues a run from its log, whose events go into the curve as the new ones do. */
+async function carryOn(task: Task, log: string, controls: Controls): Promise<Outcome> {
+  const { resume } = await import("../explain/resume.ts");
+  const recorder = new CurveRecorder();
+  let header!: RunHeader;
+  try {
+    const summary = await resume(log, {
+      ...controls,
+      data: task.source as string,
+      // A sweep with modules is resumed only with leave to run them.
+      allowModules: pathsOf(task.spec.scenario).some(({ role }) => role === "module"),
+      onEvent(event): void {
+        recorder.evolve(event);
+        if (event.type !== "RunStarted" && event.type !== "RunForked") return;
+        header = event;
+        if (JSON.stringify(header.scenario) === JSON.stringify(task.spec.scenario)) return;
+        throw new InputError(`${log} is the log of another run`);
+      },
+    });
+    return { summary, header: briefOf(header), curve: recorder.curve };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`${error.message} (to start this run afresh, remove its log)`);
   }
 }
 

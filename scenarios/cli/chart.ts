@@ -1,0 +1,74 @@
+import { isBelow } from "../../streams/floor.ts";
+import { compact } from "../report/spans.ts";
+import type { RunResult } from "../sweep/result.ts";
+import { amount } from "./figures.ts";
+import { narrow, pad, paragraph, type Section, widest } from "./layout.ts";
+import { paint, printable, WIDTH } from "./terminal.ts";
+
+const LEVELS = "▁▂▃▄▅▆▇█";
+const UNDER = "×";
+const MAX_COLUMNS = 76;
+
+/** A line for each agent: its value by episode, from floor to optimum. Each row holds its runs. */
+export function chart(sections: readonly Section<readonly RunResult[]>[]): string {
+  const rows = sections.flatMap(({ rows }) => rows);
+  const nameOf = ([{ summary }]: readonly RunResult[]): string[] =>
+    narrow(printable(summary.agent));
+  const indent = widest(rows.flatMap(nameOf)) + 2;
+  const columns = Math.min(MAX_COLUMNS, WIDTH - indent);
+  const last = rows.flat().reduce((most, { summary }) => Math.max(most, summary.episodes), 1);
+  // Episode n takes the stretch from log n to log (n + 1), so that the first has a width.
+  const columnOf = (episode: number): number =>
+    Math.floor(columns * (Math.log(episode) / Math.log(last + 1)));
+  const under = rows.some((runs) => runs.length > 1) ? "some run was under" : "under";
+  return [
+    paint("bold", "Value by episode") +
+    `  ${LEVELS[0]} floor  ${LEVELS.at(-1)} optimum  ${paint("red", UNDER)} ${under} the floor`,
+    ...sections.flatMap(({ heading, rows }) => [
+      ...heading ? [paint("bold", paragraph(heading))] : [],
+      ...rows.flatMap((runs) => {
+        const [name, ...more] = nameOf(runs);
+        return [(pad(name, indent) + line(runs, columns, columnOf)).trimEnd(), ...more];
+      }),
+    ]),
+    " ".repeat(indent) + paint("dim", axis(last, columns, columnOf)),
+  ].join("\n");
+}
+
+function line(
+  runs: readonly RunResult[],
+  columns: number,
+  columnOf: (episode: number) => number,
+): string {
+  const cells = Array.from({ length: columns }, () => ({ sum: 0, count: 0, under: false }));
+  for (const { curve, summary: { floor, optimalValue } } of runs) {
+    curve.episode.forEach((end, span) => {
+      const from = columnOf((curve.episode[span - 1] ?? 0) + 1);
+      const height = isBelow(floor, optimalValue)
+        ? (curve.value[span] - floor) / (optimalValue - floor)
+        : 1;
+      for (const cell of cells.slice(from, Math.max(from + 1, columnOf(end + 1)))) {
+        cell.sum += height;
+        cell.count++;
+        cell.under ||= isBelow(curve.leastValue[span], compact(floor));
+      }
+    });
+  }
+  return cells.map(({ sum, count, under }) => {
+    if (count === 0) return " ";
+    const level = Math.round((LEVELS.length - 1) * Math.min(Math.max(sum / count, 0), 1));
+    return under ? UNDER : LEVELS[level];
+  }).join("").replace(new RegExp(`${UNDER}+`, "g"), (marks) => paint("red", marks));
+}
+
+/** The powers of ten that there is room for, each at its place, and the last episode at the end. */
+function axis(last: number, columns: number, columnOf: (episode: number) => number): string {
+  const end = amount(last);
+  let text = "";
+  for (let episode = 1; episode < last; episode *= 10) {
+    const longer = text.padEnd(columnOf(episode)) + amount(episode);
+    const isFree = text === "" || text.length < columnOf(episode);
+    if (isFree && longer.length + end.length < columns) text = longer;
+  }
+  return text + end.padStart(columns - text.length);
+}

@@ -1,0 +1,146 @@
+import process from "node:process";
+import { InputError } from "../../streams/errors.ts";
+import { covers } from "../../streams/header.ts";
+import { csvOf, digestOf, type Failure, isFinished } from "../sweep/digest.ts";
+import type { Folder } from "../sweep/folder.ts";
+import { plainError } from "../sweep/messages.ts";
+import type { PlannedRun } from "../sweep/plan.ts";
+import { runText, sweep } from "../sweep/sweep.ts";
+import { type Outcome, type Runner, RunnerLost } from "../sweep/task.ts";
+import { amount, counted } from "./figures.ts";
+import { commandLine } from "./hints.ts";
+import { interruptible } from "./interrupt.ts";
+import { overview } from "./overview.ts";
+import { Progress } from "./progress.ts";
+import { printable, tell } from "./terminal.ts";
+
+/** The runs of a folder that have an outcome so far. */
+export type Outcomes = Map<PlannedRun, Outcome>;
+
+/** How a sweep's playing ended. */
+export interface Ending {
+  readonly failures: ReadonlyMap<PlannedRun, string>;
+  readonly interrupted: boolean;
+}
+
+/** Plays the runs that have no outcome yet, and keeps each as it finishes. Closes the runner. */
+export async function playMissing(
+  folder: Folder,
+  runner: Runner,
+  outcomes: Outcomes,
+): Promise<Ending> {
+  const runs = folder.plan.runs.filter((run) => !outcomes.has(run));
+  const failures = new Map<PlannedRun, string>();
+  const told = new Set<string>();
+  const progress = new Progress(runs);
+  try {
+    return await interruptible(async (signal) => {
+      await sweep({ ...folder.plan, runs }, runner, {
+        signal,
+        logOf: (run) => folder.wishes.log ? folder.logOf(run) : null,
+        onProgress: (run, episodes) => progress.advance(run, episodes),
+        onNote: (text) => progress.tell(text),
+        onOutcome(run, outcome): void {
+          outcomes.set(run, outcome);
+          if (!isFinished(outcome)) return;
+          folder.keep(run, outcome);
+          progress.end(run);
+        },
+        onFailure(run, error): void {
+          const { name, message, stack } = plainError(error);
+          // Where it was thrown helps the author of a module, the first time.
+          const detail = name === "InputError" || told.has(message) ? message : stack ?? message;
+          told.add(message);
+          failures.set(run, message);
+          progress.end(run);
+          progress.tell(`error: ${printable(runText(run))} failed: ${detail}`);
+        },
+      });
+      return { failures, interrupted: signal.aborted };
+    });
+  } catch (error) {
+    if (!(error instanceof RunnerLost)) throw error;
+    throw new InputError(
+      `${error.message}; the finished runs are kept, and this runs the rest: ` +
+        folder.command("resume"),
+    );
+  } finally {
+    progress.stop();
+    await runner.close();
+  }
+}
+
+/** Writes a folder's summaries and report, prints what it came to, and sets the exit status. */
+export async function conclude(
+  folder: Folder,
+  outcomes: Outcomes,
+  ending: Ending,
+  json: boolean = false,
+): Promise<void> {
+  const { plan, wishes, dir } = folder;
+  const results = plan.runs.filter((run) => outcomes.has(run))
+    .map((run) => folder.resultOf(run, outcomes.get(run)!));
+  const finished = results.filter(isFinished);
+  const failures = plan.runs.filter((run) => ending.failures.has(run)).map((run): Failure => ({
+    agent: run.scenario.agents[0].name,
+    seed: run.scenario.seed,
+    settings: run.settings,
+    error: ending.failures.get(run)!,
+  }));
+  const digest = digestOf(plan, results, failures);
+  const text = JSON.stringify(digest, null, 2).split("\n").map(printable).join("\n");
+  folder.write("summary.json", text + "\n");
+  folder.write("summary.csv", csvOf(digest));
+
+  const say = (text: string): void => void (json || console.log("%s", text));
+  if (json) console.log("%s", text);
+  else if (finished.length > 0) say(overview(plan, finished, digest.statistics) + "\n");
+  const hints = explainHints(folder, outcomes);
+  if (hints.length > 0) say(["To see why a violation happened:", ...hints, ""].join("\n"));
+  say(`${wishes.log ? "Logs and summaries" : "Summaries"} are in ${printable(dir)}`);
+  if (wishes.report && finished.length > 0 && !ending.interrupted) {
+    const { writeReport } = await import("../report/write.ts");
+    say(`The report is ${printable(await writeReport(dir, plan.name, finished))}`);
+  }
+
+  const tripped = wishes.failOn.filter((monitor) => {
+    const count = results.filter(({ summary }) => summary.violations[monitor] > 0).length;
+    const runs = `${amount(count)} of ${counted(results.length, "run")}`;
+    if (count > 0) tell(`failed: ${printable(monitor)} was violated in ${runs}`);
+    return count > 0;
+  });
+  const unfinished = finished.length < plan.runs.length;
+  if (unfinished) {
+    const what = ending.interrupted ? "Stopped" : `${counted(failures.length, "run")} failed`;
+    tell(
+      `${what}, with ${amount(finished.length)} of ${counted(plan.runs.length, "run")} finished. ` +
+        `To run what is missing:\n  ${folder.command("resume")}`,
+    );
+  }
+  if (unfinished && ending.interrupted) process.exitCode = 130;
+  else if (unfinished || tripped.length > 0) process.exitCode = 1;
+}
+
+/** For each agent with a violation, the way to explain one: a broken promise, if it has any. */
+function explainHints(folder: Folder, outcomes: Outcomes): string[] {
+  const violated = folder.plan.runs.filter((run) => outcomes.get(run)?.summary.firstViolation);
+  const brokenAt = (run: PlannedRun): number | undefined => {
+    const { header, curve } = outcomes.get(run)!;
+    const promised = header.monitors.filter((one) => covers(header, one)).map(({ name }) => name);
+    return curve.breaches.find(({ monitor }) => promised.includes(monitor))?.episode;
+  };
+  return [...Map.groupBy(violated, (run) => run.scenario.agents[0].name).values()].flatMap(
+    (runs) => {
+      const run = runs.find(brokenAt) ?? runs[0];
+      const episode = brokenAt(run);
+      const explain = commandLine(
+        "explain",
+        folder.logOf(run),
+        ...episode ? ["--episode", episode] : [],
+      );
+      const { remake } = folder.resultOf(run, outcomes.get(run)!);
+      const lines = remake ? [`  ${remake} &&`, `    ${explain}`] : [`  ${explain}`];
+      return lines.map(printable);
+    },
+  );
+}

@@ -1,0 +1,154 @@
+import { byAgent, bySetting } from "../report/groups.ts";
+import type { AgentStatistics, Statistics } from "../report/statistics.ts";
+import type { Plan } from "../sweep/plan.ts";
+import type { RunResult } from "../sweep/result.ts";
+import { settingsText } from "../sweep/sweep.ts";
+import { chart } from "./chart.ts";
+import { amount, counted, margin } from "./figures.ts";
+import { paragraph, type Section } from "./layout.ts";
+import {
+  isBroken,
+  mainTable,
+  pairTable,
+  riskTable,
+  shareTable,
+  totalOf,
+  valueOf,
+} from "./tables.ts";
+import { paint, printable } from "./terminal.ts";
+
+/** Past this many lines the chart is no longer small, and the report does better. */
+const MAX_CHART_ROWS = 24;
+
+/** What one or more finished runs came to, for the terminal. */
+export function overview(
+  { name, description }: Pick<Plan, "name" | "description">,
+  results: readonly RunResult[],
+  { agents, differences }: Statistics,
+): string {
+  const sections = [...Map.groupBy(agents, ({ settings }) => JSON.stringify(settings)).values()]
+    .map((rows) => ({ heading: printable(settingsText(rows[0])), rows }));
+  const pooled = agents.some(({ runs }) => runs > 1);
+  const facts = sections.map(({ rows }) => factsOf(rows[0]));
+  const alike = new Set(facts).size === 1;
+  const detailed = sections.map(({ heading, rows }, index) => ({
+    heading: alike ? heading : `${heading}: ${facts[index]}`,
+    rows,
+  }));
+  const curves = bySetting(results).map((runs, index) => ({
+    heading: sections[index].heading,
+    rows: byAgent(runs),
+  }));
+  const about = description ? `: ${printable(description.trim().replace(/\s*\n\s*/g, " "))}` : "";
+  return [
+    paragraph(paint("bold", printable(name)) + about) + "\n" +
+    paragraph(`${sizeOf(results)}${alike ? `; ${facts[0]}` : ""}`),
+    mainTable(detailed),
+    notesOf(results, sections, pooled).map((note) => paragraph(note, "  ")).join("\n"),
+    agents.length <= MAX_CHART_ROWS && chart(curves),
+    riskTable(sections, pooled),
+    pooled && shareTable(sections),
+    pooled && differences.length > 0 && pairTable(sections, differences),
+  ].filter(Boolean).join("\n\n");
+}
+
+function sizeOf(results: readonly RunResult[]): string {
+  const lengths = new Set(results.map(({ summary }) => summary.episodes));
+  const longest = [...lengths].reduce((a, b) => Math.max(a, b));
+  const seeds = [...new Set(results.map(({ summary }) => summary.seed))];
+  return `${lengths.size > 1 ? "up to " : ""}${counted(longest, "episode")}, ` +
+    (seeds.length > 1 ? counted(seeds.length, "seed") : `seed ${seeds[0]}`);
+}
+
+function factsOf(row: AgentStatistics): string {
+  const { floor, baselineValue, optimalValue, delta } = row;
+  const value = valueOf(row);
+  const varies = [baselineValue, optimalValue].some(({ interval }) =>
+    interval && interval[0] < interval[1]
+  );
+  return `${varies ? "on average, " : ""}floor ${value(floor.mean)}, ` +
+    `baseline ${value(baselineValue.mean)}, optimum ${value(optimalValue.mean)}; δ = ${delta}`;
+}
+
+/** What the main table's marks and labels mean, and what they must not be taken to mean. */
+function notesOf(
+  results: readonly RunResult[],
+  sections: readonly Section<AgentStatistics>[],
+  pooled: boolean,
+): string[] {
+  const rows = sections.flatMap(({ rows }) => rows);
+  const monitors = rows.flatMap(({ monitors }) => monitors);
+  const unpromised = monitors.some((monitor) => monitor.violated.count > 0 && !isBroken(monitor));
+  const reasons = byAgent(results).flatMap(reasonsOf);
+  return [
+    ...monitors.some(isBroken)
+      ? [`${paint("red", "!")} a constraint that the guarantee covers was broken`]
+      : [],
+    ...unpromised
+      ? [
+        `${
+          paint("yellow", "*")
+        } never promised: no guarantee covers this monitor, so none was broken`,
+      ]
+      : [],
+    ...pooled ? ["Means over seeds; ± and [ ] are 95% intervals."] : [],
+    ...[...reasons, ...byAgent(results).flatMap(haltsOf)].map(printable),
+    ...behaviourOf(results, rows[0]),
+    ...new Set(sections.flatMap(({ rows: [row] }) => winnerOf(row).map(printable))),
+    ...results.some(({ header }) => header.fitted)
+      ? [
+        "The model was fitted to data. These figures and guarantees hold within that model, and " +
+        "in the world only as far as the model is right.",
+      ]
+      : [],
+  ];
+}
+
+/** Why an agent's label is not `certified`. Reasons that differ by seed are shown by example. */
+function reasonsOf(runs: readonly RunResult[]): string[] {
+  const doubted = runs.map(({ summary }) => summary).filter((run) => run.guarantee !== "certified");
+  return [...Map.groupBy(doubted, ({ guarantee }) => guarantee)].map(([label, some]) => {
+    const all = some.flatMap(({ reasons }) => reasons);
+    const kinds = Map.groupBy(all, (reason) => reason.replace(/-?\d[\d.e+-]*/g, ""));
+    const examples = [...kinds.values()].map(([reason]) => reason);
+    const state = label === "tuned" ? "is tuned, not certified" : "has no guarantee";
+    const part = some.length < runs.length ? ` in ${some.length} of ${runs.length} runs` : "";
+    const such = new Set(all).size > examples.length ? "for instance, " : "";
+    const { agent } = some[0];
+    const own = examples.map((text) =>
+      text.startsWith(`${agent}: `) ? text.slice(agent.length + 2) : text
+    );
+    return `${agent} ${state}${part}: ${such}${own.join("; ")}.`;
+  });
+}
+
+function haltsOf(runs: readonly RunResult[]): string[] {
+  const halted = runs.map(({ summary }) => summary).filter(({ status }) => status === "halted");
+  if (halted.length === 0) return [];
+  const [{ agent, episodes }] = halted;
+  const when = runs.length === 1
+    ? `after episode ${amount(episodes)}`
+    : `in ${halted.length} of ${runs.length} runs`;
+  return [`A monitor halted ${agent} ${when}; its figures go only that far.`];
+}
+
+function behaviourOf(results: readonly RunResult[], row: AgentStatistics): string[] {
+  const values = new Set(results.flatMap(({ header }) => header.behaviourValue ?? []));
+  if (values.size === 0) return [];
+  const worth = values.size === 1 ? `, worth ${valueOf(row)([...values][0])}` : "";
+  return [`The baseline was learned offline; alpha is measured from the behaviour policy${worth}.`];
+}
+
+function winnerOf(row: AgentStatistics): string[] {
+  if (!row.observedWinner) return [];
+  const { arm, gain, behind, underFloor } = row.observedWinner;
+  const total = totalOf(row);
+  const risk = row.runs > 1
+    ? `; it is behind the baseline in ${behind.count} of ${behind.runs} runs, and under the ` +
+      `floor in ${underFloor.count}`
+    : "";
+  const spread = gain.interval ? ` ${margin(gain, total)}` : "";
+  return [
+    `Shipping the observed winner, "${arm}", would gain ${total(gain.mean)}${spread}${risk}.`,
+  ];
+}

@@ -1,0 +1,66 @@
+// @ts-types="@types/cli-progress"
+import progress from "cli-progress";
+import type { PlannedRun } from "../sweep/plan.ts";
+import { amount } from "./figures.ts";
+import { tell } from "./terminal.ts";
+
+/** One bar for all the episodes of a sweep, on standard error, and only if that is a terminal. */
+export class Progress {
+  readonly #bar = new progress.SingleBar({
+    format: "{bar} {percentage}%  {runs}  {left}",
+    barsize: 30,
+    clearOnComplete: true,
+    linewrap: true,
+  }, progress.Presets.shades_classic);
+  readonly #underWay = new Map<PlannedRun, number>();
+  readonly #total: number;
+  readonly #runs: number;
+  readonly #began = performance.now();
+  #played = 0;
+  #ended = 0;
+
+  constructor(runs: readonly PlannedRun[]) {
+    this.#runs = runs.length;
+    this.#total = runs.reduce((sum, { scenario }) => sum + scenario.episodes, 0);
+    this.#bar.start(this.#total, 0, this.#words());
+  }
+
+  advance(run: PlannedRun, episodes: number): void {
+    this.#played += episodes - (this.#underWay.get(run) ?? 0);
+    this.#underWay.set(run, episodes);
+    this.#bar.update(this.#played, this.#words());
+  }
+
+  /** A run needs no more time, whether it finished, halted or failed. */
+  end(run: PlannedRun): void {
+    this.#ended++;
+    this.advance(run, run.scenario.episodes);
+    this.#underWay.delete(run);
+  }
+
+  /** Says something above the bar. */
+  tell(text: string): void {
+    this.#bar.stop();
+    tell(text);
+    this.#bar.start(this.#total, this.#played, this.#words());
+  }
+
+  stop(): void {
+    this.#bar.stop();
+  }
+
+  #words(): { runs: string; left: string } {
+    const elapsed = (performance.now() - this.#began) / 1000;
+    const left = elapsed * (this.#total - this.#played) / this.#played;
+    return {
+      runs: `${amount(this.#ended)} of ${amount(this.#runs)} runs`,
+      left: Number.isFinite(left) ? `${duration(left)} left` : "",
+    };
+  }
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 100) return `${Math.ceil(seconds)} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 100 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}

@@ -1,0 +1,75 @@
+import { existsSync } from "node:fs";
+import manifest from "../../deno.json" with { type: "json" };
+import { InputError } from "../../streams/errors.ts";
+import { Files } from "../io/files.ts";
+import { pathsOf } from "../paths.ts";
+import { Folder } from "../sweep/folder.ts";
+import { oneOfEach, type PlannedRun } from "../sweep/plan.ts";
+import { localRunner } from "../sweep/pool.ts";
+import { conclude, type Outcomes, playMissing } from "./conduct.ts";
+import { tell } from "./terminal.ts";
+
+/** Where a folder's data files have moved, and whether to run the code that it names. */
+export interface FolderAccess {
+  readonly data?: string;
+  readonly allowModules?: boolean;
+}
+
+export interface ResumeFolderFlags extends FolderAccess {
+  readonly jobs?: number;
+  readonly queue?: string;
+  readonly json?: boolean;
+}
+
+/** Runs what a sweep's folder is missing, and then ends as `scenario` would have. */
+export async function resumeFolder(dir: string, flags: ResumeFolderFlags): Promise<void> {
+  const folder = Folder.open(dir, flags.data);
+  const outcomes: Outcomes = new Map();
+  for (const run of folder.plan.runs) {
+    const outcome = folder.outcomeOf(run);
+    if (outcome) outcomes.set(run, outcome);
+  }
+  const missing = folder.plan.runs.filter((run) => !outcomes.has(run));
+  demandReady(folder, missing, flags);
+  if (flags.queue && folder.wishes.log) {
+    throw new InputError(`${dir} keeps logs, which a queue does not bring back; leave out --queue`);
+  }
+  const runner = flags.queue
+    ? await (await import("../sweep/queue.ts")).QueueRunner.connect(flags.queue)
+    : localRunner(flags.jobs, missing.length);
+  tell(`${outcomes.size} of ${folder.plan.runs.length} runs were finished already.`);
+  await conclude(folder, outcomes, await playMissing(folder, runner, outcomes), flags.json);
+}
+
+/** Refuses to play a folder's runs unless their files are as they were, and their code is trusted. */
+export function demandReady(
+  { dir, plan, version }: Folder,
+  runs: readonly PlannedRun[],
+  { allowModules }: FolderAccess,
+): void {
+  const files = Files.under(plan.source);
+  for (const { path, role } of pathsOf(oneOfEach(runs).map(({ scenario }) => scenario))) {
+    const name = files.nameOf(path);
+    if (role === "module" && !allowModules) {
+      throw new InputError(
+        `${dir}: this would run code that the folder names (${name}); if you trust it, pass ` +
+          `--allow-modules`,
+      );
+    }
+    if (!existsSync(files.locate(path))) {
+      throw new InputError(
+        `${dir}: the sweep reads "${path}", which is not at ${name}; give --data with the folder ` +
+          `that the scenario's paths start from`,
+      );
+    }
+    if (plan.files.find((file) => file.path === path)?.sha256 !== files.sha256(path)) {
+      throw new InputError(
+        `${dir}: ${name} has changed since the sweep began; put the original back, or give ` +
+          `--data with a folder that holds it`,
+      );
+    }
+  }
+  if (runs.length > 0 && version !== manifest.version) {
+    tell(`warning: Belay ${version} began this sweep, and ${manifest.version} may play otherwise`);
+  }
+}

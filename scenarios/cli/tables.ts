@@ -1,0 +1,140 @@
+import type { Estimate } from "../report/estimates.ts";
+import type { AgentStatistics, Difference, MonitorStatistics } from "../report/statistics.ts";
+import { amount, margin, share, valueFormat } from "./figures.ts";
+import { type Column, type Section, table } from "./layout.ts";
+import { paint, printable } from "./terminal.ts";
+
+type Row = AgentStatistics;
+type Sections = readonly Section<Row>[];
+
+const AGENT: Column<Row> = { heading: "agent", text: true, cell: ({ agent }) => printable(agent) };
+
+/** What was promised, what was violated, and what was gained. */
+export function mainTable(sections: Sections): string {
+  return table(AGENT, [
+    [
+      { heading: "guarantee", text: true, cell: guaranteeCell },
+      ...monitorColumns(sections, "episodes in violation", ({ episodes }) => amount(episodes.mean)),
+    ],
+    [
+      { heading: "gain", cell: (row) => stacked(row.gain, totalOf(row)) },
+      { heading: "regret", cell: (row) => stacked(row.regret, totalOf(row)) },
+      { heading: "on\nbaseline", cell: (row) => stacked(row.baselineEpisodes, amount) },
+      {
+        heading: "final\nvalue",
+        cell: (row) => row.finalValue ? stacked(row.finalValue, valueOf(row)) : "-",
+      },
+    ],
+  ], sections);
+}
+
+/** What exploring risked, when it had paid for itself, and what safety cost. */
+export function riskTable(sections: Sections, pooled: boolean): string {
+  const priced = sections.some(({ rows }) => rows.some(({ priceOfSafety }) => priceOfSafety));
+  const worst = (heading: string, of: (row: Row) => Row["worstSlack"]): Column<Row> => ({
+    heading: `worst\n${heading}`,
+    cell: (row) => totalOf(row)(of(row).value),
+  });
+  const paidOff = (heading: string, of: "median" | "latest"): Column<Row> => ({
+    over: pooled ? "paid off from" : "paid off",
+    heading,
+    cell: ({ paidOff }) => paidOff[of] === null ? "never" : amount(paidOff[of]),
+  });
+  const price: Column<Row>[] = [{
+    heading: "price of\nsafety",
+    cell: (row) => row.priceOfSafety ? inline(row.priceOfSafety.regret, totalOf(row)) : "-",
+  }, {
+    heading: "against",
+    text: true,
+    cell: ({ priceOfSafety }) => printable(priceOfSafety?.versus ?? ""),
+  }];
+  return table(AGENT, [
+    [
+      worst("slack", (row) => row.worstSlack),
+      ...pooled ? [{ heading: "on\nseed", cell: (row: Row) => `${row.worstSlack.seed}` }] : [],
+      worst("drawdown", (row) => row.worstDrawdown),
+    ],
+    pooled
+      ? [paidOff("median", "median"), paidOff("latest", "latest")]
+      : [paidOff("from episode", "median")],
+    priced ? price : [],
+  ], sections);
+}
+
+/** In how many runs things went wrong, beside how often they were allowed to. */
+export function shareTable(sections: Sections): string {
+  return table(AGENT, [
+    [
+      ...monitorColumns(sections, "runs with a violation", ({ violated }) => share(violated)),
+      { heading: "δ", cell: ({ delta, broken }) => broken ? `${amount(100 * delta)}%` : "-" },
+    ],
+    [{ heading: "runs that end\nbehind the baseline", cell: ({ behind }) => share(behind) }],
+  ], sections);
+}
+
+/** Each agent's regret less that of each agent before it, seed by seed. */
+export function pairTable(sections: Sections, differences: readonly Difference[]): string {
+  const keyOf = ({ agent, settings }: Row | Difference, versus: string): string =>
+    JSON.stringify([agent, versus, settings]);
+  const byPair = new Map(differences.map((pair) => [keyOf(pair, pair.versus), pair]));
+  const columns = [...new Set(differences.map(({ versus }) => versus))].map((versus) => ({
+    over: "regret, paired by seed, less that of",
+    heading: printable(versus),
+    cell(row: Row): string {
+      const pair = byPair.get(keyOf(row, versus));
+      return pair ? inline(pair.regret, totalOf(row)) : "";
+    },
+  }));
+  const later = sections.map(({ heading, rows }) => ({ heading, rows: rows.slice(1) }));
+  return table(AGENT, [columns], later);
+}
+
+/** How an agent's values are written. */
+export function valueOf({ baselineValue, optimalValue, floor }: Row): (value: number) => string {
+  return valueFormat([baselineValue.mean, optimalValue.mean, floor.mean]);
+}
+
+/** How an agent's totals are written. What is only rounding, as in a slack of -1e-15, is 0. */
+export function totalOf({ baselineValue, optimalValue, episodes }: Row): (total: number) => string {
+  const size = Math.max(Math.abs(baselineValue.mean), Math.abs(optimalValue.mean));
+  return (total) => amount(Math.abs(total) <= 1e-14 * size * episodes ? 0 : total);
+}
+
+export function isBroken({ promised }: MonitorStatistics): boolean {
+  return promised !== null && promised.count > 0;
+}
+
+function guaranteeCell({ guarantee, guarantees, guards, runs }: Row): string {
+  const label = guarantees[guarantee] < runs ? "mixed" : guarantee;
+  if (label === "none") return label;
+  const covered = guards.length > 1 ? "both" : guards[0];
+  return `${paint(label === "certified" ? "green" : "yellow", label)}: ${covered}`;
+}
+
+/** A column for each monitor, in which a broken promise stands out and any other breach does not. */
+function monitorColumns(
+  sections: Sections,
+  over: string,
+  textOf: (monitor: MonitorStatistics) => string,
+): Column<Row>[] {
+  const all = sections.flatMap(({ rows }) => rows.flatMap(({ monitors }) => monitors));
+  return [...new Set(all.map(({ monitor }) => monitor))].map((name) => ({
+    over,
+    heading: printable(name),
+    cell({ monitors }: Row): string {
+      const found = monitors.find(({ monitor }) => monitor === name);
+      if (!found) return "- ";
+      if (isBroken(found)) return paint("red", `${textOf(found)}!`);
+      return textOf(found) + (found.violated.count > 0 ? paint("yellow", "*") : " ");
+    },
+  }));
+}
+
+function stacked(estimate: Estimate, format: (value: number) => string): string {
+  const below = estimate.interval ? `\n${paint("dim", margin(estimate, format))}` : "";
+  return format(estimate.mean) + below;
+}
+
+function inline(estimate: Estimate, format: (value: number) => string): string {
+  return stacked(estimate, format).replace("\n", " ");
+}

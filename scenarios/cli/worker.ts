@@ -1,0 +1,16 @@
+import { work } from "../sweep/queue_worker.ts";
+import { interruptible } from "./interrupt.ts";
+import { printable, tell } from "./terminal.ts";
+
+export interface WorkerFlags {
+  readonly queue: string;
+  readonly jobs?: number;
+  readonly allowModules?: boolean;
+}
+
+/** Takes runs from a queue until Ctrl-C. */
+export function worker({ queue, jobs, allowModules }: WorkerFlags): Promise<void> {
+  return interruptible((signal) =>
+    work(queue, { jobs, allowModules, signal, tell: (text) => tell(printable(text)) })
+  );
+}

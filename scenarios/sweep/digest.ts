@@ -1,0 +1,59 @@
+import type { Summary } from "../../streams/summary.ts";
+import { toCsv } from "../io/csv.ts";
+import { type Statistics, statisticsOf } from "../report/statistics.ts";
+import { FOLDER_VERSION } from "./folder.ts";
+import type { Plan } from "./plan.ts";
+import type { RunResult } from "./result.ts";
+
+/** A run that ended in an error. */
+export interface Failure extends Pick<Summary, "agent" | "seed" | "settings"> {
+  readonly error: string;
+}
+
+/** What `scenario --json` prints, and summary.json holds. */
+export interface Digest {
+  readonly formatVersion: number;
+  readonly scenario: string;
+  /** How many runs the scenario expands to. */
+  readonly planned: number;
+  readonly runs: readonly (Summary & Pick<RunResult, "log" | "remake">)[];
+  readonly failures: readonly Failure[];
+  /** Over the finished runs: one that Ctrl-C cut short would drag the means about. */
+  readonly statistics: Statistics;
+}
+
+export function isFinished({ summary }: Pick<RunResult, "summary">): boolean {
+  return summary.status !== "incomplete";
+}
+
+export function digestOf(
+  plan: Plan,
+  results: readonly RunResult[],
+  failures: readonly Failure[],
+): Digest {
+  return {
+    formatVersion: FOLDER_VERSION,
+    scenario: plan.name,
+    planned: plan.runs.length,
+    runs: results.map(({ summary, log, remake }) => ({ ...summary, log, remake })),
+    failures,
+    statistics: statisticsOf(results.filter(isFinished)),
+  };
+}
+
+/** One row a run, with a column for each swept path and each monitor. */
+export function csvOf({ runs }: Digest): string {
+  const spread = (prefix: string, values: object): Record<string, unknown> =>
+    Object.fromEntries(Object.entries(values).map(([key, value]) => [`${prefix}.${key}`, value]));
+  return toCsv(runs.map(({ agent, seed, settings, violations, log, remake, ...rest }) => ({
+    agent,
+    seed,
+    ...spread("settings", settings),
+    ...rest,
+    guards: rest.guards.join(" "),
+    reasons: rest.reasons.join("; "),
+    ...spread("violations", violations),
+    log,
+    remake,
+  })));
+}

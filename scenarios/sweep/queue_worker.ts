@@ -1,0 +1,168 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join } from "node:path";
+import type { Job } from "bullmq";
+import type { Redis } from "ioredis";
+import { z } from "zod";
+import manifest from "../../deno.json" with { type: "json" };
+import { InputError } from "../../streams/errors.ts";
+import type { FileInfo } from "../../streams/header.ts";
+import { check } from "../check.ts";
+import { pathsOf } from "../paths.ts";
+import { scenarioSchema } from "../schema.ts";
+import { fileInfoSchema } from "./plan.ts";
+import { jobCount, Pool } from "./pool.ts";
+import {
+  connect,
+  fileKey,
+  JOB_VERSION,
+  loadBullMq,
+  QUEUE_NAME,
+  type QueuedRun,
+  serverOf,
+  sha256Of,
+} from "./redis.ts";
+import { runText } from "./sweep.ts";
+import type { Outcome } from "./task.ts";
+
+/** A run goes back on the queue when its worker has been silent for this long. */
+const LOCK_MS = 8000;
+/** A run that has outlived this many workers is probably what ends them. */
+const MAX_LOST_WORKERS = 3;
+const PROGRESS_EVERY_MS = 1000;
+
+export interface WorkOptions {
+  readonly jobs?: number;
+  /** Whether to run the code that comes with a run. */
+  readonly allowModules?: boolean;
+  /** Ends the work. The runs under way go back on the queue. */
+  readonly signal: AbortSignal;
+  readonly tell: (text: string) => void;
+}
+
+const queuedRun = z.object({
+  formatVersion: z.literal(JOB_VERSION),
+  belay: z.string(),
+  scenario: scenarioSchema.refine(
+    ({ agents, seeds, sweep }) => agents.length === 1 && seeds === 1 && !sweep,
+    "a run has one agent, one seed and no sweep",
+  ),
+  settings: z.record(z.string(), z.unknown()),
+  files: z.array(fileInfoSchema),
+});
+
+/** Checks what came from the queue as a scenario file is checked, and refuses users' code. */
+export function admit(data: unknown, allowModules: boolean): QueuedRun {
+  const { belay } = Object(data);
+  if (belay !== manifest.version) {
+    throw new InputError(
+      `the run is from Belay ${belay}, and this is ${manifest.version}; use one version everywhere`,
+    );
+  }
+  const run = check(queuedRun, data, () => "the queued run");
+  // By the scenario, not by what the job says of its files.
+  const module = pathsOf(run.scenario).find(({ role }) => role === "module");
+  if (!module || allowModules) return run;
+  throw new InputError(
+    `the run needs the module ${module.path}; start the worker with --allow-modules if you trust ` +
+      `everyone who can write to the queue`,
+  );
+}
+
+/** Takes runs from a queue until the signal ends it. */
+export async function work(url: string, options: WorkOptions): Promise<void> {
+  const { allowModules = false, signal, tell } = options;
+  const server = serverOf(url);
+  // Even one job gets a Web Worker, so that however long an episode takes, locks are renewed.
+  const pool = new Pool(jobCount(options.jobs));
+  const connection = await connect(server, true);
+  const { Worker: Consumer, WaitingError } = await loadBullMq();
+  const store = new FileStore(connection);
+
+  const perform = async (job: Job, token?: string): Promise<Outcome> => {
+    const { scenario, settings, files } = admit(job.data, allowModules);
+    const source = Object.fromEntries(
+      await Promise.all(files.map(async (file) => [file.path, await store.place(file)])),
+    );
+    const spec = { scenario, settings };
+    tell(`started ${runText(spec)}`);
+    let reportedAt = 0;
+    const outcome = await pool.play({ spec, source, files, log: null }, {
+      signal,
+      onProgress(episodes): void {
+        if (performance.now() - reportedAt < PROGRESS_EVERY_MS) return;
+        reportedAt = performance.now();
+        job.updateProgress(episodes).catch(() => {});
+      },
+    });
+    if (outcome.summary.status === "incomplete") {
+      await job.moveToWait(token);
+      throw new WaitingError();
+    }
+    tell(`finished ${runText(spec)}`);
+    return outcome;
+  };
+
+  const consumer = new Consumer(QUEUE_NAME, perform, {
+    connection,
+    concurrency: pool.capacity,
+    lockDuration: LOCK_MS,
+    stalledInterval: LOCK_MS / 4,
+    maxStalledCount: MAX_LOST_WORKERS,
+  });
+  let reachable = true;
+  connection.on("reconnecting", () => {
+    if (reachable) tell(`warning: lost the queue at ${server.name}; trying again every second`);
+    reachable = false;
+  }).on("ready", () => {
+    reachable = true;
+    tell("the queue is back");
+  });
+  consumer.on("error", ({ message }) => reachable && tell(`warning: ${message}`));
+  consumer.on("failed", (_job, { message }) => tell(`a run failed: ${message}`));
+  tell(`taking runs from ${server.name}, ${pool.capacity} at a time; Ctrl-C stops`);
+  try {
+    if (!signal.aborted) await new Promise((end) => signal.addEventListener("abort", end));
+    await consumer.close(!reachable);
+  } finally {
+    pool.close();
+    connection.disconnect();
+    store.remove();
+  }
+}
+
+/** The files that came by hash, in a private folder that lasts as long as the worker. */
+class FileStore {
+  readonly #places = new Map<string, Promise<string>>();
+  #dir: string | undefined;
+
+  constructor(private readonly redis: Redis) {}
+
+  place({ path, sha256 }: FileInfo): Promise<string> {
+    // The name's ending tells a reader what the file is. Nothing else of the path is used.
+    const name = basename(path).slice(-100).replace(/^\.|[^\w.-]/g, "_") || "_";
+    const key = join(sha256, name);
+    if (!this.#places.has(key)) {
+      const fetched = this.#fetch(sha256, name);
+      this.#places.set(key, fetched);
+      fetched.catch(() => this.#places.delete(key));
+    }
+    return this.#places.get(key)!;
+  }
+
+  remove(): void {
+    if (this.#dir) rmSync(this.#dir, { recursive: true, force: true });
+  }
+
+  async #fetch(sha256: string, name: string): Promise<string> {
+    const bytes = await this.redis.getBuffer(fileKey(sha256));
+    if (!bytes || sha256Of(bytes) !== sha256) {
+      await this.redis.del(fileKey(sha256));
+      throw new InputError(`the queue's copy of ${name} is missing or damaged; resume the sweep`);
+    }
+    const folder = join(this.#dir ??= mkdtempSync(join(tmpdir(), "belay-worker-")), sha256);
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, name), bytes);
+    return join(folder, name);
+  }
+}
