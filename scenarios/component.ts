@@ -53,10 +53,13 @@ export function strict<Shape extends z.ZodRawShape>(
   });
 }
 
+/** Tells a module's path from a component's name. */
+export const MODULE_PATH: RegExp = /\.m?[jt]s$/;
+
 /** A name, or a module's path, stands for the component with all its defaults. */
 export function expandComponent(given: unknown): unknown {
   if (typeof given === "string") {
-    return /\.m?[jt]s$/.test(given) ? { kind: "module", module: given } : { kind: given };
+    return MODULE_PATH.test(given) ? { kind: "module", module: given } : { kind: given };
   }
   const isModule = typeof given === "object" && given !== null && "module" in given;
   return isModule ? { kind: "module", ...given } : given;
