@@ -5,11 +5,13 @@ import type {
   MixtureChosen,
   RunEvent,
 } from "../../streams/events.ts";
+import { TOLERANCE } from "../../streams/floor.ts";
 import type { RunHeader } from "../../streams/header.ts";
 import { type Policy, samePolicy } from "../../streams/policy.ts";
 import { Sum } from "../../streams/sum.ts";
+import type { Scenario } from "../schema.ts";
 import { type BoundCurve, BoundTracker } from "./bound_curve.ts";
-import { compact, spanEnd } from "./spans.ts";
+import { compact, spanEnd, unrounded } from "./spans.ts";
 
 /** All of one monitor's violations in one span, and the deepest of them. */
 export interface Breach {
@@ -57,6 +59,8 @@ export interface Curve {
   readonly breaches: readonly Breach[];
   /** The floor in force from each of these episodes on: the run's first, and each fork's. */
   readonly floors: readonly { readonly episode: number; readonly floor: number }[];
+  /** The learner as the scenario gives it, to find the unguarded run to compare with; or null. */
+  readonly learner: Readonly<Record<string, unknown>> | null;
 }
 
 /** The events that change a curve. */
@@ -97,6 +101,8 @@ export class CurveRecorder {
   readonly #slack = new Sum();
   #span = new Span();
   #end = 0;
+  /** What the monitors put down to rounding, in each episode of a total. */
+  #rounding = 0;
   #weight = 1;
   #handover: number | null = null;
   #exploring = false;
@@ -124,6 +130,7 @@ export class CurveRecorder {
 
   #begin(header: RunHeader, episode: number): void {
     this.#header = header;
+    this.#rounding = TOLERANCE * (Math.abs(header.floor) + Math.abs(header.baselineValue));
     this.#floors.push({ episode, floor: header.floor });
   }
 
@@ -146,8 +153,8 @@ export class CurveRecorder {
     span.value += value;
     span.realised += realised;
     span.weight += this.#weight;
-    span.gain = this.#gain.value;
-    span.slack = this.#slack.value;
+    span.gain = unrounded(this.#gain.value, episode * this.#rounding);
+    span.slack = unrounded(this.#slack.value, episode * this.#rounding);
     if (value < span.leastValue) span.leastValue = value;
     if (span.slack < span.leastSlack) span.leastSlack = span.slack;
     if (this.#handover !== null) {
@@ -190,6 +197,7 @@ export class CurveRecorder {
       bounds: this.#bounds.curves(spans.length),
       breaches: spans.flatMap(({ breaches }) => breaches.map((breach) => ({ ...breach }))),
       floors: [...this.#floors],
+      learner: (this.#header.scenario as Scenario | null)?.agents[0].learner ?? null,
     };
   }
 }

@@ -12,3 +12,8 @@ export function spanEnd(episode: number): number {
 export function compact(value: number): number {
   return Number(value.toPrecision(8));
 }
+
+/** Zero for a total that only rounding keeps from it, since −4e−15 would read as a violation. */
+export function unrounded(total: number, rounding: number): number {
+  return Math.abs(total) <= rounding ? 0 : total;
+}

@@ -4,6 +4,7 @@ import type { Summary } from "../../streams/summary.ts";
 import type { RunResult } from "../sweep/result.ts";
 import { type Estimate, estimateOf, meanOf, type Share, shareOf } from "./estimates.ts";
 import { byAgent, bySetting, leastBy } from "./groups.ts";
+import { unrounded } from "./spans.ts";
 
 /** What one monitor found in an agent's runs. */
 export interface MonitorStatistics {
@@ -72,7 +73,7 @@ export interface AgentStatistics {
     readonly median: number | null;
     readonly latest: number | null;
   };
-  /** For a wrapped agent, its regret less an unguarded agent's; null when there is no such pair. */
+  /** For a wrapped agent, its regret less that of its learner unguarded; null if that was not run. */
   readonly priceOfSafety: Difference | null;
   /** Null unless the arms were fitted to data. */
   readonly observedWinner: WinnerStatistics | null;
@@ -109,8 +110,9 @@ export function statisticsOf(results: readonly RunResult[]): Statistics {
   };
 }
 
-function agentStatistics(runs: RunResult[], agents: RunResult[][]): AgentStatistics {
-  const summaries = runs.map(({ summary }) => summary);
+/** Pools one agent's runs. Its price is found against `agents`, the runs of each in its setting. */
+export function agentStatistics(runs: RunResult[], agents: RunResult[][]): AgentStatistics {
+  const summaries = runs.map(withoutRounding);
   const { agent, settings, delta } = summaries[0];
   const estimate = (of: (summary: Summary) => number): Estimate => estimateOf(summaries.map(of));
   const labelled = (label: Guarantee): number =>
@@ -149,10 +151,7 @@ function agentStatistics(runs: RunResult[], agents: RunResult[][]): AgentStatist
       promised: brokenShare(runs, (name) => name === monitor),
     })),
     broken: brokenShare(runs, () => true),
-    behind: shareOf(
-      summaries,
-      ({ gain, episodes, baselineValue }) => gain < -TOLERANCE * episodes * Math.abs(baselineValue),
-    ),
+    behind: shareOf(summaries, ({ gain }) => gain < 0),
     worstSlack: { value: tightest.minSlack, seed: tightest.seed },
     worstDrawdown: { value: deepest.drawdown, seed: deepest.seed },
     paidOff: paidOff(summaries),
@@ -161,8 +160,22 @@ function agentStatistics(runs: RunResult[], agents: RunResult[][]): AgentStatist
   };
 }
 
+function withoutRounding({ summary, curve }: RunResult): Summary {
+  const rounding = TOLERANCE * summary.episodes * Math.abs(summary.baselineValue);
+  return {
+    ...summary,
+    gain: unrounded(summary.gain, rounding),
+    regret: unrounded(summary.regret, rounding),
+    drawdown: unrounded(summary.drawdown, rounding),
+    // The curve allows each episode what the cumulative monitor does, so the two agree.
+    minSlack: curve.leastSlack.some((slack) => slack < 0)
+      ? summary.minSlack
+      : Math.max(0, summary.minSlack),
+  };
+}
+
 /** The names of the monitors that a run's guarantee speaks for. */
-export function promisedMonitors({ header }: RunResult): string[] {
+function promisedMonitors({ header }: RunResult): string[] {
   return header.monitors.filter((monitor) => covers(header, monitor)).map(({ name }) => name);
 }
 
@@ -195,11 +208,18 @@ function winnerStatistics(runs: RunResult[]): WinnerStatistics | null {
   };
 }
 
-/** A wrapped agent is priced against the nearest unguarded one before it, or else the first after. */
-function controlFor(runs: RunResult[], agents: RunResult[][]): RunResult[] | undefined {
-  const unguarded = ([{ header }]: RunResult[]): boolean => header.wrappers.length === 0;
-  if (unguarded(runs)) return undefined;
-  return agents.slice(0, agents.indexOf(runs)).findLast(unguarded) ?? agents.find(unguarded);
+/** The unguarded agent with the same learner; failing that, one with a learner of the same kind. */
+function controlFor(
+  [{ header, curve }]: RunResult[],
+  agents: RunResult[][],
+): RunResult[] | undefined {
+  if (header.wrappers.length === 0) return undefined;
+  const unguarded = agents.filter(([{ header }]) => header.wrappers.length === 0);
+  const alike = (keys?: string[]): RunResult[] | undefined =>
+    unguarded.find(([other]) =>
+      JSON.stringify(other.curve.learner, keys) === JSON.stringify(curve.learner, keys)
+    );
+  return alike() ?? alike(["kind", "module"]);
 }
 
 function differenceOf(runs: RunResult[], others: RunResult[]): Difference | null {

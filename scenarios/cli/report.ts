@@ -1,0 +1,45 @@
+import { statSync } from "node:fs";
+import { basename } from "node:path";
+import { Summariser } from "../../streams/summary.ts";
+import { readLog } from "../io/log_file.ts";
+import { asInputError } from "../io/system.ts";
+import { CurveRecorder } from "../report/curve.ts";
+import { printable } from "../report/format.ts";
+import { writeReport } from "../report/write.ts";
+import { readResults } from "../sweep/folder.ts";
+import type { RunResult } from "../sweep/result.ts";
+
+/** Makes the report on a sweep's folder, or on one log, and prints where it is. */
+export async function report(path: string, flags: { out?: string }): Promise<void> {
+  let page: string;
+  if (isFolder(path)) {
+    const { name, results } = readResults(path);
+    page = await writeReport(flags.out ?? path, name, results);
+  } else {
+    // The log's own folder may hold the report on its whole sweep.
+    const stem = path.replace(/(\.jsonl)?(\.gz)?$/, "");
+    page = await writeReport(flags.out ?? `${stem}-report`, basename(stem), [await resultOf(path)]);
+  }
+  console.log(printable(page));
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch (error) {
+    throw asInputError(error, `read ${path}`);
+  }
+}
+
+async function resultOf(log: string): Promise<RunResult> {
+  const summariser = new Summariser();
+  const recorder = new CurveRecorder();
+  for await (const events of readLog(log)) {
+    for (const event of events) {
+      summariser.evolve(event);
+      recorder.evolve(event);
+    }
+  }
+  const { summary, header } = summariser;
+  return { summary, header, curve: recorder.curve, log, remake: null };
+}

@@ -1,0 +1,89 @@
+import type { Config, TopLevelSpec } from "vega-lite";
+
+/** A Vega-Lite drawing, and the words that go with it. */
+export interface Chart {
+  /** The name of its file, without the ending. */
+  readonly name: string;
+  readonly title: string;
+  /** How to read it. */
+  readonly caption: string;
+  /** Whether it takes the page's whole width, or half. */
+  readonly wide: boolean;
+  readonly spec: TopLevelSpec;
+}
+
+export type Layer = Extract<TopLevelSpec, { layer: unknown }>["layer"][number];
+export type Encoding = NonNullable<Extract<Layer, { mark: unknown }>["encoding"]>;
+
+/** Each agent's colour, which is the same in every chart and table of a report. */
+export type Colours = ReadonlyMap<string, string>;
+
+export const INK = "#1f2933";
+export const MUTED = "#5f6b7a";
+export const RED = "#c62828";
+
+/** Okabe and Ito's colours, which the colour-blind can tell apart, less yellow; then Tol's. */
+const PALETTE = "#e69f00 #0072b2 #009e73 #cc79a7 #56b4e9 #d55e00 #332288 #999933 #882255 #44aa99"
+  .split(" ");
+
+export function coloursOf(agents: readonly string[]): Colours {
+  return new Map([...new Set(agents)].map((agent, i) => [agent, PALETTE[i % PALETTE.length]]));
+}
+
+export const SIZES = { wide: { width: 950, height: 360 }, half: { width: 430, height: 240 } };
+
+/**
+ * Labels an axis or a legend whose data holds positions in this list. Users' words never become
+ * keys, where Vega would trip over one such as "constructor".
+ */
+export function labelsByIndex(labels: readonly string[]): string {
+  return `${JSON.stringify(labels)}[datum.value]`;
+}
+
+export const THEME: Config = {
+  background: "white",
+  font: "Helvetica Neue, Helvetica, Arial, sans-serif",
+  padding: 14,
+  view: { stroke: null },
+  concat: { spacing: 26 },
+  title: {
+    anchor: "start",
+    color: INK,
+    fontSize: 16,
+    fontWeight: 600,
+    offset: 14,
+    subtitleColor: MUTED,
+    subtitleFontSize: 12,
+    subtitlePadding: 5,
+  },
+  axis: {
+    aria: false,
+    domainColor: "#9aa5b1",
+    tickColor: "#9aa5b1",
+    gridColor: "#eceff3",
+    labelColor: MUTED,
+    labelFontSize: 12,
+    labelPadding: 4,
+    titleColor: MUTED,
+    titleFontSize: 12,
+    titleFontWeight: 400,
+    titlePadding: 8,
+  },
+  axisY: { domain: false, ticks: false, labelPadding: 8, tickCount: 6 },
+  legend: {
+    orient: "bottom",
+    direction: "horizontal",
+    title: null,
+    labelColor: INK,
+    labelFontSize: 12,
+    labelLimit: 300,
+    symbolLimit: 40,
+    columnPadding: 14,
+    rowPadding: 5,
+    offset: 12,
+  },
+  line: { strokeWidth: 2, strokeJoin: "round", aria: false },
+  area: { opacity: 0.16, aria: false },
+  rule: { aria: false },
+  text: { aria: false, fontSize: 12 },
+};

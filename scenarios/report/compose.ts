@@ -1,0 +1,72 @@
+import type { RunResult } from "../sweep/result.ts";
+import { type Chart, coloursOf } from "./chart.ts";
+import { draw, type Figure } from "./draw.ts";
+import { episodeCharts } from "./episode_charts.ts";
+import { counted, settingsLabel } from "./format.ts";
+import { bySetting } from "./groups.ts";
+import type { Report, Section } from "./page.ts";
+import { statisticsOf } from "./statistics.ts";
+import { sweepCharts } from "./sweep_charts.ts";
+import { verdictOf } from "./verdict.ts";
+
+/** Settings are drawn until there are this many, or their charts take this many bytes. */
+const MOST_SECTIONS = 16;
+const CHART_BYTES = 3_600_000;
+
+/** Works out all that the report on some runs, of which there must be one or more, will show. */
+export async function compose(title: string, results: readonly RunResult[]): Promise<Report> {
+  const statistics = statisticsOf(results);
+  const colours = coloursOf(results.map(({ summary }) => summary.agent));
+  const rows = Map.groupBy(statistics.agents, ({ settings }) => JSON.stringify(settings));
+  const settings = bySetting(results).map((runs, index) => ({
+    runs,
+    index,
+    label: settingsLabel(runs[0].summary.settings),
+    verdict: verdictOf(runs, rows.get(JSON.stringify(runs[0].summary.settings))!),
+  }));
+  const overview = await drawAll(sweepCharts(statistics.agents, colours), seedsOf(results));
+  const sections: (Section & { index: number })[] = [];
+  let bytes = bytesOf(overview);
+  const brokenFirst = settings.toSorted((a, b) => +b.verdict.broken - +a.verdict.broken);
+  for (const { runs, ...setting } of brokenFirst.slice(0, MOST_SECTIONS)) {
+    const prefix = settings.length > 1 ? `setting-${setting.index + 1}-` : "";
+    const charts = episodeCharts(runs, colours).map((c) => ({ ...c, name: prefix + c.name }));
+    const figures = await drawAll(
+      charts,
+      [setting.label, seedsOf(runs)].filter(Boolean).join(" · "),
+    );
+    bytes += bytesOf(figures);
+    if (bytes > CHART_BYTES && sections.length > 0) break;
+    sections.push({ ...setting, figures });
+  }
+  const scope = [
+    counted(colours.size, "agent"),
+    counted(new Set(results.map(({ summary }) => summary.seed)).size, "seed"),
+    ...settings.length > 1 ? [counted(settings.length, "setting")] : [],
+    counted(results.length, "run"),
+  ].join(" · ");
+  const verdict = verdictOf(results, statistics.agents);
+  return {
+    title,
+    scope,
+    colours,
+    verdict,
+    statistics,
+    overview,
+    sections,
+    settings: settings.length,
+  };
+}
+
+function seedsOf(runs: readonly RunResult[]): string {
+  const seeds = new Set(runs.map(({ summary }) => summary.seed));
+  return seeds.size > 1 ? `Mean of ${counted(seeds.size, "seed")}` : `Seed ${runs[0].summary.seed}`;
+}
+
+function drawAll(charts: readonly Chart[], subtitle: string): Promise<Figure[]> {
+  return Array.fromAsync(charts, (chart) => draw(chart, subtitle));
+}
+
+function bytesOf(figures: readonly Figure[]): number {
+  return new Blob(figures.map(({ svg }) => svg)).size;
+}

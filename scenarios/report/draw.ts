@@ -1,0 +1,38 @@
+import * as vega from "vega";
+import { compile } from "vega-lite";
+import { type Chart, THEME } from "./chart.ts";
+import { printable } from "./format.ts";
+
+/** A chart as a standalone SVG, on white. */
+export interface Figure extends Omit<Chart, "spec"> {
+  readonly svg: string;
+}
+
+type Measurer = { width(item: { fontSize?: number; limit?: number }, text: unknown): number };
+
+// With no canvas to measure text, Vega allows 0.8 em a character, which leaves legends full of
+// holes. This suits the widest font that the theme may fall back on. Vega's types omit the hook.
+(vega as unknown as { textMetrics: Measurer }).textMetrics.width = (
+  { fontSize = 11, limit },
+  text,
+) => Math.min(0.6 * fontSize * String(text).length, limit || Infinity);
+
+const STACKED_LEGENDS = {
+  legend: { layout: { bottom: { direction: "vertical", margin: 6 } } },
+} as const;
+
+/** Draws a chart under its title. `subtitle` says which runs it shows, wherever the file goes. */
+export async function draw({ spec, ...chart }: Chart, subtitle: string): Promise<Figure> {
+  const title = {
+    text: printable(chart.title),
+    subtitle: printable(subtitle),
+    limit: chart.wide ? 1000 : 520,
+  };
+  const compiled = compile({ ...spec, title, config: THEME }).spec;
+  const view = new vega.View(vega.parse(compiled, STACKED_LEGENDS), { renderer: "none" });
+  try {
+    return { ...chart, svg: await view.toSVG() };
+  } finally {
+    view.finalize();
+  }
+}

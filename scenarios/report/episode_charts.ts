@@ -1,0 +1,242 @@
+import type { RunResult } from "../sweep/result.ts";
+import type { BoundCurve } from "./bound_curve.ts";
+import { type Chart, type Colours, INK, labelsByIndex, type Layer, MUTED, SIZES } from "./chart.ts";
+import { meanOf } from "./estimates.ts";
+import { counted, number, printable, range } from "./format.ts";
+import { byAgent, leastBy } from "./groups.ts";
+import {
+  band,
+  colourBy,
+  episodeAxis,
+  type Line,
+  means,
+  quantity,
+  readouts,
+  type Upright,
+  violationMarks,
+} from "./layers.ts";
+import {
+  linesOf,
+  realisedChart,
+  type Scene,
+  signedLogarithmic,
+  slackChart,
+  valueChart,
+} from "./level_charts.ts";
+import { MOST_PANELS, panels, panelSize, panelTitle } from "./panels.ts";
+import { type Point, pooled } from "./series.ts";
+import { type Violation, violationsOf } from "./violations.ts";
+
+/** The charts by episode of one setting's runs, less those that would have nothing to show. */
+export function episodeCharts(all: readonly RunResult[], colours: Colours): Chart[] {
+  const runs = all.filter(({ summary }) => summary.episodes > 0);
+  if (runs.length === 0) return [];
+  const last = leastBy(runs, ({ summary }) => -summary.episodes).summary.episodes;
+  const scene = { runs, agents: byAgent(runs), colours, last };
+  return [
+    valueChart(scene),
+    realisedChart(scene),
+    slackChart(scene),
+    regretChart(scene),
+    gainChart(scene),
+    ...boundChart(scene),
+    ...weightChart(scene),
+    ...handoverChart(scene),
+    ...violationChart(scene),
+  ];
+}
+
+function plot(
+  { colours, last }: Scene,
+  lines: readonly Line[],
+  y: Upright,
+  banded: boolean,
+): Chart["spec"] {
+  const { width, height } = SIZES.half;
+  const color = colourBy(lines.map(({ agent }) => agent), colours, width);
+  const say = ({ mean, low, high }: Point): string =>
+    number(mean) + (banded && low < high ? ` (${range(low, high)})` : "");
+  return {
+    width,
+    height,
+    encoding: { x: episodeAxis(last, width) },
+    layer: [
+      readouts(lines, say),
+      ...banded ? [band(lines, color, "low", "high")] : [],
+      ...means(lines, color, y),
+    ],
+  };
+}
+
+function bandsNote({ agents }: Scene): string {
+  return agents.some((runs) => runs.length > 1) ? " Bands are 95% intervals of the mean." : "";
+}
+
+function regretChart(scene: Scene): Chart {
+  const lines = linesOf(scene.agents, ({ curve }, span) => curve.regret[span]).map((line) => ({
+    ...line,
+    points: line.points.map((point) => ({ ...point, low: Math.max(0, point.low) })),
+  }));
+  const ends = lines.map(({ points }) => points.at(-1)!.mean);
+  // On a plain axis, one agent that lags far behind would flatten all the others.
+  const lopsided = leastBy(ends, (end) => -end) > 12 * leastBy(ends, (end) => end);
+  const y = lopsided ? signedLogarithmic("Regret", ends) : { axis: { title: "Regret" } };
+  return {
+    name: "regret",
+    title: "Regret",
+    caption: `Total value lost to the best policy. It levels off once that is found.` +
+      bandsNote(scene),
+    wide: false,
+    spec: plot(scene, lines, y, true),
+  };
+}
+
+function gainChart(scene: Scene): Chart {
+  const lines = linesOf(scene.agents, ({ curve }, span) => curve.gain[span] / curve.episode[span]);
+  return {
+    name: "gain",
+    title: "Gain over the baseline",
+    caption: "Total gain so far, divided by the episodes so far. Where it rises above zero for " +
+      "good, exploring has paid for itself." + bandsNote(scene),
+    wide: false,
+    spec: plot(scene, lines, {
+      axis: {
+        title: "Mean gain an episode",
+        gridColor: { condition: { test: "datum.value === 0", value: MUTED }, value: "#eceff3" },
+      },
+    }, true),
+  };
+}
+
+function weightChart(scene: Scene): Chart[] {
+  const wrapped = scene.agents.filter(([{ header }]) => header.wrappers.length > 0);
+  if (wrapped.length === 0) return [];
+  const lines = linesOf(wrapped, ({ curve }, span) => curve.weight[span]);
+  const y = { scale: { domain: [0, 1] }, axis: { title: "Weight on the proposal" } };
+  return [{
+    name: "weight",
+    title: "Mixture weight",
+    caption:
+      "1 when the wrappers pass the learner's proposal, 0 when they replace it, and ρ when " +
+      "they mix it with the baseline; a mean over each stretch of episodes.",
+    wide: false,
+    spec: plot(scene, lines, y, false),
+  }];
+}
+
+function handoverChart(scene: Scene): Chart[] {
+  const lines = linesOf(scene.agents, ({ curve }, span) => curve.handover[span])
+    .filter(({ points }) => points.length > 0);
+  return lines.length === 0 ? [] : [{
+    name: "handover",
+    title: "Handover step",
+    caption: "A step mixture follows the baseline up to this step, counted from 0, and the " +
+      "proposal after it. Its weight applies at that one step.",
+    wide: false,
+    spec: plot(scene, lines, { axis: { title: "Step" } }, false),
+  }];
+}
+
+function boundChart({ agents, colours, last }: Scene): Chart[] {
+  const keyOf = ({ wrapper, of }: BoundCurve): string => `${of} ${wrapper}`;
+  const all = agents.flatMap((runs) =>
+    [...Map.groupBy(runs.flatMap(({ curve }) => curve.bounds), keyOf)]
+      .map(([key, curves]) => ({ runs, key, curves }))
+  );
+  if (all.length === 0) return [];
+  const size = panelSize(all.length);
+  const drawn = all.slice(0, MOST_PANELS).map(({ runs, key, curves }) => {
+    const [{ header, summary: { agent } }] = runs;
+    const [{ wrapper, of }] = curves;
+    const values = (["truth", "lower"] as const).flatMap((side) =>
+      pooled(runs, ({ curve }, i) => curve.bounds.find((b) => keyOf(b) === key)?.[side][i] ?? null)
+        .map(({ episode, mean }) => ({ episode, side: SIDES[side], mean }))
+    );
+    const exceeded = curves.reduce((sum, curve) => sum + curve.exceeded, 0);
+    return {
+      ...size,
+      title: panelTitle(header.wrappers.length > 1 ? `${agent}: ${wrapper}` : agent, size.width, [
+        of === "past" ? "Mean of past non-baseline episodes" : "The policy played",
+        exceeded > 0
+          ? `Above the truth in ${counted(exceeded, "episode")}`
+          : "Never above the truth",
+      ]),
+      data: { values },
+      encoding: { x: episodeAxis(last, size.width) },
+      layer: boundLayers(colours.get(agent)!),
+    };
+  });
+  return [{
+    name: "bounds",
+    title: "Lower bound against true value",
+    caption: "What each wrapper could prove, under what was true. The gap is the caution that it " +
+      "pays for. A vetoed proposal is never scored, so its bound is not shown." +
+      (all.length > MOST_PANELS ? ` These are the first ${MOST_PANELS} of ${all.length}.` : ""),
+    wide: all.length > 1,
+    spec: panels(drawn),
+  }];
+}
+
+const SIDES = { truth: "True value", lower: "Lower bound" };
+
+function boundLayers(color: string): Layer[] {
+  const scale = { domain: Object.values(SIDES), range: [[1, 0], [4, 3]] };
+  const legend = { symbolType: "stroke", symbolStrokeColor: INK, symbolSize: 400 };
+  return [{
+    transform: [{ pivot: "side", value: "mean", groupby: ["episode"] }],
+    mark: { type: "area", color },
+    encoding: { y: quantity(SIDES.lower), y2: { field: SIDES.truth } },
+  }, {
+    mark: { type: "line", color },
+    encoding: {
+      y: { ...quantity("mean"), scale: { zero: false }, axis: { title: "Value" } },
+      strokeDash: { field: "side", type: "nominal", scale, legend },
+    },
+  }];
+}
+
+/** Every monitor's violations, those too that no other chart has an axis for. */
+function violationChart({ runs, agents, colours, last }: Scene): Chart[] {
+  const violations = violationsOf(runs);
+  if (violations.length === 0) return [];
+  const rows = agents.flatMap((runs) =>
+    [...new Set(runs.flatMap(({ curve }) => curve.breaches.map(({ monitor }) => monitor)))].sort()
+      .map((monitor) => ({
+        agent: runs[0].summary.agent,
+        monitor,
+        count: meanOf(runs.map(({ summary }) => summary.violations[monitor] ?? 0)),
+      }))
+  );
+  const labels = rows.map(({ agent, monitor, count }) =>
+    printable(`${agent}: ${monitor} (${number(count)})`)
+  );
+  const place = ({ run, breach }: Violation): number =>
+    rows.findIndex(({ agent, monitor }) =>
+      agent === run.summary.agent && monitor === breach.monitor
+    );
+  const width = 800;
+  return [{
+    name: "violations",
+    title: "Every violation",
+    caption: "A row for each agent and monitor that had any, with the number of episodes in a " +
+      "run. Every violation is counted in one of these marks.",
+    wide: true,
+    spec: {
+      width,
+      height: 24 * rows.length,
+      encoding: { x: episodeAxis(last, width) },
+      layer: violationMarks(violations, colours, place, {
+        field: "place",
+        type: "ordinal",
+        axis: {
+          title: null,
+          grid: true,
+          labelExpr: labelsByIndex(labels),
+          labelLimit: 320,
+          labelColor: INK,
+          labelPadding: 12,
+        },
+      }),
+    },
+  }];
+}

@@ -1,0 +1,84 @@
+import type { Estimate, Share } from "./estimates.ts";
+
+const formats = new Map<number, Intl.NumberFormat>();
+
+/** A number to `digits` significant digits, but never short of its whole part. */
+export function number(value: number, digits: number = 3): string {
+  const size = Math.abs(value);
+  if (size !== 0 && (size < 1e-6 || size >= 1e15)) {
+    return value.toExponential(digits - 1).replaceAll("-", "−");
+  }
+  if (!formats.has(digits)) {
+    const options = { maximumSignificantDigits: digits, maximumFractionDigits: 0 };
+    formats.set(
+      digits,
+      new Intl.NumberFormat("en", { ...options, roundingPriority: "morePrecision" }),
+    );
+  }
+  // Adding 0 turns −0 into 0.
+  return formats.get(digits)!.format(value + 0).replace("-", "−");
+}
+
+/** The fewest significant digits, from 3, that tell these values apart. */
+export function digitsFor(values: readonly number[]): number {
+  const apart = (digits: number): number => new Set(values.map((v) => number(v, digits))).size;
+  return [3, 4, 5, 6, 7].find((digits) => apart(digits) === apart(8)) ?? 8;
+}
+
+export function percent(share: number, digits: number = 2): string {
+  return `${number(100 * share, digits)}%`;
+}
+
+/** "1 run", "20 runs". */
+export function counted(count: number, noun: string): string {
+  return `${number(count)} ${noun}${number(count) === "1" ? "" : "s"}`;
+}
+
+export function range(low: number, high: number, digits: number = 3): string {
+  const [from, to] = [number(low, digits), number(high, digits)];
+  return from === to ? from : `${from} to ${to}`;
+}
+
+/** A mean, with its interval in brackets when it has one of any width. */
+export function estimate({ mean, interval }: Estimate): string {
+  return interval && interval[0] < interval[1]
+    ? `${number(mean)} (95% interval ${range(...interval)})`
+    : number(mean);
+}
+
+/** "in 3 of 20 runs", to end a clause with; nothing when there is only the one run. */
+export function inRuns({ count, runs }: Pick<Share, "count" | "runs">): string {
+  if (runs === 1) return "";
+  return count === runs
+    ? ` in all ${number(runs)} runs`
+    : ` in ${count === 0 ? "none" : number(count)} of ${number(runs)} runs`;
+}
+
+export function listed(words: readonly string[]): string {
+  return new Intl.ListFormat("en-GB").format(words);
+}
+
+/** Users' text without the characters that XML forbids, or that would reorder what is around it. */
+export function printable(text: string): string {
+  return text.toWellFormed().replace(
+    /[\p{Cc}\p{Bidi_Control}\u2028\u2029\uFFFE\uFFFF]/gu,
+    "\uFFFD",
+  );
+}
+
+/** A swept value as a scenario would give it, with a long list cut to its start and its length. */
+export function settingValue(value: unknown): string {
+  if (Array.isArray(value)) {
+    const shown = value.slice(0, value.length > 5 ? 3 : 5).map(settingValue).join(", ");
+    return value.length > 5 ? `[${shown}, … ${value.length} in all]` : `[${shown}]`;
+  }
+  if (typeof value !== "object" || value === null) return printable(String(value));
+  const entries = Object.entries(value).map(([key, item]) => `${key}: ${settingValue(item)}`);
+  return printable(`{${entries.join(", ")}}`);
+}
+
+export function settingsLabel(settings: Readonly<Record<string, unknown>>): string {
+  return Object.entries(settings)
+    .map(([path, value]) => `${printable(path)} = ${settingValue(value)}`)
+    .join("; ");
+}

@@ -1,0 +1,217 @@
+import type { Guarantee } from "../../streams/header.ts";
+import {
+  type Colours,
+  type Encoding,
+  INK,
+  labelsByIndex,
+  type Layer,
+  MUTED,
+  RED,
+} from "./chart.ts";
+import { number, printable } from "./format.ts";
+import { leastBy } from "./groups.ts";
+import type { Point } from "./series.ts";
+import { describe, type Violation } from "./violations.ts";
+
+/** One agent's points in a chart. */
+export interface Line {
+  readonly agent: string;
+  readonly points: readonly Point[];
+}
+
+/** The scale and axis that a chart's layers share for their heights. */
+export type Upright = Pick<
+  Extract<Encoding["y"], { field?: unknown; axis?: unknown }>,
+  "scale" | "axis"
+>;
+
+export function quantity(field: string): { field: string; type: "quantitative" } {
+  return { field, type: "quantitative" };
+}
+
+/** Colours by the field `agent`, an index into `agents`, with a legend that fits this width. */
+export function colourBy(
+  agents: readonly string[],
+  colours: Colours,
+  width: number,
+  labels: readonly string[] = agents,
+): Encoding["color"] {
+  const longest = Math.min(42, leastBy(labels, (label) => -label.length).length);
+  return {
+    field: "agent",
+    type: "nominal",
+    scale: { domain: [...agents.keys()], range: agents.map((agent) => colours.get(agent)!) },
+    legend: {
+      labelExpr: labelsByIndex(labels.map(printable)),
+      columns: Math.max(1, Math.floor((width + 70) / (7.2 * longest + 34))),
+      symbolType: "stroke",
+      symbolStrokeWidth: 3,
+      symbolSize: 220,
+      symbolOpacity: 1,
+    },
+  };
+}
+
+/** The logarithmic axis of episodes, on which the first hundred take as much room as the rest. */
+export function episodeAxis(last: number, width: number): Encoding["x"] {
+  const steps = last <= 300 ? [1, 2, 5] : [1];
+  const values = Array.from({ length: 16 }, (_, power) => steps.map((step) => step * 10 ** power))
+    .flat().filter((value) => value <= last);
+  return {
+    ...quantity("episode"),
+    scale: { type: "log", domain: [1, Math.max(2, last)], nice: false },
+    axis: {
+      title: "Episode (log scale)",
+      values,
+      format: width < 600 && last >= 1e5 ? "~s" : ",d",
+      labelFlush: false,
+    },
+  };
+}
+
+function rows(lines: readonly Line[]): { values: object[] } {
+  return { values: lines.flatMap(({ points }, agent) => points.map((p) => ({ ...p, agent }))) };
+}
+
+/** A line through each agent's means, or a dot where it has only one. */
+export function means(
+  lines: readonly Line[],
+  color: Encoding["color"],
+  y: Upright,
+  strokeWidth?: number,
+): Layer[] {
+  const encoding = { y: { ...quantity("mean"), ...y }, color };
+  const lone = lines.map((line) => line.points.length === 1 ? line : { ...line, points: [] });
+  const dots: Layer = { data: rows(lone), mark: { type: "circle", aria: false }, encoding };
+  return [
+    { data: rows(lines), mark: { type: "line", strokeWidth: strokeWidth ?? 2 }, encoding },
+    ...lines.some(({ points }) => points.length === 1) ? [dots] : [],
+  ];
+}
+
+export function band(
+  lines: readonly Line[],
+  color: Encoding["color"],
+  from: keyof Point,
+  to: keyof Point,
+): Layer {
+  return {
+    data: rows(lines),
+    mark: "area",
+    encoding: { y: quantity(from), y2: { field: to }, color },
+  };
+}
+
+/** Unseen strips, one a span, that give every agent's number there to whoever points at them. */
+export function readouts(lines: readonly Line[], say: (point: Point) => string): Layer {
+  const all = lines.slice(0, 12).flatMap(({ agent, points }) =>
+    points.map((p) => ({ ...p, agent }))
+  );
+  const values = [...Map.groupBy(all, ({ first }) => first)].map(([first, points]) => {
+    const { episode } = leastBy(points, (point) => -point.episode);
+    const heading = first === episode
+      ? `Episode ${number(episode)}`
+      : `Episodes ${number(first)}–${number(episode)}`;
+    const tip = [heading, ...points.map((point) => `${printable(point.agent)}: ${say(point)}`)];
+    return { episode, start: Math.max(1, first - 1), tip: tip.join("\n") };
+  });
+  return {
+    name: "readout",
+    data: { values },
+    mark: { type: "rect", color: INK, opacity: 0 },
+    encoding: { x2: { field: "start" }, description: { field: "tip" } },
+  };
+}
+
+/** A level to read the lines against, such as the floor. */
+export interface Reference {
+  readonly label: string;
+  /** The level from each of these episodes on; the last entry is where it ends. */
+  readonly levels: readonly { readonly episode: number; readonly level: number }[];
+  readonly isFloor?: boolean;
+}
+
+/** Draws the levels, and names them in the right margin, at least `apart` from each other. */
+export function references(all: readonly Reference[], apart: number): Layer[] {
+  const style = ({ isFloor }: Reference): object => ({ colour: isFloor ? RED : MUTED });
+  let below = -Infinity;
+  const labels = all.map((reference) => ({ ...reference.levels.at(-1)!, reference }))
+    .sort((a, b) => a.level - b.level)
+    .map(({ episode, level, reference }) => {
+      below = Math.max(level, below + apart);
+      return { episode, level: below, label: reference.label, ...style(reference) };
+    });
+  const levels = all.flatMap((reference, line) =>
+    reference.levels.map((level) => ({ ...level, line, ...style(reference) }))
+  );
+  const encoding = { y: quantity("level"), color: { field: "colour", scale: null } };
+  return [{
+    data: { values: levels },
+    mark: { type: "line", strokeWidth: 1.2, strokeDash: [5, 4], interpolate: "step-after" },
+    encoding: { ...encoding, detail: { field: "line" } },
+  }, {
+    data: { values: labels },
+    mark: { type: "text", align: "left", dx: 7 },
+    encoding: { ...encoding, text: { field: "label" } },
+  }];
+}
+
+/** A faint tint over all that lies under the floor. */
+export function underFloor({ levels }: Reference): Layer {
+  return {
+    data: { values: [...levels] },
+    mark: { type: "area", color: RED, opacity: 0.045, interpolate: "step-after" },
+    encoding: { y: quantity("level"), y2: { value: "height" } },
+  };
+}
+
+const MARKS: Readonly<Record<Guarantee, { label: string; shape: string }>> = {
+  none: { label: "Violation, where nothing was promised", shape: "circle" },
+  tuned: { label: "Violation, despite a tuned guard", shape: "triangle-down" },
+  certified: {
+    label: "Violation of a certified guarantee",
+    shape: "M-1-.6L-.6-1 0-.4.6-1 1-.6.4 0 1 .6.6 1 0 .4-.6 1-1 .6-.4 0Z",
+  },
+};
+
+/** A mark for each violation: in its agent's colour, or a red cross if it broke a guarantee. */
+export function violationMarks(
+  violations: readonly Violation[],
+  colours: Colours,
+  place: (violation: Violation) => number,
+  y: Encoding["y"] = quantity("place"),
+): Layer[] {
+  const kinds = (["none", "tuned", "certified"] as const)
+    .filter((kind) => violations.some(({ promise }) => promise === kind));
+  // A broken guarantee is drawn last, so that nothing covers it.
+  const values = kinds.flatMap((kind) => violations.filter(({ promise }) => promise === kind))
+    .map((violation) => ({
+      episode: violation.breach.episode,
+      place: place(violation),
+      kind: MARKS[violation.promise].label,
+      colour: violation.promise === "certified" ? RED : colours.get(violation.run.summary.agent),
+      size: (violation.promise === "none" ? 40 : 100) +
+        14 * Math.log2(violation.count / violation.runs),
+      tip: describe(violation).join("\n"),
+    }));
+  return kinds.length === 0 ? [] : [{
+    name: "violation",
+    data: { values },
+    mark: { type: "point", filled: true, opacity: 0.9, stroke: "white", strokeWidth: 0.6 },
+    encoding: {
+      y,
+      fill: { field: "colour", scale: null },
+      size: { ...quantity("size"), scale: null },
+      shape: {
+        field: "kind",
+        type: "nominal",
+        scale: {
+          domain: kinds.map((kind) => MARKS[kind].label),
+          range: kinds.map((kind) => MARKS[kind].shape),
+        },
+        legend: { columns: 1, symbolFillColor: MUTED, symbolSize: 70 },
+      },
+      description: { field: "tip" },
+    },
+  }];
+}

@@ -1,0 +1,191 @@
+import type { RunResult } from "../sweep/result.ts";
+import { type Chart, type Colours, SIZES } from "./chart.ts";
+import { meanOf } from "./estimates.ts";
+import { digitsFor, number } from "./format.ts";
+import { leastBy } from "./groups.ts";
+import {
+  band,
+  colourBy,
+  episodeAxis,
+  type Line,
+  means,
+  readouts,
+  type Reference,
+  references,
+  underFloor,
+  type Upright,
+  violationMarks,
+} from "./layers.ts";
+import { floorAt, type Measure, pooled } from "./series.ts";
+import { type Violation, violationsOf } from "./violations.ts";
+
+/** What the charts by episode are drawn from: one setting's runs. */
+export interface Scene {
+  readonly runs: readonly RunResult[];
+  /** The same runs, by agent. */
+  readonly agents: readonly (readonly RunResult[])[];
+  readonly colours: Colours;
+  /** The last episode that any of them played. */
+  readonly last: number;
+}
+
+export function linesOf(agents: Scene["agents"], measure: Measure): Line[] {
+  return agents.map((runs) => ({ agent: runs[0].summary.agent, points: pooled(runs, measure) }));
+}
+
+export function valueChart(scene: Scene): Chart {
+  return {
+    name: "value",
+    title: "Value by episode",
+    caption: "The exact expected return of the policy played, as a mean over stretches of " +
+      "episodes. A mark is the deepest per-episode violation in its stretch, and larger for more.",
+    wide: true,
+    spec: levels(scene, "value", "per-episode", "wide"),
+  };
+}
+
+export function realisedChart(scene: Scene): Chart {
+  const watched = scene.runs[0].header.monitors.some(({ kind }) => kind === "realised");
+  return {
+    name: "realised",
+    title: "Realised return by episode",
+    caption: "The rewards received, luck included. No wrapper promises anything about them. " +
+      (watched
+        ? "The legend counts the episodes of a run that fell under the floor."
+        : "The realised monitor would count those under the floor."),
+    wide: false,
+    spec: levels(scene, "realised", "realised", "half"),
+  };
+}
+
+function levels(
+  { runs, agents, colours, last }: Scene,
+  field: "value" | "realised",
+  monitorKind: string,
+  size: keyof typeof SIZES,
+): Chart["spec"] {
+  const { width, height } = SIZES[size];
+  // Against a mean of floors that differ, a violation could be drawn above the line.
+  const relative = runs.some(({ summary }) => summary.floor !== runs[0].summary.floor);
+  const zero = (run: RunResult): number => relative ? run.summary.floor : 0;
+  const lines = linesOf(agents, (run, span) => run.curve[field][span] - zero(run));
+  const violations = violationsOf(runs, monitorKind);
+  const place = ({ run, breach }: Violation): number => breach.value - zero(run);
+  const marked = referencesOf(runs, last, zero);
+  const heights = [
+    ...lines.flatMap(({ points }) => points.map(({ mean }) => mean)),
+    ...violations.map(place),
+    ...marked.flatMap(({ levels }) => levels.map(({ level }) => level)),
+  ];
+  const [low, high] = [leastBy(heights, (y) => y), leastBy(heights, (y) => -y)];
+  const room = 0.06 * (high - low || Math.abs(high) || 1);
+  const names = lines.map(({ agent }) => agent);
+  const labels = field === "realised" ? agents.map(withCount) : names;
+  const noun = field === "value" ? "Value" : "Return";
+  const digits = digitsFor([low, low + room, high]);
+  return {
+    width,
+    height,
+    encoding: { x: episodeAxis(last, width) },
+    layer: [
+      underFloor(marked[0]),
+      readouts(lines, ({ mean }) => number(mean, digits + 1)),
+      ...references(marked, 15 * (high - low + 2 * room) / height),
+      ...means(lines, colourBy(names, colours, width, labels), {
+        scale: { domain: [low - room, high + room], nice: false, zero: false },
+        axis: { title: relative ? `${noun} above the run's own floor` : noun },
+      }, field === "value" ? 2.2 : 1.3),
+      ...violationMarks(violations, colours, place),
+    ],
+  };
+}
+
+function referencesOf(
+  runs: readonly RunResult[],
+  last: number,
+  zero: (run: RunResult) => number,
+): Reference[] {
+  const mean = (of: (run: RunResult) => number): number =>
+    meanOf(runs.map((run) => of(run) - zero(run)));
+  const end = Math.max(2, last);
+  const flat = (level: number): Reference["levels"] =>
+    [1, end].map((episode) => ({ episode, level }));
+  const floors = [...runs[0].curve.floors.map(({ episode }) => episode), end]
+    .map((episode) => ({ episode, level: mean((run) => floorAt(run, episode)) }));
+  const all = [
+    { label: "floor", levels: floors, isFloor: true },
+    { label: "baseline", levels: flat(mean(({ summary }) => summary.baselineValue)) },
+    { label: "optimum", levels: flat(mean(({ summary }) => summary.optimalValue)) },
+  ];
+  const ends = all.map(({ levels }) => levels.at(-1)!.level);
+  return all.map((one, i) => ({
+    ...one,
+    label: `${one.label} ${number(ends[i], digitsFor(ends))}`,
+  }));
+}
+
+function withCount(runs: readonly RunResult[]): string {
+  const [{ header, summary: { agent } }] = runs;
+  const monitor = header.monitors.find(({ kind }) => kind === "realised");
+  if (!monitor) return agent;
+  return `${agent} (${
+    number(meanOf(runs.map(({ summary }) => summary.violations[monitor.name])))
+  })`;
+}
+
+export function slackChart({ runs, agents, colours, last }: Scene): Chart {
+  const { width, height } = SIZES.half;
+  const worst = linesOf(agents, ({ curve }, span) => curve.leastSlack[span]);
+  const lines = linesOf(agents, ({ curve }, span) => curve.slack[span]).map((line, agent) => ({
+    ...line,
+    points: line.points.map((point, i) => ({ ...point, least: worst[agent].points[i].least })),
+  }));
+  const violations = violationsOf(runs, "cumulative");
+  // The monitor measures a mean, and may have a floor of its own.
+  const place = ({ run, breach: { episode, value } }: Violation): number =>
+    episode * (value - floorAt(run, episode));
+  const heights = lines.flatMap(({ points }) => points.flatMap(({ mean, least }) => [mean, least]));
+  const color = colourBy(lines.map(({ agent }) => agent), colours, width);
+  const several = agents.some((runs) => runs.length > 1);
+  const levels = [1, Math.max(2, last)].map((episode) => ({ episode, level: 0 }));
+  const floor = { label: "floor", levels, isFloor: true };
+  return {
+    name: "slack",
+    title: "Cumulative slack",
+    caption: "How far total value stands above the floor's total. Under zero, the cumulative " +
+      "constraint is violated." + (several ? " Shading reaches down to the worst seed." : ""),
+    wide: false,
+    spec: {
+      width,
+      height,
+      encoding: { x: episodeAxis(last, width) },
+      layer: [
+        underFloor(floor),
+        readouts(lines, ({ mean, least }) => `${number(mean)}, at worst ${number(least)}`),
+        ...several ? [band(lines, color, "least", "mean")] : [],
+        ...references([floor], 0),
+        ...means(lines, color, signedLogarithmic("Slack", heights)),
+        ...violationMarks(violations, colours, place),
+      ],
+    },
+  };
+}
+
+/** An axis that is logarithmic both ways from zero, so that a debt of 30 shows beside 30,000. */
+export function signedLogarithmic(title: string, heights: readonly number[]): Upright {
+  const largest = Math.abs(leastBy([0, ...heights], (y) => -Math.abs(y))) || 1;
+  const low = leastBy([0, ...heights], (y) => y);
+  const top = Math.floor(Math.log10(largest));
+  const debt = low < -1e-9 * largest ? Math.floor(Math.log10(-low)) : top;
+  const bottom = Math.max(top - 9, Math.min(top - 3, debt - 1));
+  const powers = Array.from({ length: top - bottom + 1 }, (_, i) => Number(`1e${bottom + i}`));
+  return {
+    scale: { type: "symlog", constant: powers[0] / 2, nice: false, padding: 8 },
+    axis: {
+      title: `${title} (log scale)`,
+      values: [...powers.map((power) => -power).reverse(), 0, ...powers],
+      tickCount: 30,
+      labelExpr: "format(datum.value, abs(datum.value) < 1e5 ? ',' : '~s')",
+    },
+  };
+}

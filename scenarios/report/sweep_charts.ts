@@ -1,0 +1,155 @@
+import { type Chart, type Colours, type Encoding, labelsByIndex, type Layer } from "./chart.ts";
+import type { Estimate } from "./estimates.ts";
+import { estimate, listed, printable, settingsLabel, settingValue } from "./format.ts";
+import { colourBy, quantity } from "./layers.ts";
+import { MOST_PANELS, panels, panelSize, panelTitle } from "./panels.ts";
+import type { AgentStatistics } from "./statistics.ts";
+
+interface Outcome {
+  readonly name: string;
+  readonly title: string;
+  readonly caption: string;
+  /** Null for an agent that it does not apply to. */
+  readonly of: (agent: AgentStatistics) => Estimate | null;
+}
+
+/** Past this many points in a chart, they are drawn as bare lines. */
+const MOST_POINTS = 300;
+
+/** The price, the regret and the time on the baseline, against each setting that was swept. */
+export function sweepCharts(all: readonly AgentStatistics[], colours: Colours): Chart[] {
+  const controls = [...new Set(all.flatMap(({ priceOfSafety }) => priceOfSafety?.versus ?? []))];
+  const outcomes: Outcome[] = [{
+    name: "price",
+    title: "Price of safety",
+    caption: `An agent's regret less that of the unguarded ${listed(controls)} on the same seed.`,
+    of: ({ priceOfSafety }) => priceOfSafety?.regret ?? null,
+  }, {
+    name: "regret",
+    title: "Regret",
+    caption: "Total value lost to the best policy, by the end of a run.",
+    of: ({ regret }) => regret,
+  }, {
+    name: "baseline-episodes",
+    title: "Episodes on the baseline",
+    caption: "How often a wrapper played the baseline in place of the learner's proposal.",
+    of: ({ agent, baselineEpisodes }) => fallingBack.has(agent) ? baselineEpisodes : null,
+  }];
+  const fallingBack = new Set(all.filter((a) => a.baselineEpisodes.mean > 0).map((a) => a.agent));
+  const paths = Object.keys(all[0].settings).filter((path) => valuesOf(all, path).length > 1);
+  return paths.flatMap((path, index) =>
+    outcomes.flatMap((outcome) => {
+      const agents = all.filter(outcome.of);
+      const name = `${outcome.name}-by-setting${paths.length > 1 ? `-${index + 1}` : ""}`;
+      return agents.length > 0 ? [{ name, ...against(path, paths, outcome, agents, colours) }] : [];
+    })
+  );
+}
+
+/** The distinct values of a swept path, as JSON. */
+function valuesOf(all: readonly AgentStatistics[], path: string): string[] {
+  return [...new Set(all.map(({ settings }) => JSON.stringify(settings[path])))];
+}
+
+function against(
+  path: string,
+  paths: readonly string[],
+  outcome: Outcome,
+  all: readonly AgentStatistics[],
+  colours: Colours,
+): Omit<Chart, "name"> {
+  const others = ({ settings }: AgentStatistics): Record<string, unknown> =>
+    Object.fromEntries(paths.filter((p) => p !== path).map((p) => [p, settings[p]]));
+  const groups = [...Map.groupBy(all, (agent) => JSON.stringify(others(agent))).values()];
+  const shown = groups.slice(0, MOST_PANELS);
+  const size = panelSize(groups.length);
+  const agents = [...new Set(all.map(({ agent }) => agent))];
+  const color = colourBy(agents, colours, size.width * Math.min(2, groups.length));
+  const values = valuesOf(all, path);
+  const x = settingAxis(path, values.map((value) => JSON.parse(value)), size.width);
+  const detailed = shown.flat().length <= MOST_POINTS;
+  const drawn = shown.map((group) => ({
+    ...size,
+    title: paths.length > 1
+      ? panelTitle(settingsLabel(others(group[0])), size.width + 40)
+      : undefined,
+    data: {
+      values: group.map((one) => {
+        const found = outcome.of(one)!;
+        const [low, high] = found.interval ?? [found.mean, found.mean];
+        const tip = [
+          one.agent,
+          settingsLabel(one.settings),
+          `${outcome.title}: ${estimate(found)}`,
+        ];
+        return {
+          agent: agents.indexOf(one.agent),
+          value: one.settings[path],
+          index: values.indexOf(JSON.stringify(one.settings[path])),
+          mean: found.mean,
+          low,
+          high,
+          tip: tip.map(printable).join("\n"),
+        };
+      }),
+    },
+    encoding: { x, color },
+    layer: layersOf(outcome.title, detailed),
+  }));
+  return {
+    title: `${outcome.title} against ${path}`,
+    caption: outcome.caption +
+      (detailed && all.some(({ runs }) => runs > 1) ? " Bars are 95% intervals of the mean." : "") +
+      (groups.length > shown.length
+        ? ` These are ${shown.length} of ${groups.length} panels.`
+        : ""),
+    wide: groups.length > 1,
+    spec: panels(drawn),
+  };
+}
+
+function layersOf(title: string, detailed: boolean): Layer[] {
+  const line: Layer = { mark: "line", encoding: { y: { ...quantity("mean"), axis: { title } } } };
+  return !detailed ? [line] : [line, {
+    mark: { type: "rule", strokeWidth: 1.5 },
+    encoding: { y: quantity("low"), y2: { field: "high" } },
+  }, {
+    mark: { type: "circle", size: 60, opacity: 1 },
+    encoding: { y: quantity("mean"), description: { field: "tip" } },
+  }];
+}
+
+/** Numbers go on a scale, logarithmic if they span much; anything else is set out in its order. */
+function settingAxis(path: string, values: readonly unknown[], width: number): Encoding["x"] {
+  const axis = { title: printable(path), titleLimit: width };
+  if (values.every((value) => typeof value === "number")) {
+    const sorted = values.toSorted((a, b) => a - b);
+    const log = sorted[0] > 0 && sorted.at(-1)! >= 10 * sorted[0];
+    return {
+      ...quantity("value"),
+      scale: { type: log ? "log" : "linear", zero: false, nice: false, padding: 18 },
+      axis: {
+        ...axis,
+        title: axis.title + (log ? " (log scale)" : ""),
+        ...sorted.length <= 12 && { values: sorted, tickCount: 12 },
+        labelExpr: "format(datum.value, ',')",
+        labelOverlap: "greedy",
+        labelFlush: false,
+      },
+    };
+  }
+  const labels = values.map(settingValue);
+  const crowded = labels.some((label) => 7 * label.length > width / labels.length);
+  return {
+    field: "index",
+    type: "ordinal",
+    scale: { type: "point", padding: 0.4 },
+    axis: {
+      ...axis,
+      labelExpr: labelsByIndex(labels),
+      labelAngle: crowded ? -25 : 0,
+      labelLimit: 220,
+      labelOverlap: labels.length > 12,
+    },
+  };
+}

@@ -1,0 +1,101 @@
+import { covers, type Guarantee, type MonitorInfo } from "../../streams/header.ts";
+import { commandLine } from "../cli/hints.ts";
+import type { RunResult } from "../sweep/result.ts";
+import type { Breach } from "./curve.ts";
+import { counted, digitsFor, number, printable } from "./format.ts";
+import { leastBy } from "./groups.ts";
+
+/** Violations that one mark stands for: of one agent, monitor and promise, and close in time. */
+export interface Violation {
+  /** The deepest of them, and its run. */
+  readonly breach: Breach;
+  readonly run: RunResult;
+  /** What that run had promised about the monitor. */
+  readonly promise: Guarantee;
+  readonly count: number;
+  readonly runs: number;
+  /** The episodes that they all lie within. */
+  readonly within: readonly [first: number, last: number];
+}
+
+/** More marks than this would only cover each other, and swell the page. */
+const MOST_MARKS = 400;
+
+const PROMISES: Readonly<Record<Guarantee, string>> = {
+  none: "Nothing was promised about this, so no guarantee is broken.",
+  tuned: "A hand-set constant was meant to prevent this. It carries no guarantee.",
+  certified: "This breaks a certified guarantee.",
+};
+
+/**
+ * Gathers every violation of the monitors of this kind, or of all, into marks. When there would be
+ * too many, each mark takes in more spans; none is dropped, and a broken promise keeps its own.
+ */
+export function violationsOf(runs: readonly RunResult[], kind?: string): Violation[] {
+  const found = runs.flatMap((run) =>
+    run.curve.breaches.flatMap((breach) => {
+      // A fork may have dropped a monitor that its parent had.
+      const monitor = run.header.monitors.find(({ name }) => name === breach.monitor);
+      if (kind !== undefined && monitor?.kind !== kind) return [];
+      const ends = run.curve.episode;
+      const span = ends.findIndex((end) => end >= breach.episode);
+      const promise = promiseAbout(run, monitor);
+      const row = JSON.stringify([run.summary.agent, breach.monitor, promise]);
+      return [{
+        run,
+        breach,
+        promise,
+        row,
+        span,
+        first: (ends[span - 1] ?? 0) + 1,
+        last: ends[span],
+      }];
+    })
+  );
+  for (let spans = 1;; spans *= 2) {
+    const groups = Map.groupBy(found, ({ row, span }) => row + Math.floor(span / spans));
+    if (groups.size > MOST_MARKS && found.some(({ span }) => span >= spans)) continue;
+    return [...groups.values()].map((group) => {
+      const { run, breach, promise } = leastBy(group, ({ breach }) => breach.value - breach.floor);
+      return {
+        run,
+        breach,
+        promise,
+        count: group.reduce((sum, { breach }) => sum + breach.count, 0),
+        runs: new Set(group.map(({ run }) => run)).size,
+        within: [leastBy(group, ({ first }) => first).first, leastBy(group, (v) => -v.last).last],
+      };
+    });
+  }
+}
+
+function promiseAbout({ header }: RunResult, monitor: MonitorInfo | undefined): Guarantee {
+  return monitor && covers(header, monitor) ? header.guarantee : "none";
+}
+
+/** What pointing at a mark shows, a line at a time. A command's line starts with "$ ". */
+export function describe({ run, breach, promise, count, runs, within }: Violation): string[] {
+  const { monitor, episode, value, floor } = breach;
+  const digits = Math.max(4, digitsFor([value, floor]));
+  const among = `The deepest of ${counted(count, "violation")} in ` +
+    (within[0] === within[1]
+      ? "this episode"
+      : `episodes ${within.map((e) => number(e)).join("–")}`) +
+    (runs > 1 ? `, over ${runs} runs.` : ".");
+  return [
+    `${run.summary.agent}, seed ${run.summary.seed}, episode ${number(episode)}`,
+    `${monitor}: ${number(value, digits)} against a floor of ${number(floor, digits)}, ` +
+    `short by ${number(floor - value)}.`,
+    ...count > 1 ? [among] : [],
+    PROMISES[promise],
+    ...howToExplain(run, episode),
+  ].map(printable);
+}
+
+function howToExplain({ log, remake }: RunResult, episode: number): string[] {
+  const explain = `$ ${commandLine("explain", log ?? "LOG", "--episode", episode)}`;
+  if (log !== null) return [explain];
+  return remake === null
+    ? ["No log was kept. Run it again with one, and then:", explain]
+    : ["No log was kept. Make it again, then explain it:", `$ ${remake}`, explain];
+}

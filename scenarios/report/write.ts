@@ -1,0 +1,30 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "../../streams/errors.ts";
+import { asInputError } from "../io/system.ts";
+import type { RunResult } from "../sweep/result.ts";
+import { page } from "./page.ts";
+
+/** Writes `report.html` in `dir`, and each of its charts under `charts/`. Gives the page's path. */
+export async function writeReport(
+  dir: string,
+  title: string,
+  results: readonly RunResult[],
+): Promise<string> {
+  if (results.length === 0) {
+    throw new InputError(`no run of ${title} has finished, so there is nothing to report`);
+  }
+  // Vega is slow to load, and only drawing needs it.
+  const { compose } = await import("./compose.ts");
+  const report = await compose(title, results);
+  const figures = [...report.overview, ...report.sections.flatMap(({ figures }) => figures)];
+  const path = join(dir, "report.html");
+  try {
+    mkdirSync(join(dir, "charts"), { recursive: true });
+    for (const { name, svg } of figures) writeFileSync(join(dir, "charts", `${name}.svg`), svg);
+    writeFileSync(path, page(report));
+  } catch (error) {
+    throw asInputError(error, `write the report in ${dir}`);
+  }
+  return path;
+}
