@@ -20,26 +20,32 @@ export function chart(sections: readonly Section<readonly RunResult[]>[]): strin
   // Episode n takes the stretch from log n to log (n + 1), so that the first has a width.
   const columnOf = (episode: number): number =>
     Math.floor(columns * (Math.log(episode) / Math.log(last + 1)));
-  const under = rows.some((runs) => runs.length > 1) ? "some run was under" : "under";
   return [
     paint("bold", "Value by episode") +
-    `  ${LEVELS[0]} floor  ${LEVELS.at(-1)} optimum  ${paint("red", UNDER)} ${under} the floor`,
+    `  ${LEVELS[0]} floor  ${LEVELS.at(-1)} optimum  ${
+      paint("red", UNDER)
+    } some episode under the floor`,
     ...sections.flatMap(({ heading, rows }) => [
       ...heading ? [paint("bold", paragraph(heading))] : [],
       ...rows.flatMap((runs) => {
-        const [name, ...more] = nameOf(runs);
-        return [(pad(name, indent) + line(runs, columns, columnOf)).trimEnd(), ...more];
+        const name = nameOf(runs);
+        const drawn = lines(runs, columns, columnOf);
+        return Array.from(
+          { length: Math.max(name.length, drawn.length) },
+          (_, line) => (pad(name[line] ?? "", indent) + (drawn[line] ?? "")).trimEnd(),
+        );
       }),
     ]),
     " ".repeat(indent) + paint("dim", axis(last, columns, columnOf)),
   ].join("\n");
 }
 
-function line(
+/** The mean value, which is blank under the floor; and below it, any episode that was under. */
+function lines(
   runs: readonly RunResult[],
   columns: number,
   columnOf: (episode: number) => number,
-): string {
+): string[] {
   const cells = Array.from({ length: columns }, () => ({ sum: 0, count: 0, under: false }));
   for (const { curve, summary: { floor, optimalValue } } of runs) {
     curve.episode.forEach((end, span) => {
@@ -54,11 +60,12 @@ function line(
       }
     });
   }
-  return cells.map(({ sum, count, under }) => {
-    if (count === 0) return " ";
-    const level = Math.round((LEVELS.length - 1) * Math.min(Math.max(sum / count, 0), 1));
-    return under ? UNDER : LEVELS[level];
-  }).join("").replace(new RegExp(`${UNDER}+`, "g"), (marks) => paint("red", marks));
+  const levels = cells.map(({ sum, count, under }) => {
+    if (count === 0 || under && sum < 0) return " ";
+    return LEVELS[Math.round((LEVELS.length - 1) * Math.min(Math.max(sum / count, 0), 1))];
+  }).join("");
+  const marks = cells.map(({ under }) => under ? UNDER : " ").join("").trimEnd();
+  return marks ? [levels, paint("red", marks)] : [levels];
 }
 
 /** The powers of ten that there is room for, each at its place, and the last episode at the end. */

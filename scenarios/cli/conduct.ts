@@ -1,13 +1,14 @@
 import process from "node:process";
 import { InputError } from "../../streams/errors.ts";
 import { covers } from "../../streams/header.ts";
+import { counted } from "../report/format.ts";
 import { csvOf, digestOf, type Failure, isFinished } from "../sweep/digest.ts";
 import type { Folder } from "../sweep/folder.ts";
 import { plainError } from "../sweep/messages.ts";
 import type { PlannedRun } from "../sweep/plan.ts";
 import { runText, sweep } from "../sweep/sweep.ts";
 import { type Outcome, type Runner, RunnerLost } from "../sweep/task.ts";
-import { amount, counted } from "./figures.ts";
+import { amount } from "./figures.ts";
 import { commandLine } from "./hints.ts";
 import { interruptible } from "./interrupt.ts";
 import { overview } from "./overview.ts";

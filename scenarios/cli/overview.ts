@@ -1,10 +1,10 @@
+import { counted, settingsLabel } from "../report/format.ts";
 import { byAgent, bySetting } from "../report/groups.ts";
 import type { AgentStatistics, Statistics } from "../report/statistics.ts";
 import type { Plan } from "../sweep/plan.ts";
 import type { RunResult } from "../sweep/result.ts";
-import { settingsText } from "../sweep/sweep.ts";
 import { chart } from "./chart.ts";
-import { amount, counted, margin } from "./figures.ts";
+import { amount, margin } from "./figures.ts";
 import { paragraph, type Section } from "./layout.ts";
 import {
   isBroken,
@@ -20,6 +20,9 @@ import { paint, printable } from "./terminal.ts";
 /** Past this many lines the chart is no longer small, and the report does better. */
 const MAX_CHART_ROWS = 24;
 
+const BROKEN = "! broken: the agent's guarantee covers this monitor";
+const UNPROMISED = "* never promised: the agent has no guarantee that covers this monitor";
+
 /** What one or more finished runs came to, for the terminal. */
 export function overview(
   { name, description }: Pick<Plan, "name" | "description">,
@@ -27,8 +30,9 @@ export function overview(
   { agents, differences }: Statistics,
 ): string {
   const sections = [...Map.groupBy(agents, ({ settings }) => JSON.stringify(settings)).values()]
-    .map((rows) => ({ heading: printable(settingsText(rows[0])), rows }));
+    .map((rows) => ({ heading: settingsLabel(rows[0].settings), rows }));
   const pooled = agents.some(({ runs }) => runs > 1);
+  const priced = agents.filter(({ priceOfSafety }) => priceOfSafety).length;
   const facts = sections.map(({ rows }) => factsOf(rows[0]));
   const alike = new Set(facts).size === 1;
   const detailed = sections.map(({ heading, rows }, index) => ({
@@ -48,7 +52,7 @@ export function overview(
     agents.length <= MAX_CHART_ROWS && chart(curves),
     riskTable(sections, pooled),
     pooled && shareTable(sections),
-    pooled && differences.length > 0 && pairTable(sections, differences),
+    pooled && differences.length > priced && pairTable(sections, differences),
   ].filter(Boolean).join("\n\n");
 }
 
@@ -81,16 +85,8 @@ function notesOf(
   const unpromised = monitors.some((monitor) => monitor.violated.count > 0 && !isBroken(monitor));
   const reasons = byAgent(results).flatMap(reasonsOf);
   return [
-    ...monitors.some(isBroken)
-      ? [`${paint("red", "!")} a constraint that the guarantee covers was broken`]
-      : [],
-    ...unpromised
-      ? [
-        `${
-          paint("yellow", "*")
-        } never promised: no guarantee covers this monitor, so none was broken`,
-      ]
-      : [],
+    ...monitors.some(isBroken) ? [paint("red", BROKEN)] : [],
+    ...unpromised ? [UNPROMISED] : [],
     ...pooled ? ["Means over seeds; ± and [ ] are 95% intervals."] : [],
     ...[...reasons, ...byAgent(results).flatMap(haltsOf)].map(printable),
     ...behaviourOf(results, rows[0]),
@@ -147,7 +143,7 @@ function winnerOf(row: AgentStatistics): string[] {
     ? `; it is behind the baseline in ${behind.count} of ${behind.runs} runs, and under the ` +
       `floor in ${underFloor.count}`
     : "";
-  const spread = gain.interval ? ` ${margin(gain, total)}` : "";
+  const spread = ` ${margin(gain, total)}`.trimEnd();
   return [
     `Shipping the observed winner, "${arm}", would gain ${total(gain.mean)}${spread}${risk}.`,
   ];

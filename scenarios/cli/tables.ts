@@ -131,8 +131,8 @@ function monitorColumns(
 }
 
 function stacked(estimate: Estimate, format: (value: number) => string): string {
-  const below = estimate.interval ? `\n${paint("dim", margin(estimate, format))}` : "";
-  return format(estimate.mean) + below;
+  const spread = margin(estimate, format);
+  return format(estimate.mean) + (spread && `\n${paint("dim", spread)}`);
 }
 
 function inline(estimate: Estimate, format: (value: number) => string): string {

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../streams/errors.ts";
 import type { RunSpec } from "../load.ts";
+import { settingsLabel } from "../report/format.ts";
 import { oneOfEach, type Plan, type PlannedRun } from "./plan.ts";
 import {
   type Inspection,
@@ -42,7 +43,9 @@ export async function inspect(
     } catch (error) {
       // Any other error is that run's own: it will fail in its turn, and the rest will go on.
       if (!(error instanceof Error && error.name === "InputError")) return;
-      const swept = Object.keys(run.settings).length > 0 ? `, with ${settingsText(run)}` : "";
+      const swept = Object.keys(run.settings).length > 0
+        ? `, with ${settingsLabel(run.settings)}`
+        : "";
       throw new InputError(`${origin}${swept}: ${error.message}`);
     }
   });
@@ -71,17 +74,10 @@ export function sweep(plan: Plan, runner: Runner, controls: SweepControls): Prom
   });
 }
 
-/** A run's swept values, as `path = value`. */
-export function settingsText({ settings }: Pick<RunSpec, "settings">): string {
-  return Object.entries(settings).map(([path, value]) =>
-    `${path} = ${typeof value === "string" ? value : JSON.stringify(value)}`
-  ).join(", ");
-}
-
 /** Which run this is, for a message. */
 export function runText(run: RunSpec): string {
   const { agents: [{ name }], seed } = run.scenario;
-  return [name, `seed ${seed}`, settingsText(run)].filter(Boolean).join(", ");
+  return [name, `seed ${seed}`, settingsLabel(run.settings)].filter(Boolean).join(", ");
 }
 
 export function taskOf({ source, files }: Plan, run: PlannedRun, log: string | null): Task {
