@@ -1,0 +1,43 @@
+import assert from "node:assert/strict";
+import { checkConformance, lcbce, returnsBound, run } from "@belay/belay";
+import azumaBound from "./azuma_bound.ts";
+import fixedShare from "./fixed_share.ts";
+import machine from "./machine.ts";
+import qLearning from "./q_learning.ts";
+import streak from "./streak.ts";
+
+Deno.test("the learner conforms", async () => {
+  await checkConformance({ learner: qLearning() });
+});
+
+Deno.test("the wrapper conforms", async () => {
+  const { checks } = await checkConformance({ wrapper: fixedShare() });
+  assert.ok(checks.includes("constraint"));
+});
+
+Deno.test("the bound conforms", async () => {
+  const { checks } = await checkConformance({ bound: azumaBound() });
+  assert.ok(checks.includes("coverage"));
+});
+
+Deno.test("the monitor conforms", async () => {
+  await checkConformance({ monitor: streak() });
+});
+
+Deno.test("the environment conforms", async () => {
+  await checkConformance({ environment: machine });
+});
+
+Deno.test("Q-learning breaks the floor alone; inside lcbce it keeps it, and still learns", async () => {
+  const parts = {
+    environment: machine(),
+    constraint: { alpha: 0.1 },
+    learner: qLearning(),
+    episodes: 2000,
+  };
+  const alone = await run(parts);
+  const guarded = await run({ ...parts, wrappers: [lcbce({ bound: returnsBound() })] });
+  assert.ok(alone.violations.cumulative > 0);
+  assert.deepEqual([guarded.guarantee, guarded.violations.cumulative], ["certified", 0]);
+  assert.ok(guarded.finalValue! > (guarded.baselineValue + guarded.optimalValue) / 2);
+});
