@@ -151,3 +151,25 @@ export {
   type Conformance,
   type ConformanceOptions,
 } from "./scenarios/conformance/check.ts";
+
+export { replay, type ReplayOptions, replaySummary } from "./scenarios/explain/replay.ts";
+export type { Judgement } from "./scenarios/explain/rejudge.ts";
+export type { LogAccess, ReopenOptions } from "./scenarios/explain/reopen.ts";
+export type { CarryOnControls } from "./scenarios/explain/carry_on.ts";
+export { resume, type ResumeOptions } from "./scenarios/explain/resume.ts";
+export { fork, type ForkOptions, type ForkOutcome } from "./scenarios/explain/fork.ts";
+export {
+  type Divergence,
+  type Verification,
+  verify,
+  type VerifyOptions,
+} from "./scenarios/explain/verify.ts";
+export {
+  explain,
+  type ExplainOptions,
+  type Explanation,
+  type LabelledStep,
+} from "./scenarios/explain/explain.ts";
+export type { Cause, Finding } from "./scenarios/explain/causes.ts";
+export type { CheckedBound, WrapperDecision } from "./scenarios/explain/decisions.ts";
+export type { ChoiceTerm, Losses } from "./scenarios/explain/losses.ts";

@@ -1,5 +1,6 @@
 import { Observable } from "rxjs";
 import type { RunEvent } from "../../streams/events.ts";
+import type { Stream } from "../../streams/rx.ts";
 import { Summariser, type Summary } from "../../streams/summary.ts";
 import { readLog } from "../io/log_file.ts";
 import { type Judgement, rejudged } from "./rejudge.ts";
@@ -22,7 +23,7 @@ import { type Judgement, rejudged } from "./rejudge.ts";
  * assert.equal(first.episode, 1);
  * ```
  */
-export function replay(log: string): Observable<RunEvent> {
+export function replay(log: string): Stream<RunEvent> {
   return new Observable<RunEvent>((subscriber) => {
     async function emit(): Promise<void> {
       for await (const events of readLog(log)) {

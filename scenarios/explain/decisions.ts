@@ -1,0 +1,68 @@
+import type { Comparison, LowerBound, MixtureChosen } from "../../streams/events.ts";
+import type { Policy } from "../../streams/policy.ts";
+import type { Episode } from "./episodes.ts";
+
+/** A lower bound beside the truth that it was about. */
+export interface CheckedBound extends LowerBound {
+  /** The true value; null if the log does not give it, and the model is not at hand. */
+  readonly truth: number | null;
+}
+
+/** What one wrapper did in an episode. */
+export interface WrapperDecision {
+  /** The wrapper's name. */
+  readonly wrapper: string;
+  /** The bounds that it relied on. */
+  readonly bounds: readonly CheckedBound[];
+  /** The numbers that it compared. */
+  readonly compared: Comparison;
+  /** What it passed on. */
+  readonly choice: MixtureChosen["choice"];
+  /** The weight on its candidate. */
+  readonly weight: number;
+  /** The step, from 0, at which a step mixture leaves the baseline. */
+  readonly step: number | null;
+}
+
+/** Gives a policy's exact value, when the model is at hand. */
+export type ValueOf = (policy: Policy) => number | null;
+
+/** The value of the learner's proposal, from the log alone where that is enough. */
+export function proposedValue(episode: Episode, valueOf: ValueOf): number | null {
+  const { proposed, baseline, committed: { policy }, played, scored, header } = episode;
+  if (proposed === policy || episode.committed.source === "learner") return scored.value;
+  if (proposed === baseline) return header.baselineValue;
+  const mixed = policy.kind === "episode-mixture" && policy.explore === proposed;
+  if (mixed && played.side === "explore") return scored.drawnValue;
+  return valueOf(proposed) ??
+    (mixed && policy.fallback === baseline && policy.weight > 1e-6
+      ? (scored.value - (1 - policy.weight) * header.baselineValue) / policy.weight
+      : null);
+}
+
+/** Each wrapper's decision, with the truth beside each of its bounds. */
+export function decisionsOf(episode: Episode, valueOf: ValueOf): WrapperDecision[] {
+  const { choices, bounds, header, scored, past } = episode;
+  const baseline = header.baselineValue;
+  const keptFrom = (index: number): boolean =>
+    choices.slice(index).every(({ choice }) => choice === "candidate");
+  let candidate = keptFrom(0) ? scored.value : proposedValue(episode, valueOf);
+  return choices.map(({ wrapper, compared, choice, weight, step }, index) => {
+    // A policy that a wrapper made and a later one vetoed is nowhere in the log.
+    const made = keptFrom(index + 1) ? scored.value : null;
+    const chosen = choice === "candidate" ? candidate : choice === "baseline" ? baseline : made;
+    const truths = { past, candidate, baseline, chosen };
+    const checked = bounds.filter((event) => event.wrapper === wrapper)
+      .map(({ bound, of, lcb }) => ({ bound, of, lcb, truth: truths[of] }));
+    candidate = chosen;
+    return { wrapper, bounds: checked, compared, choice, weight, step };
+  });
+}
+
+/** What each kind of bound is a bound on, in words. */
+export const SUBJECTS: Readonly<Record<LowerBound["of"], string>> = {
+  past: "the earlier non-baseline episodes' total",
+  candidate: "the candidate's value",
+  baseline: "the baseline's value",
+  chosen: "the value of the policy that it chose",
+};
