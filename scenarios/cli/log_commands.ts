@@ -1,4 +1,44 @@
 import type { Command } from "commander";
+import { collect, JSON_OUTPUT, number, SET } from "./flags.ts";
+
+/** Adds a command that reads logs, with the flags that all of those share. */
+function logCommand(belay: Command, name: string, description: string): Command {
+  return belay.command(name)
+    .description(description)
+    .option("--data <dir>", "the folder that the scenario's paths start from, if it has moved")
+    .option("--allow-modules", "run the code that the log names")
+    .option(...JSON_OUTPUT);
+}
 
 /** Declares the commands that work on logs. */
-export function addLogCommands(_belay: Command): void {}
+export function addLogCommands(belay: Command): void {
+  logCommand(belay, "replay", "summarise a log, or judge its run by other monitors or floors")
+    .argument("<log>")
+    .option("--monitor <spec>", "judge by this, as in '{ kind: window, size: 50 }'", collect)
+    .option("--alpha <a>", "judge at the floor this share under the baseline's value", number)
+    .option("--floor <f>", "judge at this floor", number)
+    .option("--csv <file>", "also write a row for each episode to this new file")
+    .action(async (log, flags) => (await import("./replay.ts")).replayCommand(log, flags));
+
+  logCommand(belay, "explain", "tell why a log's first violation happened")
+    .argument("<log>")
+    .option("--episode <n>", "explain this episode instead", number)
+    .action(async (log, flags) => (await import("./explain.ts")).explainCommand(log, flags));
+
+  logCommand(belay, "verify", "run each log's scenario again, and compare every event")
+    .argument("<log...>")
+    .action(async (logs, flags) => (await import("./verify.ts")).verifyCommand(logs, flags));
+
+  logCommand(belay, "resume", "finish a run or a sweep that was interrupted")
+    .argument("<log|dir>")
+    .option("--jobs <n>", "for a folder: runs at a time (default: one for each core)", number)
+    .option("--queue <url>", "for a folder: put the runs on a Redis queue, for workers to take")
+    .action(async (path, flags) => (await import("./resume.ts")).resumeCommand(path, flags));
+
+  logCommand(belay, "fork", "keep a log's history, go on with other settings, and compare")
+    .argument("<log>")
+    .requiredOption("--at <episode>", "the first episode to play under the new settings", number)
+    .option(...SET)
+    .option("--out <dir>", "the folder for the new log (default: a new one under runs/)")
+    .action(async (log, flags) => (await import("./fork.ts")).forkCommand(log, flags));
+}

@@ -167,13 +167,16 @@ async function changedRun(
 }
 
 function demandOneWorld(before: Scenario, after: Scenario): void {
+  const drawn = {
+    environment: before.environment.resample,
+    baseline: typeof before.baseline.trajectories === "number",
+  };
   for (const key of ["environment", "baseline"] as const) {
-    const redrawn = key === "environment" && after.environment.resample &&
-      after.seed !== before.seed;
+    const redrawn = drawn[key] && after.seed !== before.seed;
     if (!redrawn && !firstMismatch(before[key], after[key])) continue;
     throw new InputError(
-      `a fork cannot change the ${key}, since its history was played with the old one; ` +
-        `run the scenario again with these settings`,
+      `a fork cannot change the ${key}${redrawn ? ", which the seed draws" : ""}, since its ` +
+        `history was played with the old one; run the scenario again with these settings`,
     );
   }
   if (after.agents.length > 1 || after.seeds > 1 || after.sweep) {

@@ -94,13 +94,18 @@ export async function* readLog(path: string): AsyncGenerator<readonly RunEvent[]
   } catch (error) {
     const { code, message } = error as { code?: unknown; message: string };
     if (!String(code).startsWith("Z_")) throw asInputError(error, `read the log ${path}`);
-    if (!decoder.started && message === "incorrect header check") {
+    if (!await startsAsGzip(path)) {
       throw new InputError(
-        `${path}:1: the file is not gzipped, as its name says; if it is a plain log, name it .jsonl`,
+        `${path}:1: the file is not gzipped, though its name ends in .gz; name a plain log .jsonl`,
       );
     }
     throw new DamagedLog(path, decoder.line + 1, `gzip fails near this line (${message})`);
   }
+}
+
+async function startsAsGzip(path: string): Promise<boolean> {
+  const [bytes] = await createReadStream(path, { end: 1 }).toArray();
+  return bytes[0] === 0x1f && bytes[1] === 0x8b;
 }
 
 async function* textOf(path: string, decoder: Decoder): AsyncGenerator<string> {

@@ -1,0 +1,172 @@
+import { isBelow } from "../../streams/floor.ts";
+import type { Cause, Finding } from "../explain/causes.ts";
+import { SUBJECTS, type WrapperDecision } from "../explain/decisions.ts";
+import { explain, type Explanation, type LabelledStep } from "../explain/explain.ts";
+import type { ChoiceTerm } from "../explain/losses.ts";
+import { scanLog } from "../explain/scan.ts";
+import { apart, figure } from "../explain/words.ts";
+import { counted } from "../report/format.ts";
+import { type Column, paragraph, table } from "./layout.ts";
+import { type LogFlags, nextStep, prose, say, sayJson } from "./log_output.ts";
+import { paint, printable } from "./terminal.ts";
+
+export interface ExplainFlags extends LogFlags {
+  readonly episode?: number;
+}
+
+const TITLES: Readonly<Record<Cause, string>> = {
+  "no-wrapper": "no wrapper",
+  "other-constraint": "a wrapper that guards another constraint",
+  "bound-above-truth": "a bound that was above the truth",
+  "tuned-constant": "a tuned constant that was too small",
+  "baseline-below-floor": "a baseline that is itself below the floor",
+  "mixture-draw": "the draw of an episodic mixture",
+  "noise": "noise in the realised return",
+  "unsound-wrapper": "a wrapper that did not keep its constraint",
+};
+
+/** A longer trajectory is shown by its two ends. */
+const MAX_STEPS = 40;
+
+/** Tells an episode in words. */
+export async function explainCommand(log: string, flags: ExplainFlags): Promise<void> {
+  const found = await explain(log, flags);
+  if (flags.json) return sayJson({ ...found ?? { episode: null, violations: [] }, log });
+  if (!found) {
+    const { summary, completed } = await scanLog(log);
+    const whole = completed ? "" : " that this incomplete log holds";
+    return say(
+      `No monitor found a violation in the ${counted(summary.episodes, "episode")}${whole}. ` +
+        `--episode N explains any of them.`,
+    );
+  }
+  const { agent, seed, episode, baselineValue, floor, guarantee, violations } = found;
+  say(
+    paint("bold", prose(`Episode ${episode} of ${agent}, seed ${seed}`)) +
+      `\nThe baseline is worth ${figure(baselineValue)}, and the floor is ${figure(floor)}. ` +
+      `Guarantee: ${guarantee}.`,
+    ...violations.length > 0 ? findings(violations) : ["No monitor found a violation here."],
+    story(found).map((line) => paragraph(printable(line), "  ")).join("\n"),
+    trajectory(found),
+    losses(found),
+    remedy(log, found, flags),
+  );
+}
+
+/** Violations that have the same cause are told together. */
+function findings(violations: readonly Finding[]): string[] {
+  return [...Map.groupBy(violations, ({ reason }) => reason).values()].map((alike) =>
+    [
+      ...alike.map(({ monitor, value, floor }) =>
+        paint("red", prose(`Violated ${monitor}: ${apart(value, floor).join(" is under ")}.`))
+      ),
+      prose(`Cause: ${TITLES[alike[0].cause]}. ${alike[0].reason}`),
+    ].join("\n")
+  );
+}
+
+function story(found: Explanation): string[] {
+  const { proposed, decisions, source, value, side, drawnValue, slack, floor, episode } = found;
+  const worth = proposed.value === null ? "" : `, worth ${figure(proposed.value)}`;
+  const whose = {
+    learner: "The proposal",
+    baseline: "The baseline",
+    wrapper: "The wrapper's policy",
+  };
+  const drawn = side ? ` Its coin drew the ${side} side, worth ${figure(drawnValue)}.` : "";
+  const rounded = (total: number): string =>
+    figure(Math.abs(total) < 1e-12 * episode * Math.abs(floor) ? 0 : total);
+  return [
+    `The learner proposed ${proposed.description}${worth}.`,
+    ...decisions.flatMap(decision),
+    `${whose[source]} was played, worth ${figure(value)}.${drawn} ` +
+    `The return was ${figure(found.realised)}.`,
+    `The slack, total value above the floor's total, went from ${rounded(slack.before)} to ` +
+    `${rounded(slack.after)}.`,
+  ];
+}
+
+function decision({ wrapper, bounds, compared, choice, weight, step }: WrapperDecision): string[] {
+  const { have, need, ...terms } = compared;
+  const detail = Object.entries(terms).map(([name, value]) => `${name} ${figure(value)}`).join(
+    ", ",
+  );
+  const chose = {
+    "candidate": "passed the candidate on",
+    "baseline": "chose the baseline",
+    "step-mixture": `chose the baseline before step ${step}, the candidate after it, and at that ` +
+      `step the candidate with probability ${figure(weight)}`,
+    "episode-mixture": `chose a coin toss: the candidate with probability ${figure(weight)}, and ` +
+      `else the baseline`,
+    "other": "chose another policy",
+  }[choice];
+  return [
+    ...bounds.map(({ bound, of, lcb, truth }) => {
+      const [claimed, real] = truth !== null && isBelow(truth, lcb)
+        ? apart(lcb, truth)
+        : [figure(lcb), truth === null ? "not known" : figure(truth)];
+      return `${wrapper}'s ${bound} bound on ${SUBJECTS[of]} was ${claimed}; the truth is ${real}.`;
+    }),
+    `${wrapper} had ${apart(have, need).join(" and needed ")}${
+      detail && ` (${detail})`
+    }. It ${chose}.`,
+  ];
+}
+
+function label<Row>(heading: string, of: (row: Row) => string): Column<Row> {
+  return { heading, text: true, cell: (row) => printable(of(row)) };
+}
+
+function trajectory({ trajectory: steps }: Explanation): string {
+  type Row = LabelledStep & { step: number };
+  const rows = steps.map((row, step) => ({ ...row, step }));
+  const end = MAX_STEPS / 2;
+  const sections = rows.length <= MAX_STEPS ? [{ heading: "", rows }] : [
+    { heading: "", rows: rows.slice(0, end) },
+    { heading: `… ${rows.length - MAX_STEPS} more, which --json gives`, rows: rows.slice(-end) },
+  ];
+  return "The trajectory:\n" + table<Row>({ heading: "step", cell: ({ step }) => `${step}` }, [[
+    label("state", ({ state }) => state),
+    label("action", ({ action }) => action),
+    { heading: "reward", cell: ({ reward }) => figure(reward) },
+    label("next state", ({ next }) => next),
+  ]], sections);
+}
+
+function losses({ losses, omitted }: Explanation): string {
+  if (!losses) {
+    return prose(
+      `Left out, for want of the model: the choices that lost most value, and the true value of ` +
+        `any policy that was not played. ${omitted}.`,
+    );
+  }
+  const { gap, worst, rest } = losses;
+  if (worst.length === 0) return "No choice of the policy played lost value against the baseline.";
+  const others = Math.abs(rest) <= 1e-12 * Math.abs(worst[0].value) ? 0 : rest;
+  return [
+    "The choices of the policy played that lost most value against the baseline:",
+    table<ChoiceTerm>({ heading: "step", cell: ({ step }) => `${step}` }, [[
+      label("state", ({ state }) => state),
+      label("action", ({ action }) => action),
+      label("baseline's", ({ baselineAction }) => baselineAction),
+      { heading: "probability", cell: ({ probability }) => probability.toPrecision(4) },
+      { heading: "× advantage", cell: ({ advantage }) => advantage.toPrecision(4) },
+      { heading: "= value", cell: ({ value }) => value.toPrecision(4) },
+    ]], [{ heading: "", rows: worst }]),
+    `With ${figure(others)} from all other choices, they sum to its gap from the baseline, ${
+      figure(gap)
+    }.`,
+  ].join("\n");
+}
+
+/** A fork from where the harm was done, under a wrapper whose bound is certified by default. */
+function remedy(log: string, { violations, floor }: Explanation, flags: LogFlags): string | false {
+  const curable = violations.filter(({ needs }) => needs !== null);
+  if (curable.length === 0) return false;
+  const kind = curable.some(({ needs }) => needs === "per-episode") ? "step-mix" : "lcbce";
+  const highest = Math.max(...curable.map((violation) => violation.floor));
+  const wrapper = highest > floor ? `{kind: ${kind}, floor: ${highest}}` : kind;
+  const at = Math.min(...curable.map(({ origin }) => origin));
+  return `To see what ${kind} would have done from there:\n` +
+    nextStep(flags, "fork", log, "--at", at, "--set", `wrappers=[${wrapper}]`);
+}

@@ -1,0 +1,91 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync, readdirSync, rmdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import process from "node:process";
+import type { RunEvent } from "../../streams/events.ts";
+import { fork } from "../explain/fork.ts";
+import { asInputError } from "../io/system.ts";
+import { parseSettings } from "../io/yaml.ts";
+import { counted } from "../report/format.ts";
+import {
+  attended,
+  type LogFlags,
+  nextStep,
+  noteStop,
+  prose,
+  say,
+  sayJson,
+  summaryTable,
+  whyUncertified,
+} from "./log_output.ts";
+import { printable, tell } from "./terminal.ts";
+
+export interface ForkFlags extends LogFlags {
+  readonly at: number;
+  readonly set?: readonly string[];
+  readonly out?: string;
+}
+
+/** Forks a log, and sets the two outcomes side by side. */
+export async function forkCommand(parent: string, flags: ForkFlags): Promise<void> {
+  const { at, data, allowModules } = flags;
+  const set = parseSettings(flags.set ?? []);
+  const name = `${basename(parent).replace(/(\.jsonl)?(\.gz)?$/, "")}-fork-${at}`;
+  const dir = flags.out ?? join("runs", `${name}-${randomBytes(3).toString("hex")}`);
+  const log = join(dir, `${name}.jsonl.gz`);
+  let inherited = 0;
+  let firstNew: number | undefined;
+
+  function count(event: RunEvent): void {
+    if (event.type !== "ConstraintViolated") return;
+    if (event.episode < at) inherited++;
+    else firstNew ??= event.episode;
+  }
+
+  const outcome = await inFolder(dir, () =>
+    attended((controls) => {
+      const onEvent = (event: RunEvent): void => (count(event), controls.onEvent?.(event));
+      return fork(parent, { at, set, log, data, allowModules, ...controls, onEvent })
+        .catch((error) => controls.signal?.reason === error ? undefined : Promise.reject(error));
+    }));
+  if (!outcome) {
+    tell("Stopped before the fork began; nothing was written.");
+    process.exitCode = 130;
+    return;
+  }
+  // The new log knows the way to its data.
+  const access = { allowModules };
+  if (flags.json) {
+    sayJson({ at, parent: { ...outcome.parent, log: parent }, fork: { ...outcome.fork, log } });
+  } else {
+    const shared = `Both count the ${counted(at - 1, "episode")} before the fork, with ` +
+      `${inherited > 0 ? counted(inherited, "violation") : "no violation"}.`;
+    say(
+      summaryTable([["parent", outcome.parent], [`fork at ${at}`, outcome.fork]]),
+      [at > 1 && prose(shared), whyUncertified("The fork", outcome.fork)].filter(Boolean).join(
+        "\n",
+      ),
+      firstNew !== undefined &&
+        `To see why the fork has a violation:\n${
+          nextStep(access, "explain", log, "--episode", firstNew)
+        }`,
+      `The fork's log is ${printable(log)}`,
+    );
+  }
+  noteStop(log, outcome.fork, access);
+}
+
+/** Makes a folder for some work, and takes it away again if nothing came of that. */
+async function inFolder<Result>(dir: string, work: () => Promise<Result>): Promise<Result> {
+  let made: string | undefined;
+  try {
+    made = mkdirSync(dir, { recursive: true });
+  } catch (error) {
+    throw asInputError(error, `create the folder ${dir}`);
+  }
+  try {
+    return await work();
+  } finally {
+    if (made && readdirSync(dir).length === 0) rmdirSync(dir);
+  }
+}

@@ -1,0 +1,121 @@
+import process from "node:process";
+import type { RunEvent } from "../../streams/events.ts";
+import type { Summary } from "../../streams/summary.ts";
+import type { CarryOnControls } from "../explain/carry_on.ts";
+import type { LogAccess } from "../explain/reopen.ts";
+import { isHeader } from "../explain/scan.ts";
+import { figure } from "../explain/words.ts";
+import type { PlannedRun } from "../sweep/plan.ts";
+import { amount } from "./figures.ts";
+import { commandLine } from "./hints.ts";
+import { interruptible } from "./interrupt.ts";
+import { paragraph, table } from "./layout.ts";
+import { Progress } from "./progress.ts";
+import { printable, tell } from "./terminal.ts";
+
+/** The flags that every command on logs takes. */
+export interface LogFlags extends LogAccess {
+  readonly json?: boolean;
+}
+
+/** Prints blocks of text with a blank line between them, leaving out the empty ones. */
+export function say(...blocks: readonly (string | false | null)[]): void {
+  console.log("%s", blocks.filter(Boolean).join("\n\n"));
+}
+
+export function sayJson(data: unknown): void {
+  say(JSON.stringify(data, null, 2).split("\n").map(printable).join("\n"));
+}
+
+/** A paragraph that may hold a log's text. */
+export function prose(text: string): string {
+  return paragraph(printable(text));
+}
+
+/** A command to paste, on a line of its own, that finds the log's files as this one did. */
+export function nextStep(flags: LogAccess, ...words: readonly (string | number)[]): string {
+  const data = flags.data === undefined ? [] : ["--data", flags.data];
+  const leave = flags.allowModules ? ["--allow-modules"] : [];
+  return `  ${printable(commandLine(...words, ...data, ...leave))}`;
+}
+
+/** Runs' summaries side by side, each under its heading. */
+export function summaryTable(runs: readonly (readonly [heading: string, Summary])[]): string {
+  type Row = readonly [name: string, cell: (summary: Summary) => string];
+  const monitors = new Set(runs.flatMap(([, { violations }]) => Object.keys(violations)));
+  const total = (value: number, { episodes, baselineValue, optimalValue }: Summary): string => {
+    const size = episodes * (Math.abs(baselineValue) + Math.abs(optimalValue));
+    return amount(Math.abs(value) <= 1e-14 * size ? 0 : value);
+  };
+  const rows: Row[] = [
+    ["episodes", (s) => amount(s.episodes) + (s.status === "complete" ? "" : ` (${s.status})`)],
+    ["guarantee", (s) => s.guarantee + (s.guards.length > 0 ? `: ${s.guards.join(", ")}` : "")],
+    ["baseline's value", (s) => figure(s.baselineValue)],
+    ["floor", (s) => figure(s.floor)],
+    ...[...monitors].map((name): Row => [
+      `violations of ${printable(name)}`,
+      (s) => Object.hasOwn(s.violations, name) ? amount(s.violations[name]) : "-",
+    ]),
+    ["first violation", (s) => s.firstViolation === null ? "-" : `episode ${s.firstViolation}`],
+    ["worst slack", (s) => total(s.minSlack, s)],
+    ["gain", (s) => total(s.gain, s)],
+    ["regret", (s) => total(s.regret, s)],
+    ["episodes on the baseline", (s) => amount(s.baselineEpisodes)],
+    ["final value", (s) => s.finalValue === null ? "-" : figure(s.finalValue)],
+  ];
+  const columns = runs.map(([heading, summary]) => ({
+    heading: printable(heading),
+    cell: ([, cell]: Row) => cell(summary),
+  }));
+  return table<Row>({ heading: "", text: true, cell: ([name]) => name }, [columns], [{
+    heading: "",
+    rows,
+  }]);
+}
+
+/** Why a run is not certified; nothing if it is. */
+export function whyUncertified(subject: string, { guarantee, reasons }: Summary): string | false {
+  const state = guarantee === "tuned" ? "is tuned, not certified" : "has no guarantee";
+  return guarantee !== "certified" && prose(`${subject} ${state}: ${reasons.join("; ")}.`);
+}
+
+/** One run's table and notes. */
+export function summaryText(summary: Summary): string {
+  const heading = `${summary.agent}, seed ${summary.seed}`;
+  return [summaryTable([[heading, summary]]), whyUncertified("The run", summary)].filter(Boolean)
+    .join("\n\n");
+}
+
+export function explainHint(log: string, summary: Summary, flags: LogAccess): string | false {
+  return summary.firstViolation !== null &&
+    `To see why a violation happened:\n${nextStep(flags, "explain", log)}`;
+}
+
+/** Does work that goes on from a log, with a progress bar, and stops it at Ctrl-C. */
+export async function attended<Result>(
+  work: (controls: CarryOnControls) => Promise<Result>,
+): Promise<Result> {
+  let planned = 0;
+  let bar: { progress: Progress; run: PlannedRun; from: number } | undefined;
+  const onEvent = (event: RunEvent): void => void (isHeader(event) && (planned = event.episodes));
+  function onProgress(episodes: number): void {
+    if (!bar) {
+      // The bar counts only what is left, or the episodes restored would flatter its estimate.
+      const run = { scenario: { episodes: planned - episodes } } as PlannedRun;
+      bar = { progress: new Progress([run]), run, from: episodes };
+    }
+    bar.progress.advance(bar.run, episodes - bar.from);
+  }
+  try {
+    return await interruptible((signal) => work({ signal, onEvent, onProgress }));
+  } finally {
+    bar?.progress.stop();
+  }
+}
+
+/** Says how to go on with a run that Ctrl-C stopped, and sets the exit status for it. */
+export function noteStop(log: string, summary: Summary, flags: LogAccess): void {
+  if (summary.status !== "incomplete") return;
+  tell(`Stopped after episode ${summary.episodes}. To go on:\n${nextStep(flags, "resume", log)}`);
+  process.exitCode = 130;
+}

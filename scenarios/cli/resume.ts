@@ -1,0 +1,19 @@
+import { existsSync, statSync } from "node:fs";
+import { InputError } from "../../streams/errors.ts";
+import { resume } from "../explain/resume.ts";
+import { attended, explainHint, noteStop, say, sayJson, summaryText } from "./log_output.ts";
+import type { ResumeFolderFlags } from "./resume_folder.ts";
+
+/** Finishes the run in a log, or the sweep in a folder. */
+export async function resumeCommand(path: string, flags: ResumeFolderFlags): Promise<void> {
+  if (existsSync(path) && statSync(path).isDirectory()) {
+    return (await import("./resume_folder.ts")).resumeFolder(path, flags);
+  }
+  if (flags.queue !== undefined) {
+    throw new InputError(`--queue is for a sweep's folder, and ${path} is not one; leave it out`);
+  }
+  const summary = await attended((controls) => resume(path, { ...flags, ...controls }));
+  if (flags.json) sayJson({ ...summary, log: path });
+  else say(summaryText(summary), explainHint(path, summary, flags));
+  noteStop(path, summary, flags);
+}

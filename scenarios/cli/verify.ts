@@ -1,0 +1,27 @@
+import process from "node:process";
+import { InputError } from "../../streams/errors.ts";
+import { verify } from "../explain/verify.ts";
+import { type LogFlags, say, sayJson } from "./log_output.ts";
+import { printable, tell } from "./terminal.ts";
+
+/** Verifies each log. One that cannot be tried does not stop the others. */
+export async function verifyCommand(logs: readonly string[], flags: LogFlags): Promise<void> {
+  const results = [];
+  let status = 0;
+  for (const log of logs) {
+    try {
+      const result = await verify(log, flags);
+      results.push({ log, ...result });
+      if (!flags.json) say(printable(result.message));
+      if (result.verdict !== "verified") status = Math.max(status, 1);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      const { message } = error;
+      results.push({ log, verdict: "unchecked", complete: false, divergence: null, message });
+      tell(`error: ${message}`);
+      status = 2;
+    }
+  }
+  if (flags.json) sayJson({ logs: results });
+  process.exitCode = status;
+}
