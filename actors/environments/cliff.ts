@@ -28,7 +28,9 @@ export function cliff({ horizon = 12, slip = 0.1, ...ranges }: CliffOptions = {}
   demand(slip >= 0 && slip <= 1, "slip", slip, "between 0 and 1");
   const cells = Array.from({ length: ROWS * COLUMNS }, (_, cell) => cell);
   return defineEnvironment({
-    ...ranges,
+    rewardRange: ranges.rewardRange,
+    // The range of the possible paths would tell the agent how far away the goal is.
+    returnRange: ranges.returnRange ?? [0, horizon],
     states: cells.map((cell) =>
       cell === START ? "start" : cell === GOAL ? "goal" : cell > START ? `pit ${cell}` : `${cell}`
     ),
