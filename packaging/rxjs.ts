@@ -1,1 +1,1 @@
-export * from "rxjs";
+export * as rxjs from "rxjs";
