@@ -1,3 +1,4 @@
+import { InputError } from "./errors.ts";
 import { type Fold, Held, type Setting } from "./logic.ts";
 import type { MarkovPolicy, Policy } from "./policy.ts";
 
@@ -56,6 +57,15 @@ export type Bound = TotalBound | PolicyBound;
 /** Whether history from before the run reaches this bound. */
 export function takesHistory(bound: Bound): boolean {
   return bound.of === "policy" || bound.model === true;
+}
+
+/** Refuses a bound on totals, for a wrapper that must bound a policy. */
+export function demandPolicyBound(bound: Bound, wrapper: string): void {
+  if (bound.of === "policy") return;
+  throw new InputError(
+    `${wrapper} must bound a policy before it is played, and the ${bound.name} bound knows only ` +
+      `past totals; use the tabular, arms or linear bound`,
+  );
 }
 
 /** Starts a bound on a share of the setting's δ. */

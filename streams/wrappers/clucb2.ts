@@ -1,4 +1,4 @@
-import type { PolicyBound, TotalBound } from "../bound.ts";
+import { demandPolicyBound, type PolicyBound, type TotalBound } from "../bound.ts";
 import { InputError } from "../errors.ts";
 import type { Candidate } from "../logic.ts";
 import { armPolicies } from "../policy.ts";
@@ -23,6 +23,7 @@ export interface Clucb2Options extends CumulativeOptions {
  */
 export function clucb2(options: Clucb2Options): Wrapper {
   const { past, bound, estimateBaseline, alpha, floor } = options;
+  demandPolicyBound(bound, "clucb2");
   return defineWrapper<Books>({
     name: "clucb2",
     guards: "cumulative",

@@ -1,4 +1,4 @@
-import { hold, type PolicyBound, type PolicyLogic } from "../bound.ts";
+import { demandPolicyBound, hold, type PolicyBound, type PolicyLogic } from "../bound.ts";
 import { InputError } from "../errors.ts";
 import type { AgentEvent, LowerBound } from "../events.ts";
 import type { FloorOptions } from "../floor.ts";
@@ -31,12 +31,7 @@ export function perEpisodeWrapper(
   { bound, baselineValue = "known", alpha, floor }: PerEpisodeOptions,
   rule: (situation: Situation) => Decision,
 ): Wrapper {
-  if (bound.of !== "policy") {
-    throw new InputError(
-      `${name} must bound a policy before it is played, and that bound knows only past totals; ` +
-        `use the tabular, arms or linear bound`,
-    );
-  }
+  demandPolicyBound(bound, name);
   const known = baselineValue === "known";
   const announce: Situation["announce"] = (of, lcb) => ({
     bound: known && of === "baseline" ? "known" : bound.name,
