@@ -9,7 +9,6 @@ import type { PlannedRun } from "../sweep/plan.ts";
 import { runText, sweep } from "../sweep/sweep.ts";
 import { type Outcome, type Runner, RunnerLost } from "../sweep/task.ts";
 import { amount } from "./figures.ts";
-import { commandLine } from "./hints.ts";
 import { interruptible } from "./interrupt.ts";
 import { overview } from "./overview.ts";
 import { Progress } from "./progress.ts";
@@ -63,7 +62,7 @@ export async function playMissing(
     if (!(error instanceof RunnerLost)) throw error;
     throw new InputError(
       `${error.message}; the finished runs are kept, and this runs the rest: ` +
-        folder.command("resume"),
+        folder.command("resume", folder.dir),
     );
   } finally {
     progress.stop();
@@ -115,7 +114,7 @@ export async function conclude(
     const what = ending.interrupted ? "Stopped" : `${counted(failures.length, "run")} failed`;
     tell(
       `${what}, with ${amount(finished.length)} of ${counted(plan.runs.length, "run")} finished. ` +
-        `To run what is missing:\n  ${folder.command("resume")}`,
+        `To run what is missing:\n  ${folder.command("resume", folder.dir)}`,
     );
   }
   if (unfinished && ending.interrupted) process.exitCode = 130;
@@ -134,7 +133,7 @@ function explainHints(folder: Folder, outcomes: Outcomes): string[] {
     (runs) => {
       const run = runs.find(brokenAt) ?? runs[0];
       const episode = brokenAt(run);
-      const explain = commandLine(
+      const explain = folder.command(
         "explain",
         folder.logOf(run),
         ...episode ? ["--episode", episode] : [],

@@ -15,7 +15,8 @@ export class Progress {
   readonly #underWay = new Map<PlannedRun, number>();
   readonly #total: number;
   readonly #runs: number;
-  readonly #began = performance.now();
+  /** The first sign of progress: the time before it went on starting up, and predicts nothing. */
+  #first: { at: number; played: number } | undefined;
   #played = 0;
   #ended = 0;
 
@@ -28,6 +29,7 @@ export class Progress {
   advance(run: PlannedRun, episodes: number): void {
     this.#played += episodes - (this.#underWay.get(run) ?? 0);
     this.#underWay.set(run, episodes);
+    this.#first ??= { at: performance.now(), played: this.#played };
     this.#bar.update(this.#played, this.#words());
   }
 
@@ -50,16 +52,17 @@ export class Progress {
   }
 
   #words(): { runs: string; left: string } {
-    const elapsed = (performance.now() - this.#began) / 1000;
-    const left = elapsed * (this.#total - this.#played) / this.#played;
+    const { at, played } = this.#first ?? { at: Infinity, played: 0 };
+    const elapsed = (performance.now() - at) / 1000;
+    const left = elapsed * (this.#total - this.#played) / (this.#played - played);
     return {
       runs: `${amount(this.#ended)} of ${amount(this.#runs)} runs`,
-      left: Number.isFinite(left) ? `${duration(left)} left` : "",
+      left: elapsed >= 0.5 && Number.isFinite(left) ? `${duration(left)} left` : "",
     };
   }
 }
 
-export function duration(seconds: number): string {
+function duration(seconds: number): string {
   if (seconds < 100) return `${Math.ceil(seconds)} s`;
   const minutes = Math.round(seconds / 60);
   return minutes < 100 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;

@@ -5,7 +5,7 @@ import { Files } from "../io/files.ts";
 import { pathsOf } from "../paths.ts";
 import { Folder } from "../sweep/folder.ts";
 import { oneOfEach, type PlannedRun } from "../sweep/plan.ts";
-import { localRunner } from "../sweep/pool.ts";
+import { localRunner, queueRunner } from "../sweep/pool.ts";
 import { conclude, type Outcomes, playMissing } from "./conduct.ts";
 import { tell } from "./terminal.ts";
 
@@ -34,8 +34,8 @@ export async function resumeFolder(dir: string, flags: ResumeFolderFlags): Promi
   if (flags.queue && folder.wishes.log) {
     throw new InputError(`${dir} keeps logs, which a queue does not bring back; leave out --queue`);
   }
-  const runner = flags.queue
-    ? await (await import("../sweep/queue.ts")).QueueRunner.connect(flags.queue)
+  const runner = flags.queue !== undefined
+    ? await queueRunner(flags.queue)
     : localRunner(flags.jobs, missing.length);
   tell(`${outcomes.size} of ${folder.plan.runs.length} runs were finished already.`);
   await conclude(folder, outcomes, await playMissing(folder, runner, outcomes), flags.json);

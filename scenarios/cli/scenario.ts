@@ -5,7 +5,7 @@ import { parseSettings, parseYaml } from "../io/yaml.ts";
 import { loadScenario } from "../load.ts";
 import { demandVacant, Folder } from "../sweep/folder.ts";
 import { planOf } from "../sweep/plan.ts";
-import { localRunner } from "../sweep/pool.ts";
+import { localRunner, queueRunner } from "../sweep/pool.ts";
 import { inspect } from "../sweep/sweep.ts";
 import type { Runner } from "../sweep/task.ts";
 import { conclude, type Outcomes, playMissing } from "./conduct.ts";
@@ -41,9 +41,9 @@ export async function scenario(name: string | undefined, flags: ScenarioFlags): 
   const local = localRunner(jobs, plan.runs.length);
   let runner: Runner = local;
   try {
-    if (queue) runner = await (await import("../sweep/queue.ts")).QueueRunner.connect(queue);
+    if (queue !== undefined) runner = await queueRunner(queue);
     const { remarks, monitors } = await inspect(plan, local, name);
-    if (queue) local.close();
+    if (runner !== local) local.close();
     for (const monitor of failOn.filter((monitor) => !monitors.includes(monitor))) {
       throw new InputError(
         `--fail-on ${monitor}: ${name} has no such monitor; ${suggest(monitor, monitors)}`,

@@ -64,6 +64,8 @@ export class Folder {
     readonly wishes: Wishes,
     /** The version of Belay that began the sweep. */
     readonly version: string,
+    /** The flags that say where its data files have moved, if they have. */
+    readonly moved: readonly string[] = [],
   ) {}
 
   /** Begins a sweep in `out`, which must be new or empty; by default, in a new folder under runs/. */
@@ -104,7 +106,14 @@ export class Folder {
     );
     const runs = named(sweep.flatMap(({ scenario, settings }) => runsOf(scenario, settings)));
     const source = data === undefined ? resolve(dir, dataDir ?? ".") : resolve(data);
-    return new Folder(dir, { name, description, source, files, runs }, wishes, versions.belay);
+    const plan = { name, description, source, files, runs };
+    return new Folder(
+      dir,
+      plan,
+      wishes,
+      versions.belay,
+      data === undefined ? [] : ["--data", data],
+    );
   }
 
   /** Where a run's log is, or would be. */
@@ -131,13 +140,13 @@ export class Folder {
   resultOf(run: PlannedRun, outcome: Outcome): RunResult {
     const log = this.logOf(run);
     if (existsSync(log)) return { ...outcome, log, remake: null };
-    return { ...outcome, log: null, remake: this.command("remake", run.name) };
+    return { ...outcome, log: null, remake: this.command("remake", this.dir, run.name) };
   }
 
-  /** A command on this folder, with leave to run the modules that the user ran before. */
-  command(name: string, ...words: readonly string[]): string {
+  /** A command on this folder or its logs, with leave to run the modules that the user ran before. */
+  command(name: string, ...words: readonly (string | number)[]): string {
     const hasModules = this.plan.files.some(({ role }) => role === "module");
-    return commandLine(name, this.dir, ...words, ...hasModules ? ["--allow-modules"] : []);
+    return commandLine(name, ...words, ...this.moved, ...hasModules ? ["--allow-modules"] : []);
   }
 
   write(file: string, text: string): void {

@@ -6,6 +6,7 @@ import {
   type LocalRunner,
   type Outcome,
   Performer,
+  type Runner,
   type Task,
 } from "./task.ts";
 
@@ -24,6 +25,11 @@ export function jobCount(jobs: number | undefined): number {
 export function localRunner(jobs: number | undefined, runs: number): LocalRunner {
   const capacity = Math.min(jobCount(jobs), runs);
   return capacity > 1 ? new Pool(capacity) : new Performer();
+}
+
+/** Workers on any machine, through the Redis server at `url`. Only this loads BullMQ. */
+export async function queueRunner(url: string): Promise<Runner> {
+  return (await import("./queue.ts")).QueueRunner.connect(url);
 }
 
 /** Web Workers, started as they are needed. Callers keep to its capacity. */

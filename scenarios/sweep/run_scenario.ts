@@ -19,7 +19,8 @@ export interface ScenarioOptions {
 /**
  * Plays every run of a built-in scenario or a scenario file, and gives their summaries: by swept
  * setting, then seed, then agent. It writes nothing. Bad input rejects with an `InputError` before
- * any run starts, and a run that fails rejects with its error.
+ * any run starts, and a run that fails rejects with its error. It needs `--allow-env`, for the
+ * YAML parser, and `--allow-read` for files and for Web Workers.
  *
  * @example
  * ```ts

@@ -1,0 +1,96 @@
+import assert from "node:assert/strict";
+import { stripVTControlCharacters } from "node:util";
+import stringWidth from "string-width";
+import { chart } from "../../../scenarios/cli/chart.ts";
+import { share, valueFormat } from "../../../scenarios/cli/figures.ts";
+import { overview } from "../../../scenarios/cli/overview.ts";
+import { loadScenario } from "../../../scenarios/load.ts";
+import { statisticsOf } from "../../../scenarios/report/statistics.ts";
+import { planOf } from "../../../scenarios/sweep/plan.ts";
+import type { RunResult } from "../../../scenarios/sweep/result.ts";
+import { taskOf } from "../../../scenarios/sweep/sweep.ts";
+import { Performer } from "../../../scenarios/sweep/task.ts";
+
+async function resultsOf(set: Record<string, unknown>): Promise<RunResult[]> {
+  const plan = planOf(loadScenario("tabular", { episodes: 40, ...set }));
+  const results = [];
+  for (const run of plan.runs) {
+    const outcome = await new Performer().play(taskOf(plan, run, null), {});
+    results.push({ ...outcome, log: null, remake: null });
+  }
+  return results;
+}
+
+function shown(results: RunResult[]): string {
+  const text = overview({ name: "test", description: null }, results, statisticsOf(results));
+  return stripVTControlCharacters(text);
+}
+
+Deno.test("a breach that was never promised is marked apart from a broken promise", async () => {
+  const results = await resultsOf({});
+  const text = shown(results);
+  assert.match(text, /^ucbvi +none +\d+\* +\d+\* /m);
+  assert.match(text, /^lcbce +certified: cumulative +\d+\* +0 /m);
+  assert.match(text, /^budget-exploration is tuned, not certified: its constant/m);
+  assert.doesNotMatch(text, /!|fitted/);
+
+  const [, , { summary, header, ...rest }] = results;
+  const violations = { "per-episode": 7, "cumulative": 2 };
+  const broken = shown([
+    { ...rest, summary: { ...summary, violations }, header: { ...header, fitted: true } },
+  ]);
+  assert.match(broken, /^lcbce +certified: cumulative +7\* +2! /m);
+  assert.match(broken, /^! broken/m);
+  assert.match(broken, /hold within that model/);
+});
+
+Deno.test("several seeds bring intervals, and shares beside δ", async () => {
+  const text = shown(await resultsOf({ seeds: 3 }));
+  // With no violation in three runs the upper limit is 1 − 0.025^(1/3) = 70.8%.
+  assert.match(text, /^step-mix +0\/3 \[0%, 71%\] +0\/3 \[0%, 71%\] +5% /m);
+  assert.match(text, /^step-mix .* never +never +-?[\d.]+ ±[\d.]+ +ucbvi$/m);
+  assert.match(text, /paired by seed/);
+});
+
+Deno.test("long, wide and hostile names neither overflow nor steer the terminal", async () => {
+  const names = ["\x1b]0;title\x07\x9b2J\n\u202e", "方".repeat(100), "a b ".repeat(25)];
+  const text = shown(
+    await resultsOf({
+      seeds: 2,
+      agents: names.map((name) => ({ name, learner: "ucbvi", wrappers: ["lcbce"] })),
+      monitors: [...names, "d", "e"].map((name) => ({ kind: "per-episode", name, halt: true })),
+      sweep: { "environment.slip": [0.1, 0.2], "agents.0.name": [names[0]] },
+    }),
+  );
+  for (const line of text.split("\n")) {
+    assert.ok(stringWidth(line) <= 100, line);
+    assert.doesNotMatch(line, /[\p{Cc}\p{Bidi_Control}]/u);
+  }
+  assert.ok(text.includes(String.raw`\u001b]0;title\u0007\u009b2J\u000a\u202e`));
+  assert.match(text, /A monitor halted/);
+});
+
+Deno.test("the chart shows one episode under the floor among a million", async () => {
+  const [{ summary, curve, ...rest }] = await resultsOf({ episodes: 1 });
+  const result = {
+    ...rest,
+    summary: { ...summary, agent: "a", episodes: 1e6, floor: 1, optimalValue: 8 },
+    curve: { ...curve, episode: [999, 999_999, 1e6], value: [1, 8, 8], leastValue: [1, 8, 0.99] },
+  };
+  const lines = stripVTControlCharacters(chart([{ heading: "", rows: [[result]] }])).split("\n");
+  assert.match(lines[1], /^a {2}▁{37,38}█{38,39}$/);
+  assert.equal(lines[2], `${" ".repeat(78)}×`);
+  assert.match(lines[3], /^ {3}1 +10 +100 +1,000 +10,000 .*1,000,000$/);
+});
+
+Deno.test("figures keep the digits that matter", () => {
+  assert.deepEqual([1000.01, 1000.03].map(valueFormat([1000.01, 1000.03])), [
+    "1,000.0100",
+    "1,000.0300",
+  ]);
+  assert.equal(valueFormat([0, 0])(-0), "0.000");
+  assert.equal(
+    share({ count: 999, runs: 1000, interval: [0.9944, 0.99997] }),
+    "999/1,000 [99%, 99.99%]",
+  );
+});
