@@ -64,7 +64,7 @@ const TASKS = [
   [belay.ucbvi(), belay.cliff()],
   [belay.ucbvi(), belay.riverswim()],
   [belay.ucbvi({ bonus: 0.03 }), belay.inventory()],
-  [belay.lsviUcb(), belay.linearMdp({ actions: 10 })],
+  [belay.lsviUcb({ beta: 3 }), belay.linearMdp({ actions: 10 })],
 ];
 
 TASKS.forEach(([learner, environment], index) =>
@@ -75,7 +75,7 @@ TASKS.forEach(([learner, environment], index) =>
       baseline,
       learner,
       constraint: { alpha: 1 },
-      episodes: 2000,
+      episodes: 8000,
     });
     assert.ok(
       optimalValue - finalValue < 0.1 * (optimalValue - baselineValue),

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as belay from "../../../mod.ts";
-import { assembled, near, record, scripted, stuckOn } from "../../support.ts";
+import { assembled, badPolicy, near, record, scripted, stuckOn } from "../../support.ts";
 
 const { bandit, deterministic, lcbce } = belay;
 
@@ -187,15 +187,16 @@ Deno.test("step-mix decides the same with a bound that has no suffixes", async (
     ...tabular,
     create: (setting) => ({ ...tabular.create(setting), suffixes: undefined }),
   };
-  const environment = belay.randomMdp({ states: 3, actions: 2, horizon: 3 });
+  const environment = belay.randomMdp({ states: 2, actions: 2, horizon: 4 });
+  const bad = badPolicy(environment);
   const values = async (bound) => {
     const { of } = await record({
       environment,
-      baseline: belay.boltzmann(environment, 3),
-      constraint: { alpha: 0.5 },
-      learner: belay.ucbvi(),
+      baseline: belay.boltzmann(environment, 10),
+      constraint: { alpha: 0.2 },
+      learner: scripted(() => bad),
       wrappers: [belay.stepMix({ bound })],
-      episodes: 600,
+      episodes: 1500,
     });
     assert.ok(new Set(of("MixtureChosen").map(({ step }) => step)).size > 2);
     return of("EpisodeScored").map(({ value }) => value);

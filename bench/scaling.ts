@@ -1,0 +1,71 @@
+/**
+ * For every wrapper: how much longer ten times the episodes takes, and how much more heap it holds.
+ * Usage: deno run -A bench/scaling.ts
+ */
+import { runInNewContext } from "node:vm";
+import { setFlagsFromString } from "node:v8";
+import { assemble, quiet } from "../scenarios/assemble.ts";
+import { Files } from "../scenarios/io/files.ts";
+import { loadScenario } from "../scenarios/load.ts";
+import { inFreshProcess } from "./fresh.ts";
+
+/** The built-in scenario, its learner, the shorter run's episodes, and the wrappers to try on it. */
+const CASES: [string, string, number, object[]][] = [
+  ["tabular", "ucbvi", 10_000, [
+    { kind: "lcbce" },
+    { kind: "lcbce", bound: "model" },
+    { kind: "cucbvi" },
+    { kind: "budget-exploration", constant: 30 },
+    { kind: "step-mix" },
+    { kind: "step-no-mix" },
+    { kind: "eps-mix" },
+  ]],
+  [
+    "bandit",
+    "ucb",
+    100_000,
+    ["conservative-ucb", "budget-first", "gen-cb"].map((kind) => ({ kind })),
+  ],
+  ["linear-bandit", "lin-ucb", 100_000, [{ kind: "clucb" }, { kind: "clucb2" }]],
+  ["linear-mdp", "lsvi-ucb", 3000, [{ kind: "step-mix" }, { kind: "lcbce", bound: "model" }]],
+];
+
+interface Cost {
+  readonly seconds: number;
+  readonly megabytes: number;
+}
+
+async function cost(name: string, overrides: Record<string, unknown>): Promise<Cost> {
+  const [spec] = loadScenario(name, overrides).runs;
+  const prepared = await assemble(spec, quiet(Files.under(".")));
+  const start = performance.now();
+  await prepared.play();
+  const seconds = (performance.now() - start) / 1000;
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc")();
+  const megabytes = Deno.memoryUsage().heapUsed / 2 ** 20;
+  // Still in use, so the collection above could not take the run's state.
+  return prepared.header && { seconds, megabytes };
+}
+
+if (Deno.args.length > 0) {
+  console.log(JSON.stringify(await cost(Deno.args[0], JSON.parse(Deno.args[1]))));
+} else {
+  const rows: Record<string, Record<string, number>> = {};
+  for (const [name, learner, episodes, wrappers] of CASES) {
+    for (const wrapper of wrappers) {
+      const agents = [{ learner, wrappers: [wrapper] }];
+      const [short, long] = [episodes, 10 * episodes].map((episodes) =>
+        inFreshProcess<Cost>(import.meta.url, name, JSON.stringify({ episodes, agents }))
+      );
+      rows[`${name}: ${Object.values(wrapper).join(" ")}`] = {
+        "episodes": episodes,
+        "seconds": Number(short.seconds.toFixed(2)),
+        "×10 takes": Number((long.seconds / short.seconds).toFixed(1)),
+        "heap MB": Number(short.megabytes.toFixed(1)),
+        "×10 heap MB": Number(long.megabytes.toFixed(1)),
+      };
+    }
+  }
+  console.table(rows);
+}
