@@ -1,10 +1,13 @@
 import type { Config, TopLevelSpec } from "vega-lite";
+import { printable } from "./format.ts";
 
 /** A Vega-Lite drawing, and the words that go with it. */
 export interface Chart {
   /** The name of its file, without the ending. */
   readonly name: string;
   readonly title: string;
+  /** What its labels add, which the chart itself must say when it is shown alone. */
+  readonly key?: string;
   /** How to read it. */
   readonly caption: string;
   /** Whether it takes the page's whole width, or half. */
@@ -12,7 +15,8 @@ export interface Chart {
   readonly spec: TopLevelSpec;
 }
 
-export type Layer = Extract<TopLevelSpec, { layer: unknown }>["layer"][number];
+export type Plot = Extract<TopLevelSpec, { layer: unknown }>;
+export type Layer = Plot["layer"][number];
 export type Encoding = NonNullable<Extract<Layer, { mark: unknown }>["encoding"]>;
 
 /** Each agent's colour, which is the same in every chart and table of a report. */
@@ -30,14 +34,28 @@ export function coloursOf(agents: readonly string[]): Colours {
   return new Map([...new Set(agents)].map((agent, i) => [agent, PALETTE[i % PALETTE.length]]));
 }
 
-export const SIZES = { wide: { width: 950, height: 360 }, half: { width: 430, height: 240 } };
+/** A chart's whole width, which its plot is fitted into, and the height of the plot alone. */
+export const SIZES = { wide: { width: 1136, height: 360 }, half: { width: 554, height: 240 } };
 
 /**
- * Labels an axis or a legend whose data holds positions in this list. Users' words never become
- * keys, where Vega would trip over one such as "constructor".
+ * Users' text as Vega can take it. It mistakes a string such as "constructor" for one of its own
+ * keys, so a space is added, which it trims when it draws.
  */
+export function literal(text: string): string {
+  return `${printable(text)} `;
+}
+
+/** A name cut in the middle if it is long, so that what follows it in a label still shows. */
+export function short(name: string): string {
+  const letters = [...name];
+  return letters.length <= 30
+    ? name
+    : [...letters.slice(0, 19), "…", ...letters.slice(-10)].join("");
+}
+
+/** Labels an axis or a legend whose data holds positions in this list. */
 export function labelsByIndex(labels: readonly string[]): string {
-  return `${JSON.stringify(labels)}[datum.value]`;
+  return `${JSON.stringify(labels.map(literal))}[datum.value]`;
 }
 
 export const THEME: Config = {
@@ -76,7 +94,7 @@ export const THEME: Config = {
     title: null,
     labelColor: INK,
     labelFontSize: 12,
-    labelLimit: 300,
+    labelLimit: 420,
     symbolLimit: 40,
     columnPadding: 14,
     rowPadding: 5,

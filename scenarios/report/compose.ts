@@ -9,9 +9,9 @@ import { statisticsOf } from "./statistics.ts";
 import { sweepCharts } from "./sweep_charts.ts";
 import { verdictOf } from "./verdict.ts";
 
-/** Settings are drawn until there are this many, or their charts take this many bytes. */
-const MOST_SECTIONS = 16;
-const CHART_BYTES = 3_600_000;
+/** Drawing takes some tenths of a second a setting, and nobody reads more. */
+const MOST_SECTIONS = 24;
+const MOST_OVERVIEW_CHARTS = 24;
 
 /** Works out all that the report on some runs, of which there must be one or more, will show. */
 export async function compose(title: string, results: readonly RunResult[]): Promise<Report> {
@@ -24,20 +24,15 @@ export async function compose(title: string, results: readonly RunResult[]): Pro
     label: settingsLabel(runs[0].summary.settings),
     verdict: verdictOf(runs, rows.get(JSON.stringify(runs[0].summary.settings))!),
   }));
-  const overview = await drawAll(sweepCharts(statistics.agents, colours), seedsOf(results));
-  const sections: (Section & { index: number })[] = [];
-  let bytes = bytesOf(overview);
+  const across = sweepCharts(statistics.agents, colours).slice(0, MOST_OVERVIEW_CHARTS);
+  const overview = await drawAll(across, seedsOf(results));
   const brokenFirst = settings.toSorted((a, b) => +b.verdict.broken - +a.verdict.broken);
-  for (const { runs, ...setting } of brokenFirst.slice(0, MOST_SECTIONS)) {
-    const prefix = settings.length > 1 ? `setting-${setting.index + 1}-` : "";
+  const sections: Section[] = [];
+  for (const { runs, index, label, verdict } of brokenFirst.slice(0, MOST_SECTIONS)) {
+    const prefix = settings.length > 1 ? `setting-${index + 1}-` : "";
     const charts = episodeCharts(runs, colours).map((c) => ({ ...c, name: prefix + c.name }));
-    const figures = await drawAll(
-      charts,
-      [setting.label, seedsOf(runs)].filter(Boolean).join(" · "),
-    );
-    bytes += bytesOf(figures);
-    if (bytes > CHART_BYTES && sections.length > 0) break;
-    sections.push({ ...setting, figures });
+    const subtitle = [seedsOf(runs), label].filter(Boolean).join(" · ");
+    sections.push({ label, verdict, figures: await drawAll(charts, subtitle) });
   }
   const scope = [
     counted(colours.size, "agent"),
@@ -65,8 +60,4 @@ function seedsOf(runs: readonly RunResult[]): string {
 
 function drawAll(charts: readonly Chart[], subtitle: string): Promise<Figure[]> {
   return Array.fromAsync(charts, (chart) => draw(chart, subtitle));
-}
-
-function bytesOf(figures: readonly Figure[]): number {
-  return new Blob(figures.map(({ svg }) => svg)).size;
 }

@@ -1,7 +1,6 @@
 import * as vega from "vega";
 import { compile } from "vega-lite";
-import { type Chart, THEME } from "./chart.ts";
-import { printable } from "./format.ts";
+import { type Chart, literal, THEME } from "./chart.ts";
 
 /** A chart as a standalone SVG, on white. */
 export interface Figure extends Omit<Chart, "spec"> {
@@ -24,15 +23,22 @@ const STACKED_LEGENDS = {
 /** Draws a chart under its title. `subtitle` says which runs it shows, wherever the file goes. */
 export async function draw({ spec, ...chart }: Chart, subtitle: string): Promise<Figure> {
   const title = {
-    text: printable(chart.title),
-    subtitle: printable(subtitle),
+    text: literal(chart.title),
+    subtitle: literal(chart.key ? `${subtitle} · ${chart.key}` : subtitle),
     limit: chart.wide ? 1000 : 520,
   };
-  const compiled = compile({ ...spec, title, config: THEME }).spec;
-  const view = new vega.View(vega.parse(compiled, STACKED_LEGENDS), { renderer: "none" });
-  try {
-    return { ...chart, svg: await view.toSVG() };
-  } finally {
-    view.finalize();
-  }
+  const autosize = { type: "layer" in spec ? "fit-x" : "pad", contains: "padding" } as const;
+  const compiled = compile({ ...spec, title, autosize, config: THEME }).spec;
+  // Vega would print an error and go on to draw half a chart.
+  const errors: unknown[] = [];
+  const logger = vega.logger(
+    vega.Error,
+    undefined,
+    (_method, _level, [error]) => errors.push(error),
+  );
+  const view = new vega.View(vega.parse(compiled, STACKED_LEGENDS), { renderer: "none", logger });
+  const svg = await view.toSVG();
+  view.finalize();
+  if (errors.length > 0) throw new Error(`cannot draw "${chart.title}"`, { cause: errors[0] });
+  return { ...chart, svg };
 }

@@ -1,8 +1,18 @@
 import type { RunResult } from "../sweep/result.ts";
 import type { BoundCurve } from "./bound_curve.ts";
-import { type Chart, type Colours, INK, labelsByIndex, type Layer, MUTED, SIZES } from "./chart.ts";
+import {
+  type Chart,
+  type Colours,
+  INK,
+  labelsByIndex,
+  type Layer,
+  MUTED,
+  type Plot,
+  short,
+  SIZES,
+} from "./chart.ts";
 import { meanOf } from "./estimates.ts";
-import { counted, number, printable, range } from "./format.ts";
+import { counted, number, range } from "./format.ts";
 import { byAgent, leastBy } from "./groups.ts";
 import {
   band,
@@ -33,15 +43,19 @@ export function episodeCharts(all: readonly RunResult[], colours: Colours): Char
   if (runs.length === 0) return [];
   const last = leastBy(runs, ({ summary }) => -summary.episodes).summary.episodes;
   const scene = { runs, agents: byAgent(runs), colours, last };
+  const bounds = boundChart(scene);
+  const handover = handoverChart(scene);
+  // Half-width charts stand in pairs, so the weight takes whatever width leaves no hole.
+  const halves = [...bounds, ...handover].filter(({ wide }) => !wide).length;
   return [
     valueChart(scene),
     realisedChart(scene),
     slackChart(scene),
     regretChart(scene),
     gainChart(scene),
-    ...boundChart(scene),
-    ...weightChart(scene),
-    ...handoverChart(scene),
+    ...bounds,
+    ...weightChart(scene, halves === 0),
+    ...handover,
     ...violationChart(scene),
   ];
 }
@@ -51,7 +65,7 @@ function plot(
   lines: readonly Line[],
   y: Upright,
   banded: boolean,
-): Chart["spec"] {
+): Plot {
   const { width, height } = SIZES.half;
   const color = colourBy(lines.map(({ agent }) => agent), colours, width);
   const say = ({ mean, low, high }: Point): string =>
@@ -108,7 +122,7 @@ function gainChart(scene: Scene): Chart {
   };
 }
 
-function weightChart(scene: Scene): Chart[] {
+function weightChart(scene: Scene, wide: boolean): Chart[] {
   const wrapped = scene.agents.filter(([{ header }]) => header.wrappers.length > 0);
   if (wrapped.length === 0) return [];
   const lines = linesOf(wrapped, ({ curve }, span) => curve.weight[span]);
@@ -119,8 +133,8 @@ function weightChart(scene: Scene): Chart[] {
     caption:
       "1 when the wrappers pass the learner's proposal, 0 when they replace it, and ρ when " +
       "they mix it with the baseline; a mean over each stretch of episodes.",
-    wide: false,
-    spec: plot(scene, lines, y, false),
+    wide,
+    spec: { ...plot(scene, lines, y, false), ...wide && { width: SIZES.wide.width } },
   }];
 }
 
@@ -155,12 +169,16 @@ function boundChart({ agents, colours, last }: Scene): Chart[] {
     const exceeded = curves.reduce((sum, curve) => sum + curve.exceeded, 0);
     return {
       ...size,
-      title: panelTitle(header.wrappers.length > 1 ? `${agent}: ${wrapper}` : agent, size.width, [
-        of === "past" ? "Mean of past non-baseline episodes" : "The policy played",
-        exceeded > 0
-          ? `Above the truth in ${counted(exceeded, "episode")}`
-          : "Never above the truth",
-      ]),
+      title: panelTitle(
+        header.wrappers.length > 1 ? `${short(agent)}: ${wrapper}` : agent,
+        size.width,
+        [
+          of === "past" ? "Mean of past non-baseline episodes" : "The policy played",
+          exceeded > 0
+            ? `Above the truth in ${counted(exceeded, "episode")}`
+            : "Never above the truth",
+        ],
+      ),
       data: { values },
       encoding: { x: episodeAxis(last, size.width) },
       layer: boundLayers(colours.get(agent)!),
@@ -208,18 +226,19 @@ function violationChart({ runs, agents, colours, last }: Scene): Chart[] {
       }))
   );
   const labels = rows.map(({ agent, monitor, count }) =>
-    printable(`${agent}: ${monitor} (${number(count)})`)
+    `${short(agent)}: ${short(monitor)} (${number(count)})`
   );
   const place = ({ run, breach }: Violation): number =>
     rows.findIndex(({ agent, monitor }) =>
       agent === run.summary.agent && monitor === breach.monitor
     );
-  const width = 800;
+  const { width } = SIZES.wide;
   return [{
     name: "violations",
     title: "Every violation",
-    caption: "A row for each agent and monitor that had any, with the number of episodes in a " +
-      "run. Every violation is counted in one of these marks.",
+    key: "In brackets, violating episodes in a run",
+    caption: "A row for each agent and monitor that had any. Every violation of every seed is " +
+      "counted in one of these marks.",
     wide: true,
     spec: {
       width,
@@ -232,7 +251,7 @@ function violationChart({ runs, agents, colours, last }: Scene): Chart[] {
           title: null,
           grid: true,
           labelExpr: labelsByIndex(labels),
-          labelLimit: 320,
+          labelLimit: 460,
           labelColor: INK,
           labelPadding: 12,
         },

@@ -1,4 +1,6 @@
+import { printable as withoutControls } from "../cli/terminal.ts";
 import type { Estimate, Share } from "./estimates.ts";
+import { leastBy } from "./groups.ts";
 
 const formats = new Map<number, Intl.NumberFormat>();
 
@@ -58,12 +60,9 @@ export function listed(words: readonly string[]): string {
   return new Intl.ListFormat("en-GB").format(words);
 }
 
-/** Users' text without the characters that XML forbids, or that would reorder what is around it. */
+/** Users' text with each character that XML forbids, or that would reorder its neighbours, spelt out. */
 export function printable(text: string): string {
-  return text.toWellFormed().replace(
-    /[\p{Cc}\p{Bidi_Control}\u2028\u2029\uFFFE\uFFFF]/gu,
-    "\uFFFD",
-  );
+  return withoutControls(text.toWellFormed()).replace(/[\uFFFE\uFFFF]/g, "\uFFFD");
 }
 
 /** A swept value as a scenario would give it, with a long list cut to its start and its length. */
@@ -81,4 +80,20 @@ export function settingsLabel(settings: Readonly<Record<string, unknown>>): stri
   return Object.entries(settings)
     .map(([path, value]) => `${printable(path)} = ${settingValue(value)}`)
     .join("; ");
+}
+
+export function sentences(...all: readonly (string | false | null)[]): string {
+  return all.filter(Boolean).join(" ");
+}
+
+/** From the least of the values to the greatest. */
+export function spread(values: readonly number[], digits?: number): string {
+  return range(leastBy(values, (v) => v), leastBy(values, (v) => -v), digits);
+}
+
+export function gains(gain: Estimate): string {
+  if (gain.mean === 0) return "Gains nothing over staying with the baseline.";
+  if (gain.mean > 0) return `Gains ${estimate(gain)} over staying with the baseline.`;
+  const interval = gain.interval && [-gain.interval[1], -gain.interval[0]] as const;
+  return `Loses ${estimate({ mean: -gain.mean, interval })} against staying with the baseline.`;
 }

@@ -7,6 +7,7 @@ import {
   type Layer,
   MUTED,
   RED,
+  short,
 } from "./chart.ts";
 import { number, printable } from "./format.ts";
 import { leastBy } from "./groups.ts";
@@ -34,16 +35,18 @@ export function colourBy(
   agents: readonly string[],
   colours: Colours,
   width: number,
-  labels: readonly string[] = agents,
+  labels: readonly string[] = agents.map(short),
 ): Encoding["color"] {
-  const longest = Math.min(42, leastBy(labels, (label) => -label.length).length);
+  const widths = labels.map((label) => 7.2 * label.length + 34);
+  const room = width - 70;
+  const oneRow = widths.reduce((sum, one) => sum + one, 0) <= room;
   return {
     field: "agent",
     type: "nominal",
     scale: { domain: [...agents.keys()], range: agents.map((agent) => colours.get(agent)!) },
     legend: {
-      labelExpr: labelsByIndex(labels.map(printable)),
-      columns: Math.max(1, Math.floor((width + 70) / (7.2 * longest + 34))),
+      labelExpr: labelsByIndex(labels),
+      columns: oneRow ? 0 : Math.max(1, Math.floor(room / leastBy(widths, (one) => -one))),
       symbolType: "stroke",
       symbolStrokeWidth: 3,
       symbolSize: 220,
@@ -57,6 +60,7 @@ export function episodeAxis(last: number, width: number): Encoding["x"] {
   const steps = last <= 300 ? [1, 2, 5] : [1];
   const values = Array.from({ length: 16 }, (_, power) => steps.map((step) => step * 10 ** power))
     .flat().filter((value) => value <= last);
+  if (Math.log(last / values.at(-1)!) * width > 75 * Math.log(last)) values.push(last);
   return {
     ...quantity("episode"),
     scale: { type: "log", domain: [1, Math.max(2, last)], nice: false },
@@ -157,11 +161,11 @@ export function references(all: readonly Reference[], apart: number): Layer[] {
 }
 
 /** A faint tint over all that lies under the floor. */
-export function underFloor({ levels }: Reference): Layer {
+export function underFloor({ levels }: Reference, height: number): Layer {
   return {
     data: { values: [...levels] },
     mark: { type: "area", color: RED, opacity: 0.045, interpolate: "step-after" },
-    encoding: { y: quantity("level"), y2: { value: "height" } },
+    encoding: { y: { ...quantity("level"), stack: null }, y2: { value: height } },
   };
 }
 

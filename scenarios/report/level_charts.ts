@@ -1,5 +1,5 @@
 import type { RunResult } from "../sweep/result.ts";
-import { type Chart, type Colours, SIZES } from "./chart.ts";
+import { type Chart, type Colours, short, SIZES } from "./chart.ts";
 import { meanOf } from "./estimates.ts";
 import { digitsFor, number } from "./format.ts";
 import { leastBy } from "./groups.ts";
@@ -37,6 +37,7 @@ export function valueChart(scene: Scene): Chart {
   return {
     name: "value",
     title: "Value by episode",
+    key: "In brackets, the constraint that each agent guards",
     caption: "The exact expected return of the policy played, as a mean over stretches of " +
       "episodes. A mark is the deepest per-episode violation in its stretch, and larger for more.",
     wide: true,
@@ -49,6 +50,7 @@ export function realisedChart(scene: Scene): Chart {
   return {
     name: "realised",
     title: "Realised return by episode",
+    key: watched ? "In brackets, episodes under the floor" : undefined,
     caption: "The rewards received, luck included. No wrapper promises anything about them. " +
       (watched
         ? "The legend counts the episodes of a run that fell under the floor."
@@ -71,7 +73,7 @@ function levels(
   const lines = linesOf(agents, (run, span) => run.curve[field][span] - zero(run));
   const violations = violationsOf(runs, monitorKind);
   const place = ({ run, breach }: Violation): number => breach.value - zero(run);
-  const marked = referencesOf(runs, last, zero);
+  const marked = referencesOf(runs, last, zero, relative);
   const heights = [
     ...lines.flatMap(({ points }) => points.map(({ mean }) => mean)),
     ...violations.map(place),
@@ -80,7 +82,7 @@ function levels(
   const [low, high] = [leastBy(heights, (y) => y), leastBy(heights, (y) => -y)];
   const room = 0.06 * (high - low || Math.abs(high) || 1);
   const names = lines.map(({ agent }) => agent);
-  const labels = field === "realised" ? agents.map(withCount) : names;
+  const labels = agents.map(field === "value" ? withGuard : withCount);
   const noun = field === "value" ? "Value" : "Return";
   const digits = digitsFor([low, low + room, high]);
   return {
@@ -88,12 +90,12 @@ function levels(
     height,
     encoding: { x: episodeAxis(last, width) },
     layer: [
-      underFloor(marked[0]),
+      underFloor(marked[0], height),
       readouts(lines, ({ mean }) => number(mean, digits + 1)),
       ...references(marked, 15 * (high - low + 2 * room) / height),
       ...means(lines, colourBy(names, colours, width, labels), {
         scale: { domain: [low - room, high + room], nice: false, zero: false },
-        axis: { title: relative ? `${noun} above the run's own floor` : noun },
+        axis: { title: relative ? `${noun} above its own floor` : noun },
       }, field === "value" ? 2.2 : 1.3),
       ...violationMarks(violations, colours, place),
     ],
@@ -104,6 +106,7 @@ function referencesOf(
   runs: readonly RunResult[],
   last: number,
   zero: (run: RunResult) => number,
+  relative: boolean,
 ): Reference[] {
   const mean = (of: (run: RunResult) => number): number =>
     meanOf(runs.map((run) => of(run) - zero(run)));
@@ -117,18 +120,29 @@ function referencesOf(
     { label: "baseline", levels: flat(mean(({ summary }) => summary.baselineValue)) },
     { label: "optimum", levels: flat(mean(({ summary }) => summary.optimalValue)) },
   ];
+  const winner = runs[0].header.observedWinner &&
+    mean(({ header }) => header.observedWinner!.value);
+  if (winner !== null && all.every(({ levels }) => levels[0].level !== winner)) {
+    all.push({ label: "winner", levels: flat(winner) });
+  }
   const ends = all.map(({ levels }) => levels.at(-1)!.level);
-  return all.map((one, i) => ({
-    ...one,
-    label: `${one.label} ${number(ends[i], digitsFor(ends))}`,
-  }));
+  return all.map((one, i) => {
+    const level = number(ends[i], digitsFor(ends));
+    const shown = !relative ? level : ends[i] === 0 ? "" : ends[i] > 0 ? `+${level}` : level;
+    return { ...one, label: `${one.label} ${shown}` };
+  });
+}
+
+function withGuard([{ header, summary }]: readonly RunResult[]): string {
+  const guarded = header.wrappers.flatMap(({ guards }) => guards ?? []);
+  return `${short(summary.agent)} (${[...new Set(guarded)].join(", ") || "none"})`;
 }
 
 function withCount(runs: readonly RunResult[]): string {
   const [{ header, summary: { agent } }] = runs;
   const monitor = header.monitors.find(({ kind }) => kind === "realised");
-  if (!monitor) return agent;
-  return `${agent} (${
+  if (!monitor) return short(agent);
+  return `${short(agent)} (${
     number(meanOf(runs.map(({ summary }) => summary.violations[monitor.name])))
   })`;
 }
@@ -160,7 +174,7 @@ export function slackChart({ runs, agents, colours, last }: Scene): Chart {
       height,
       encoding: { x: episodeAxis(last, width) },
       layer: [
-        underFloor(floor),
+        underFloor(floor, height),
         readouts(lines, ({ mean, least }) => `${number(mean)}, at worst ${number(least)}`),
         ...several ? [band(lines, color, "least", "mean")] : [],
         ...references([floor], 0),

@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import type { Colours } from "./chart.ts";
 import type { Figure } from "./draw.ts";
 import { type Content, Markup, markup } from "./html.ts";
@@ -33,8 +34,37 @@ export interface Report {
 /** The page may run its own script, and may fetch nothing. */
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
-/** The report as one HTML document, which needs no other file and no network. */
+const MOST_BYTES = 4_800_000;
+
+/**
+ * The report as one HTML document, which needs no other file and no network. If its charts would
+ * make it too large, it keeps the most wanted of every part, and links to the files of the rest.
+ */
 export function page(report: Report): string {
+  const parts = [report.overview, ...report.sections.map(({ figures }) => figures)];
+  const wanted = parts
+    .flatMap((figures, part) =>
+      figures.map((figure, place) => ({ figure, rank: rankOf(figure, part, place) }))
+    )
+    .sort((a, b) => a.rank - b.rank);
+  const shown = new Set<Figure>();
+  let room = MOST_BYTES - Buffer.byteLength(pageWith(report, shown));
+  for (const { figure } of wanted) {
+    const bytes = Buffer.byteLength(figureOf(figure).text);
+    if (bytes > room) continue;
+    room -= bytes;
+    shown.add(figure);
+  }
+  return pageWith(report, shown);
+}
+
+/** The overview's first charts and the open setting; then each setting's violations and value. */
+function rankOf({ name }: Figure, part: number, place: number): number {
+  if (part <= 1) return place < 9 ? -2 : place;
+  return name.endsWith("violations") ? -1 : place;
+}
+
+function pageWith(report: Report, shown: ReadonlySet<Figure>): string {
   const { title, scope, colours, verdict, statistics: { agents, differences }, overview } = report;
   return markup`<!doctype html>
 <html lang="en">
@@ -50,10 +80,13 @@ export function page(report: Report): string {
 <header><p class="kicker">Belay report</p><h1>${title}</h1><p class="scope">${scope}</p></header>
 <section id="verdict">${verdictBlock(verdict, colours)}
 ${verdict.caveats.map((caveat) => markup`<p class="note">${caveat}</p>`)}</section>
-${overview.length > 0 && markup`<section><h2>Across the sweep</h2>${grid(overview)}</section>`}
+${
+    overview.length > 0 &&
+    markup`<section><h2>Across the sweep</h2>${grid(overview, shown)}</section>`
+  }
 <section id="episodes"><h2>Episode by episode</h2>
 <p class="note">Point at a violation for its numbers, and click it to copy its command.</p>
-${sections(report)}</section>
+${sections(report, shown)}</section>
 <section id="gains"><h2>What each agent gains</h2>${gainTable(agents, colours)}</section>
 <section id="safety"><h2>How safe it was</h2>${safetyTable(agents, colours)}</section>
 ${
@@ -95,16 +128,23 @@ function badges({ guarantees, broken }: AgentVerdict): Content {
   );
 }
 
-function grid(figures: readonly Figure[]): Markup {
-  const drawn = figures.map(({ name, wide, svg, caption }) =>
-    markup`<figure data-chart="${name}" class="${wide ? "wide" : "half"}">${new Markup(svg)}
-<figcaption>${caption}</figcaption></figure>\n`
-  );
-  return markup`<div class="figures">${drawn}</div>`;
+function figureOf({ name, wide, svg, caption }: Figure): Markup {
+  return markup`<figure data-chart="${name}" class="${wide ? "wide" : "half"}">${new Markup(svg)}
+<figcaption>${caption}</figcaption></figure>\n`;
 }
 
-function sections({ sections, settings, colours }: Report): Content {
-  if (settings === 1) return grid(sections[0].figures);
+function grid(figures: readonly Figure[], shown: ReadonlySet<Figure>): Markup {
+  const links = figures.filter((figure) => !shown.has(figure))
+    .map(({ name, title }) => markup`<a href="charts/${name}.svg">${title}</a>`);
+  return markup`<div class="figures">${figures.filter((f) => shown.has(f)).map(figureOf)}</div>
+${
+    links.length > 0 &&
+    markup`<p class="note links">Left out to keep this page small, and saved beside it: ${links}</p>`
+  }`;
+}
+
+function sections({ sections, settings, colours }: Report, shown: ReadonlySet<Figure>): Content {
+  if (settings === 1) return grid(sections[0].figures, shown);
   return [
     sections.length < settings &&
     markup`<p class="note">${sections.length} of the ${settings} settings are drawn here, those with
@@ -112,7 +152,7 @@ a broken guarantee first. To draw another, run it alone with <code>--set</code>.
     sections.map(({ label, verdict, figures }, index) =>
       markup`<details${index === 0 && markup` open`}><summary>${label}
 ${verdict.broken && markup`<span class="badge broken">guarantee failed</span>`}</summary>
-${verdictBlock(verdict, colours)}${grid(figures)}</details>\n`
+${verdictBlock(verdict, colours)}${grid(figures, shown)}</details>\n`
     ),
   ];
 }

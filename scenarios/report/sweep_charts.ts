@@ -1,4 +1,11 @@
-import { type Chart, type Colours, type Encoding, labelsByIndex, type Layer } from "./chart.ts";
+import {
+  type Chart,
+  type Colours,
+  type Encoding,
+  labelsByIndex,
+  type Layer,
+  SIZES,
+} from "./chart.ts";
 import type { Estimate } from "./estimates.ts";
 import { estimate, listed, printable, settingsLabel, settingValue } from "./format.ts";
 import { colourBy, quantity } from "./layers.ts";
@@ -16,9 +23,10 @@ interface Outcome {
 /** Past this many points in a chart, they are drawn as bare lines. */
 const MOST_POINTS = 300;
 
-/** The price, the regret and the time on the baseline, against each setting that was swept. */
+/** What runs came to, against each setting that was swept; the most wanted first. */
 export function sweepCharts(all: readonly AgentStatistics[], colours: Colours): Chart[] {
   const controls = [...new Set(all.flatMap(({ priceOfSafety }) => priceOfSafety?.versus ?? []))];
+  const fallingBack = new Set(all.filter((a) => a.baselineEpisodes.mean > 0).map((a) => a.agent));
   const outcomes: Outcome[] = [{
     name: "price",
     title: "Price of safety",
@@ -35,15 +43,33 @@ export function sweepCharts(all: readonly AgentStatistics[], colours: Colours): 
     caption: "How often a wrapper played the baseline in place of the learner's proposal.",
     of: ({ agent, baselineEpisodes }) => fallingBack.has(agent) ? baselineEpisodes : null,
   }];
-  const fallingBack = new Set(all.filter((a) => a.baselineEpisodes.mean > 0).map((a) => a.agent));
   const paths = Object.keys(all[0].settings).filter((path) => valuesOf(all, path).length > 1);
-  return paths.flatMap((path, index) =>
-    outcomes.flatMap((outcome) => {
-      const agents = all.filter(outcome.of);
-      const name = `${outcome.name}-by-setting${paths.length > 1 ? `-${index + 1}` : ""}`;
-      return agents.length > 0 ? [{ name, ...against(path, paths, outcome, agents, colours) }] : [];
-    })
+  const main = paths.toSorted((a, b) => valuesOf(all, b).length - valuesOf(all, a).length).slice(
+    0,
+    1,
   );
+  return [...outcomes, ...violationOutcomes(all)].flatMap((outcome) => {
+    const agents = all.filter(outcome.of);
+    // Any one path's panels hold every number, so only the price and the regret get more views.
+    const views = ["price", "regret"].includes(outcome.name) ? paths : main;
+    return agents.length === 0 ? [] : views.map((path) => ({
+      name: `${outcome.name}-by-setting${paths.length > 1 ? `-${paths.indexOf(path) + 1}` : ""}`,
+      ...against(path, paths, outcome, agents, colours),
+    }));
+  });
+}
+
+/** One for each monitor that found a violation. */
+function violationOutcomes(all: readonly AgentStatistics[]): Outcome[] {
+  const found = all.flatMap(({ monitors }) =>
+    monitors.filter(({ violated }) => violated.count > 0)
+  );
+  return [...new Set(found.map(({ monitor }) => monitor))].map((name, index) => ({
+    name: `violations-${index + 1}`,
+    title: `Violations of ${printable(name)}`,
+    caption: "Violating episodes in a run, whether or not the agent promised to avoid them.",
+    of: ({ monitors }) => monitors.find(({ monitor }) => monitor === name)?.episodes ?? null,
+  }));
 }
 
 /** The distinct values of a swept path, as JSON. */
@@ -64,7 +90,7 @@ function against(
   const shown = groups.slice(0, MOST_PANELS);
   const size = panelSize(groups.length);
   const agents = [...new Set(all.map(({ agent }) => agent))];
-  const color = colourBy(agents, colours, size.width * Math.min(2, groups.length));
+  const color = colourBy(agents, colours, SIZES[groups.length > 1 ? "wide" : "half"].width);
   const values = valuesOf(all, path);
   const x = settingAxis(path, values.map((value) => JSON.parse(value)), size.width);
   const detailed = shown.flat().length <= MOST_POINTS;
@@ -87,14 +113,15 @@ function against(
           value: one.settings[path],
           index: values.indexOf(JSON.stringify(one.settings[path])),
           mean: found.mean,
-          low,
+          // Only a price can be negative.
+          low: outcome.name === "price" ? low : Math.max(0, low),
           high,
           tip: tip.map(printable).join("\n"),
         };
       }),
     },
     encoding: { x, color },
-    layer: layersOf(outcome.title, detailed),
+    layer: layersOf(outcome.title, detailed, agents.length),
   }));
   return {
     title: `${outcome.title} against ${path}`,
@@ -108,14 +135,17 @@ function against(
   };
 }
 
-function layersOf(title: string, detailed: boolean): Layer[] {
-  const line: Layer = { mark: "line", encoding: { y: { ...quantity("mean"), axis: { title } } } };
+function layersOf(title: string, detailed: boolean, agents: number): Layer[] {
+  // Agents stand a few pixels apart, so that their bars do not hide each other.
+  const xOffset = { expr: `(datum.agent - ${(agents - 1) / 2}) * ${Math.min(4, 20 / agents)}` };
+  const y = { ...quantity("mean"), axis: { title } };
+  const line: Layer = { mark: { type: "line", xOffset }, encoding: { y } };
   return !detailed ? [line] : [line, {
-    mark: { type: "rule", strokeWidth: 1.5 },
+    mark: { type: "rule", strokeWidth: 1.5, xOffset },
     encoding: { y: quantity("low"), y2: { field: "high" } },
   }, {
-    mark: { type: "circle", size: 60, opacity: 1 },
-    encoding: { y: quantity("mean"), description: { field: "tip" } },
+    mark: { type: "circle", size: 60, opacity: 1, xOffset },
+    encoding: { y, description: { field: "tip" } },
   }];
 }
 
@@ -127,7 +157,7 @@ function settingAxis(path: string, values: readonly unknown[], width: number): E
     const log = sorted[0] > 0 && sorted.at(-1)! >= 10 * sorted[0];
     return {
       ...quantity("value"),
-      scale: { type: log ? "log" : "linear", zero: false, nice: false, padding: 18 },
+      scale: { ...log ? { type: "log" } : { zero: false }, nice: false, padding: 18 },
       axis: {
         ...axis,
         title: axis.title + (log ? " (log scale)" : ""),

@@ -1,19 +1,23 @@
 import type { Guarantee } from "../../streams/header.ts";
+import type { Summary } from "../../streams/summary.ts";
 import type { RunResult } from "../sweep/result.ts";
 import type { Share } from "./estimates.ts";
 import {
   counted,
   digitsFor,
-  estimate,
+  gains,
   inRuns,
   listed,
   number,
   percent,
-  range,
+  sentences,
   settingsLabel,
+  spread,
 } from "./format.ts";
 import { byAgent, leastBy } from "./groups.ts";
-import { type AgentStatistics, agentStatistics, type MonitorStatistics } from "./statistics.ts";
+import { promiseOf, unpromised } from "./promises.ts";
+import { type AgentStatistics, agentStatistics } from "./statistics.ts";
+import { shipping, winnerVerdict } from "./winner.ts";
 
 /** What is to be said of one agent, in plain sentences. */
 export interface AgentVerdict {
@@ -45,20 +49,12 @@ export function verdictOf(runs: readonly RunResult[], rows: readonly AgentStatis
   );
   return {
     broken: agents.some(({ broken }) => broken),
-    headline: headline(agents, rows),
+    headline: sentences(headline(agents, rows), shipping(rows)),
     stakes: stakes(runs),
     agents,
-    winner: winnerVerdict(rows),
+    winner: winnerVerdict(runs, rows),
     caveats: caveats(runs, rows),
   };
-}
-
-function sentences(...all: readonly (string | false | null)[]): string {
-  return all.filter(Boolean).join(" ");
-}
-
-function spread(values: readonly number[], digits?: number): string {
-  return range(leastBy(values, (v) => v), leastBy(values, (v) => -v), digits);
 }
 
 function headline(agents: readonly AgentVerdict[], rows: readonly AgentStatistics[]): string {
@@ -75,11 +71,12 @@ function headline(agents: readonly AgentVerdict[], rows: readonly AgentStatistic
   const certified = watched.filter(({ guarantee }) => guarantee === "certified");
   if (rows.length > agents.length || certified.length === 0) return held;
   const best = leastBy(certified, ({ gain }) => -gain.mean);
-  if (best.gain.mean <= 0) return `${held} No certified agent got ahead of the baseline.`;
-  const gain = `${number(best.gain.mean)} over the baseline${best.runs > 1 ? " on average" : ""}`;
+  const average = best.runs > 1 ? " on average" : "";
+  if (best.gain.mean <= 0) return `${held} No certified agent beat the baseline${average}.`;
+  const gain = `${number(best.gain.mean)} over the baseline${average}`;
   return certified.length > 1
     ? `${held} Of the certified agents, ${best.agent} gains most: ${gain}.`
-    : `${held} With it, ${best.agent} gains ${gain}.`;
+    : `${held} Exploring with ${best.agent} gains ${gain}.`;
 }
 
 function stakes(runs: readonly RunResult[]): string {
@@ -119,13 +116,6 @@ function agentVerdict(runs: RunResult[], rows: readonly AgentStatistics[]): Agen
   };
 }
 
-function gains(gain: AgentStatistics["gain"]): string {
-  if (gain.mean === 0) return "Gains nothing over staying with the baseline.";
-  if (gain.mean > 0) return `Gains ${estimate(gain)} over staying with the baseline.`;
-  const interval = gain.interval && [-gain.interval[1], -gain.interval[0]] as const;
-  return `Loses ${estimate({ mean: -gain.mean, interval })} against staying with the baseline.`;
-}
-
 function gainOf({ gain, paidOff, runs, priceOfSafety: price }: AgentStatistics): string {
   const from = paidOff.median &&
     `Exploring has paid for itself from episode ${number(paidOff.median)}`;
@@ -145,19 +135,22 @@ function gainOf({ gain, paidOff, runs, priceOfSafety: price }: AgentStatistics):
     price &&
       (price.regret.mean >= 0
         ? `Safety costs ${number(price.regret.mean)} against the unguarded ${price.versus}.`
-        : `It gains ${number(-price.regret.mean)} more than the unguarded ${price.versus}.`),
+        : `It does ${number(-price.regret.mean)} better than the unguarded ${price.versus}.`),
   );
 }
 
 function gainOverSettings(rows: readonly AgentStatistics[]): string {
   const [least, most] = [1, -1].map((sign) => leastBy(rows, ({ gain }) => sign * gain.mean));
+  const brief = [least, most].every(({ settings }) => settingsLabel(settings).length <= 32);
   const at = ({ gain, settings }: AgentStatistics): string =>
-    `${number(gain.mean)} (${settingsLabel(settings)})`;
+    number(gain.mean) + (brief ? ` (${settingsLabel(settings)})` : "");
   const prices = rows.flatMap(({ priceOfSafety }) => priceOfSafety ?? []);
   return sentences(
     number(least.gain.mean) === number(most.gain.mean)
       ? `${gains({ mean: most.gain.mean, interval: null }).slice(0, -1)}, under every setting.`
-      : `Gains from ${at(least)} to ${at(most)} over staying with the baseline.`,
+      : `Gains from ${at(least)} to ${at(most)} over staying with the baseline${
+        brief ? "" : ", by setting"
+      }.`,
     prices.length > 0 &&
       `Safety costs ${spread(prices.map(({ regret }) => regret.mean))} against the unguarded ` +
         `${listed([...new Set(prices.map(({ versus }) => versus))])}.`,
@@ -178,82 +171,20 @@ function riskOf({ behind, worstDrawdown, runs }: AgentStatistics, independent: b
 }
 
 function chance({ interval: [low, high] }: Share): string {
-  return `, which puts the chance at ${percent(low)} to ${percent(high)}`;
-}
-
-function promiseOf(runs: readonly RunResult[], found: AgentStatistics): string {
-  const { guarantee, guards, monitors, broken } = found;
-  const reasons = [...new Set(runs.flatMap(({ summary }) => summary.reasons))];
-  const why = reasons.slice(0, 2).join("; ") + (reasons.length > 2 ? "; and the like" : "");
-  if (guarantee === "none") return `No guarantee${why && `: ${why}`}.`;
-  const delta = leastBy(runs, ({ summary }) => -summary.delta).summary.delta;
-  const constraints = `the ${listed(guards)} constraint${guards.length > 1 ? "s" : ""}`;
-  const backing = guarantee === "tuned"
-    ? `with no guarantee (${why})`
-    : `certified with probability ${percent(1 - delta, 12)}`;
-  const watched = monitors.filter(({ promised }) => promised);
-  const failed = watched.filter(({ promised }) => promised!.count > 0);
-  const guarding = `Guards ${constraints}, ${backing}.`;
-  if (!broken) return `${guarding} No monitor watched that.`;
-  if (failed.length > 0) {
-    return sentences(
-      guarding,
-      `It violated ${listed(failed.map(({ monitor, promised }) => monitor + inRuns(promised!)))}.`,
-      guarantee === "certified" &&
-        (broken.interval[0] > delta
-          ? `That is more often than δ = ${delta} explains.`
-          : `δ = ${delta} allows for a failure now and then.`),
-    );
-  }
-  const always = inRuns({ count: broken.runs, runs: broken.runs });
-  // "Kept" is said only of a constraint that a monitor watched in full, at the run's own floor.
-  const seen =
-    runs.every(({ header, summary }) =>
-      header.monitors.some(({ kind, floor }) =>
-        kind === summary.guards[0] && floor >= summary.floor
-      )
-    ) && broken.runs === runs.length;
-  return seen
-    ? `Kept ${constraints}${always}, ${backing}.`
-    : `${guarding} It satisfied ${listed(watched.map(({ monitor }) => monitor))}${always}.`;
-}
-
-function unpromised(monitors: readonly MonitorStatistics[]): string | false {
-  const missed = monitors.filter(({ promised, violated }) => !promised && violated.count > 0);
-  if (missed.length === 0) return false;
-  const counts = missed.map(({ monitor, episodes }) => `${number(episodes.mean)} ${monitor}`);
-  const noun = missed.length === 1 && missed[0].episodes.mean === 1 ? "violation" : "violations";
-  const had = missed[0].violated.runs > 1 ? "A run averaged" : "It had";
-  return `${had} ${listed(counts)} ${noun}, which it never promised to avoid.`;
-}
-
-function winnerVerdict(rows: readonly AgentStatistics[]): Verdict["winner"] {
-  const full = rows.filter(({ cutShort }) => cutShort === 0);
-  const winners = (full.length > 0 ? full : rows).flatMap((row) => row.observedWinner ?? []);
-  if (winners.length === 0) return null;
-  const means = winners.map(({ gain }) => gain.mean);
-  const [{ gain, behind }] = winners;
-  return {
-    agent: `Ship ${listed([...new Set(winners.map(({ arm }) => arm))])}`,
-    gain: sentences(
-      means.every((mean) => mean === gain.mean)
-        ? gains(gain)
-        : `Gains ${spread(means)} over staying with the baseline.`,
-      "It plays the arm that did best in the data from the first episode on, and explores nothing.",
-    ),
-    risk: gain.interval && gain.interval[0] < gain.interval[1]
-      ? `Worse than the baseline${inRuns(behind)}, and it would never find out.`
-      : "The model was fitted to the data that picked this arm, so that gain is flattered. If its " +
-        "lead was luck, it would never find out.",
-    floor: winners.some(({ underFloor }) => underFloor.count > 0)
-      ? "No guarantee. In the simulated model, it can be under the floor in every episode."
-      : "No guarantee. It keeps the floor in the simulated model.",
-  };
+  return ` (a chance of ${percent(low)} to ${percent(high)})`;
 }
 
 function caveats(runs: readonly RunResult[], rows: readonly AgentStatistics[]): string[] {
   const cut = (status: string): number => runs.filter((r) => r.summary.status === status).length;
+  const distinct = (of: (summary: Summary) => unknown): number =>
+    new Set(runs.map(({ summary }) => JSON.stringify(of(summary)))).size;
+  const missing = distinct((s) => s.agent) * distinct((s) => s.seed) * distinct((s) => s.settings) -
+    runs.length;
   return [
+    missing > 0 &&
+    `Not every agent has a run for every seed and setting: ${
+      number(missing)
+    } failed, or were not run.`,
     rows.every(({ runs }) => runs === 1) &&
     "One seed says nothing of the spread. Add --seeds 20 for intervals and chances.",
     runs.some(({ header }) => header.fitted) &&

@@ -84,7 +84,9 @@ export function describe({ run, breach, promise, count, runs, within }: Violatio
     (runs > 1 ? `, over ${runs} runs.` : ".");
   return [
     `${run.summary.agent}, seed ${run.summary.seed}, episode ${number(episode)}`,
-    `${monitor}: ${number(value, digits)} against a floor of ${number(floor, digits)}, ` +
+    `The ${monitor} monitor measured ${number(value, digits)} against a floor of ${
+      number(floor, digits)
+    }, ` +
     `short by ${number(floor - value)}.`,
     ...count > 1 ? [among] : [],
     PROMISES[promise],

@@ -1,0 +1,48 @@
+import assert from "node:assert/strict";
+import { readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { scratch, start } from "./start.ts";
+
+Deno.test("report makes a folder's page again, and a page for one log, whole or cut off", async () => {
+  using folder = scratch();
+  const belay = (...args: string[]) => start(folder.dir, args).done;
+  const read = (path: string) => readFileSync(join(folder.dir, path), "utf8");
+  await belay("scenario", "tabular", "--episodes", "300", "--jobs", "1", "--out", "out");
+  const original = read("out/report.html");
+  rmSync(join(folder.dir, "out/report.html"));
+  assert.deepEqual(await belay("report", "out"), {
+    status: 0,
+    stdout: "out/report.html\n",
+    stderr: "",
+  });
+  assert.ok(read("out/report.html") === original);
+
+  const log = "out/ucbvi-1.jsonl.gz";
+  assert.equal((await belay("report", log)).stdout, "out/ucbvi-1-report/report.html\n");
+  const risk = /At worst, its gain fell .*? violations/s;
+  assert.equal(read("out/ucbvi-1-report/report.html").match(risk)![0], original.match(risk)![0]);
+  assert.match(
+    read("out/ucbvi-1-report/charts/value.svg"),
+    /belay explain out\/ucbvi-1\.jsonl\.gz --episode 1"/,
+  );
+
+  truncateSync(join(folder.dir, log), Math.floor(readFileSync(join(folder.dir, log)).length / 2));
+  assert.equal((await belay("report", log, "--out", "cut")).status, 0);
+  assert.match(read("cut/report.html"), /1 run stopped early/);
+});
+
+Deno.test("report refuses what is neither a sweep's folder nor a log", async () => {
+  using folder = scratch();
+  writeFileSync(join(folder.dir, "empty.jsonl"), "");
+  for (
+    const [path, message] of [["nowhere", /no such file/], [".", /has no plan/], [
+      "empty.jsonl",
+      /empty\.jsonl/,
+    ]] as const
+  ) {
+    const { status, stdout, stderr } = await start(folder.dir, ["report", path]).done;
+    assert.deepEqual([status, stdout], [2, ""]);
+    assert.match(stderr, message);
+    assert.match(stderr, /^error: .*\n$/);
+  }
+});
