@@ -1,7 +1,6 @@
 import { type Learner, onTrajectory } from "../../streams/logic.ts";
 import { isBandit } from "../../streams/problem.ts";
 import { LinearModel } from "../math/linear_model.ts";
-import { clamp } from "../math/vector.ts";
 import { type FillQ, GreedyPlanner } from "./greedy.ts";
 
 /** Options of {@linkcode lsviUcb}. */
@@ -48,11 +47,13 @@ export function linearQ(
   low: number,
   high: number,
 ): FillQ {
-  const weights = model.weights(step, later);
+  const means = model.means(step, later);
+  const { variance } = model.ridges[step];
   const { actions } = model.problem;
-  return (state, open, q) => {
-    for (let i = 0; i < open.length; i++) {
-      q[open[i]] = clamp(model.estimate(step, state * actions + open[i], weights, beta), low, high);
+  return (state, _, q) => {
+    for (let action = 0, pair = state * actions; action < actions; action++, pair++) {
+      const value = means[pair] + beta * Math.sqrt(variance[pair]);
+      q[action] = value < low ? low : value > high ? high : value;
     }
   };
 }

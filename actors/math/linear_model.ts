@@ -2,7 +2,7 @@ import { demand, InputError } from "../../streams/errors.ts";
 import type { Features, Problem, Trajectory } from "../../streams/problem.ts";
 import { Ridge } from "./ridge.ts";
 import { type Matrix, zeros } from "./solve.ts";
-import { dot } from "./vector.ts";
+import { dot, project } from "./vector.ts";
 
 /**
  * What linear methods divide rewards by. They scale and never shift: rewards that are linear in the
@@ -21,6 +21,7 @@ export class LinearModel {
   readonly #arrivals: readonly Matrix[];
   readonly #target: Float64Array;
   readonly #weights: Float64Array;
+  readonly #means: Float64Array;
 
   /** `user` names the component that wants the model, for the refusal when there are no features. */
   constructor(readonly problem: Problem, readonly lambda: number, user: string) {
@@ -38,6 +39,7 @@ export class LinearModel {
     this.#arrivals = Array.from(steps, () => zeros(dimension, problem.states));
     this.#target = new Float64Array(dimension);
     this.#weights = new Float64Array(dimension);
+    this.#means = new Float64Array(problem.states * problem.actions);
   }
 
   observe({ states, actions, rewards, done }: Trajectory): void {
@@ -65,6 +67,13 @@ export class LinearModel {
       target[i] = sum;
     }
     return ridge.solve(target, this.#weights);
+  }
+
+  /** w·φ for every pair. The next call overwrites it. */
+  means(step: number, later: Float64Array): Float64Array {
+    if (step === this.problem.horizon - 1) return this.ridges[step].fitted;
+    project(this.features.values, this.weights(step, later), this.#means);
+    return this.#means;
   }
 
   /** w·φ + β·‖φ‖ in Λ⁻¹, for one pair. */

@@ -1,5 +1,5 @@
 import { addOuter, identity, type Matrix, solveGram } from "./solve.ts";
-import { dot } from "./vector.ts";
+import { dot, project } from "./vector.ts";
 
 /** Rank-one updates between two fresh solves, which keep rounding from building up. */
 const SOLVE_EVERY = 1024;
@@ -23,6 +23,7 @@ export class Ridge {
   logDet = 0;
   readonly #features: Float64Array;
   readonly #direction: Float64Array;
+  readonly #overlaps: Float64Array;
   #samples = 0;
 
   constructor(features: Float64Array, readonly dimension: number, lambda: number) {
@@ -33,6 +34,7 @@ export class Ridge {
     this.#direction = new Float64Array(dimension);
     this.fitted = new Float64Array(features.length / dimension);
     this.variance = new Float64Array(features.length / dimension);
+    this.#overlaps = new Float64Array(features.length / dimension);
     this.#refit();
   }
 
@@ -56,9 +58,10 @@ export class Ridge {
       for (let j = 0; j < d; j++) inverse[i * d + j] -= u[i] * u[j] * shrink;
     }
     const surprise = (y - fitted[row]) * shrink;
-    for (let other = 0, at = 0; other < fitted.length; other++) {
-      let overlap = 0;
-      for (let i = 0; i < d; i++) overlap += features[at++] * u[i];
+    const overlaps = this.#overlaps;
+    project(features, u, overlaps);
+    for (let other = 0; other < fitted.length; other++) {
+      const overlap = overlaps[other];
       fitted[other] += overlap * surprise;
       const left = variance[other] - overlap * overlap * shrink;
       variance[other] = left > 0 ? left : 0;
