@@ -47,7 +47,32 @@ export interface Candidate extends Proposal {
   readonly episode: number;
 }
 
-/** Proposes a policy for each episode, whose number is the input of `decide`. */
+/**
+ * Proposes a policy for each episode, whose number is the input of `decide`.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { bandit, deterministic, type Learner, run } from "@belay/belay";
+ *
+ * const inTurn: Learner<number> = {
+ *   name: "in-turn",
+ *   create: ({ problem }) => ({
+ *     initial: () => 0,
+ *     evolve: (pulls, event) => event.type === "EpisodeCompleted" ? pulls + 1 : pulls,
+ *     decide: (pulls) => ({ policy: deterministic([[pulls % problem.actions]]) }),
+ *   }),
+ * };
+ * const { regret } = await run({
+ *   environment: bandit({ means: [0.25, 0.75] }),
+ *   baseline: deterministic([[0]]),
+ *   constraint: { alpha: 0.1 },
+ *   learner: inTurn,
+ *   episodes: 4,
+ * });
+ * assert.equal(regret, 1);
+ * ```
+ */
 export interface Learner<State = unknown> {
   /** The learner's name in messages, and the agent's by default. */
   readonly name: string;

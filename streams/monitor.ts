@@ -90,6 +90,18 @@ export function judgesOf(monitors: readonly Monitor[], setting: MonitorSetting):
 /**
  * Judges a stream of a run's events, live or replayed, and emits the violations. Each has the
  * `seq` of the score that caused it. Floors default to the one in `RunStarted`.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { lastValueFrom, toArray } from "rxjs";
+ * import { cliff, cumulative, live, perEpisode, ucbvi, watch } from "@belay/belay";
+ *
+ * const parts = { environment: cliff(), constraint: { alpha: 0.2 }, learner: ucbvi(), episodes: 1 };
+ * const violations = live(parts).pipe(watch(perEpisode(), cumulative()), toArray());
+ * const found = await lastValueFrom(violations);
+ * assert.deepEqual(found.map(({ monitor }) => monitor), ["per-episode", "cumulative"]);
+ * ```
  */
 export function watch(
   ...monitors: readonly Monitor[]

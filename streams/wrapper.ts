@@ -68,7 +68,33 @@ export class Candidates extends Observable<Candidate> {
   }
 }
 
-/** Turns a declaration and its logic into an operator that stacks with the built-in wrappers. */
+/**
+ * Turns a declaration and its logic into an operator that stacks with the built-in wrappers.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { cliff, defineWrapper, run, ucbvi } from "@belay/belay";
+ *
+ * const weekly = defineWrapper({
+ *   name: "weekly",
+ *   guards: null,
+ *   vetoOnly: true,
+ *   bounds: [],
+ *   create: ({ baseline }) => ({
+ *     initial: () => null,
+ *     evolve: (state) => state,
+ *     decide(_, { policy, episode }) {
+ *       const compared = { have: episode % 7, need: 6 };
+ *       return { policy: compared.have >= compared.need ? policy : baseline, compared };
+ *     },
+ *   }),
+ * });
+ * const parts = { environment: cliff(), constraint: { alpha: 0.2 }, learner: ucbvi() };
+ * const summary = await run({ ...parts, wrappers: [weekly], episodes: 14 });
+ * assert.equal(summary.baselineEpisodes, 12);
+ * ```
+ */
 export function defineWrapper<State>(definition: WrapperDefinition<State>): Wrapper {
   return (source) => {
     if (!(source instanceof Candidates)) {

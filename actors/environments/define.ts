@@ -63,7 +63,26 @@ export function demandSize(what: string, size: number, limit: number): void {
   demand(size <= limit, what, size.toLocaleString("en"), `at most ${limit.toLocaleString("en")}`);
 }
 
-/** Checks a definition, and builds the sparse model and its public description. */
+/**
+ * Checks a definition, and builds the sparse model and its public description.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { defineEnvironment, optimalValue } from "@belay/belay";
+ *
+ * const harvest = defineEnvironment({
+ *   states: ["green", "ripe"],
+ *   actions: ["pick", "wait"],
+ *   horizon: 2,
+ *   outcomes: (state, action) =>
+ *     action === 0
+ *       ? [{ next: 0, probability: 1, reward: state === 1 ? 3 : 1 }]
+ *       : [{ next: 1, probability: 1, reward: 0 }],
+ * });
+ * assert.equal(optimalValue(harvest), 3);
+ * ```
+ */
 export function defineEnvironment(definition: EnvironmentDefinition): Environment {
   const { horizon, changesByStep = false } = definition;
   const [states, actions] = [countOf(definition.states), countOf(definition.actions)];

@@ -18,6 +18,23 @@ export interface LcbceOptions extends CumulativeOptions {
  * LCBCE (Yang et al., Alg. 2): plays the candidate when the total value would stay above the
  * floor's even at its lower bound, and otherwise the baseline, which saves up for later.
  * With the bounds on arms and on features, it is Conservative UCB and CLUCB.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { bandit, deterministic, lcbce, returnsBound, run, ucb } from "@belay/belay";
+ *
+ * const parts = {
+ *   environment: bandit({ means: [0.1, 0.5, 0.7] }),
+ *   baseline: deterministic([[1]]),
+ *   constraint: { alpha: 0.1 },
+ *   learner: ucb(),
+ *   episodes: 1000,
+ * };
+ * assert.ok((await run(parts)).violations.cumulative > 0);
+ * const guarded = await run({ ...parts, wrappers: [lcbce({ bound: returnsBound() })] });
+ * assert.equal(guarded.violations.cumulative, 0);
+ * ```
  */
 export function lcbce(options: LcbceOptions): Wrapper {
   const { bound, estimateBaseline, refresh = true, name = "lcbce", alpha, floor } = options;
