@@ -124,6 +124,8 @@ export class CurveRecorder {
         this.#baseline = event.baseline;
         return this.#begin(event, 1);
       case "RunForked":
+        // A fork's monitors judge the whole past by the new floor, so the slack does too.
+        this.#slack.add((event.episode - 1) * (this.#header.floor - event.floor));
         return this.#begin(event, event.episode);
     }
   }

@@ -162,15 +162,14 @@ export function agentStatistics(runs: RunResult[], agents: RunResult[][]): Agent
 
 function withoutRounding({ summary, curve }: RunResult): Summary {
   const rounding = TOLERANCE * summary.episodes * Math.abs(summary.baselineValue);
+  const least = Math.min(...curve.leastSlack);
   return {
     ...summary,
     gain: unrounded(summary.gain, rounding),
     regret: unrounded(summary.regret, rounding),
     drawdown: unrounded(summary.drawdown, rounding),
-    // The curve allows each episode what the cumulative monitor does, so the two agree.
-    minSlack: curve.leastSlack.some((slack) => slack < 0)
-      ? summary.minSlack
-      : Math.max(0, summary.minSlack),
+    // The curve judges slack as the cumulative monitor does, so it has the last word on the sign.
+    minSlack: least < 0 === summary.minSlack < 0 ? summary.minSlack : least,
   };
 }
 

@@ -60,14 +60,19 @@ function worst({ value, seed }: AgentStatistics["worstSlack"], runs: number): Co
 }
 
 export function gainTable(rows: readonly AgentStatistics[], colours: Colours): Markup {
+  const played: Column<AgentStatistics> = [
+    "Episodes",
+    ({ episodes, cutShort }) => over(number(episodes), cutShort > 0 && `${cutShort} cut short`),
+  ];
   const priced = rows.some(({ priceOfSafety }) => priceOfSafety);
   const price: Column<AgentStatistics> = ["Price of safety", (r) => mean(r.priceOfSafety?.regret)];
   return table(
-    "Means over seeds, with 95% intervals beneath. Final value is the mean over the last tenth " +
-      "of a run. Paid off is the episode from which half the runs stayed ahead of the baseline.",
+    "Means over seeds, with 95% intervals beneath. Final value is over the last tenth of a run. " +
+      "Paid off is the median episode from which a run stayed ahead.",
     rows,
     colours,
     [
+      ...rows.some(({ cutShort }) => cutShort > 0) ? [played] : [],
       ["Gain", ({ gain }) => mean(gain)],
       ["Regret", ({ regret }) => mean(regret)],
       ...priced ? [price] : [],

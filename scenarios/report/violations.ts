@@ -77,6 +77,8 @@ function promiseAbout({ header }: RunResult, monitor: MonitorInfo | undefined): 
 export function describe({ run, breach, promise, count, runs, within }: Violation): string[] {
   const { monitor, episode, value, floor } = breach;
   const digits = Math.max(4, digitsFor([value, floor]));
+  const isTotal = run.header.monitors
+    .some(({ name, kind }) => name === monitor && kind.endsWith("cumulative"));
   const among = `The deepest of ${counted(count, "violation")} in ` +
     (within[0] === within[1]
       ? "this episode"
@@ -84,10 +86,12 @@ export function describe({ run, breach, promise, count, runs, within }: Violatio
     (runs > 1 ? `, over ${runs} runs.` : ".");
   return [
     `${run.summary.agent}, seed ${run.summary.seed}, episode ${number(episode)}`,
-    `The ${monitor} monitor measured ${number(value, digits)} against a floor of ${
-      number(floor, digits)
-    }, ` +
-    `short by ${number(floor - value)}.`,
+    `The ${monitor} monitor measured ${isTotal ? "a mean of " : ""}${
+      number(value, digits)
+    } against a floor of ${number(floor, digits)}, ` +
+    `short by ${
+      isTotal ? `${number(episode * (floor - value))} in total` : number(floor - value)
+    }.`,
     ...count > 1 ? [among] : [],
     PROMISES[promise],
     ...howToExplain(run, episode),
@@ -97,7 +101,9 @@ export function describe({ run, breach, promise, count, runs, within }: Violatio
 function howToExplain({ log, remake }: RunResult, episode: number): string[] {
   const explain = `$ ${commandLine("explain", log ?? "LOG", "--episode", episode)}`;
   if (log !== null) return [explain];
-  return remake === null
-    ? ["No log was kept. Run it again with one, and then:", explain]
-    : ["No log was kept. Make it again, then explain it:", `$ ${remake}`, explain];
+  return remake === null ? ["No log was kept. Run it again with one, and then:", explain] : [
+    "No log was kept. This makes it again, and prints the LOG to explain:",
+    `$ ${remake}`,
+    explain,
+  ];
 }

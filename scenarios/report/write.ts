@@ -21,7 +21,11 @@ export async function writeReport(
   const path = join(dir, "report.html");
   try {
     mkdirSync(join(dir, "charts"), { recursive: true });
-    for (const { name, svg } of figures) writeFileSync(join(dir, "charts", `${name}.svg`), svg);
+    for (const { name, svg } of figures) {
+      // A chart gets published, and what its marks say when pointed at holds the user's paths.
+      const bare = svg.replace(/<path aria-label="[^"]*"/g, "<path");
+      writeFileSync(join(dir, "charts", `${name}.svg`), bare);
+    }
     writeFileSync(path, page(report));
   } catch (error) {
     throw asInputError(error, `write the report in ${dir}`);

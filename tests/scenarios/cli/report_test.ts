@@ -22,9 +22,11 @@ Deno.test("report makes a folder's page again, and a page for one log, whole or 
   const risk = /At worst, its gain fell .*? violations/s;
   assert.equal(read("out/ucbvi-1-report/report.html").match(risk)![0], original.match(risk)![0]);
   assert.match(
-    read("out/ucbvi-1-report/charts/value.svg"),
+    read("out/ucbvi-1-report/report.html"),
     /belay explain out\/ucbvi-1\.jsonl\.gz --episode 1"/,
   );
+
+  assert.doesNotMatch(read("out/ucbvi-1-report/charts/value.svg"), /jsonl/);
 
   truncateSync(join(folder.dir, log), Math.floor(readFileSync(join(folder.dir, log)).length / 2));
   assert.equal((await belay("report", log, "--out", "cut")).status, 0);

@@ -95,10 +95,10 @@ Deno.test("a run cut short shares its spans with a longer one, but for the last"
   assert.deepEqual(curveOf().episode, []);
 });
 
-Deno.test("a fork's floor counts from its episode on", () => {
+Deno.test("from a fork on, the slack is the whole run's over the new floor, as its monitors have it", () => {
   const fork = started({ type: "RunForked", episode: 2, floor: 1 });
   const curve = curveOf(scored(1, 5), fork, scored(2, 5));
-  assert.deepEqual(curve.slack, [1, 5]);
+  assert.deepEqual(curve.slack, [1, 8]);
   assert.deepEqual(curve.floors, [{ episode: 1, floor: 4 }, { episode: 2, floor: 1 }]);
 });
 

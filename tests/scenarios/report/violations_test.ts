@@ -41,6 +41,11 @@ Deno.test("a mark gives the deepest violation's numbers, and the way to explain 
   assert.equal(unlogged.at(-2), "$ belay remake out free-2");
 });
 
+Deno.test("a cumulative violation is given as a total too", () => {
+  const [mark] = violationsOf([resultOf([5, 1])], "cumulative");
+  assert.match(describe(mark)[1], /a mean of 3 against a floor of 4, short by 2 in total\./);
+});
+
 Deno.test("a slight violation is given with enough digits to see it", () => {
   const [mark] = violationsOf([resultOf([3.99999])], "per-episode");
   assert.match(describe(mark)[1], /3\.99999 against a floor of 4, short by 0\.00001\./);
