@@ -131,7 +131,11 @@ Deno.test("the packed package installs globally, with no install scripts and no 
   const belay = join(prefix, "bin/belay");
   const cache = folder("empty-cache");
   tryCommands(belay, home, { DENO_DIR: cache });
-  assert.ok(!fs.existsSync(join(cache, "npm")), "the installed command downloaded packages");
+  assert.deepEqual(
+    fs.readdirSync(join(cache, "npm")),
+    [],
+    "the installed command downloaded packages",
+  );
   await tryInterrupt(belay, home, true);
   await tryInterrupt(belay, home, false);
 });
@@ -144,6 +148,9 @@ Deno.test("the packed library imports with its types, from Node and from Deno", 
   const same = /^([1-9]\d*) \1 \1\n$/;
   assert.match(exec(home, ["node", "main.js"]).stdout, same);
   assert.match(exec(home, [Deno.execPath(), "run", "--check", "-RW", "main.ts"]).stdout, same);
+  const sweep = `import { runScenario } from "@belay/belay";
+    console.log((await runScenario("bandit", { set: { episodes: 9 }, jobs: 2 })).length);`;
+  assert.equal(exec(home, [Deno.execPath(), "eval", sweep]).stdout, "4\n");
 });
 
 Deno.test("a project installs Belay from a git URL, with no Deno", () => {
