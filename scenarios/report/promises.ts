@@ -3,6 +3,13 @@ import { inRuns, listed, number, percent, sentences } from "./format.ts";
 import { leastBy } from "./groups.ts";
 import type { AgentStatistics, MonitorStatistics } from "./statistics.ts";
 
+/** Whether a monitor watched the strongest constraint that a run guards, at the run's own floor. */
+export function watchedInFull({ header, summary }: RunResult): boolean {
+  return header.monitors.some(({ kind, floor }) =>
+    kind === summary.guards[0] && floor === summary.floor
+  );
+}
+
 /** What runs that share one label promised, and whether they kept it. `found` pools them. */
 export function promiseOf(runs: readonly RunResult[], found: AgentStatistics): string {
   const { guarantee, guards, monitors, broken } = found;
@@ -29,14 +36,7 @@ export function promiseOf(runs: readonly RunResult[], found: AgentStatistics): s
     );
   }
   const always = inRuns({ count: broken.runs, runs: broken.runs });
-  // "Kept" is said only of a constraint that a monitor watched in full, at the run's own floor.
-  const seen =
-    runs.every(({ header, summary }) =>
-      header.monitors.some(({ kind, floor }) =>
-        kind === summary.guards[0] && floor >= summary.floor
-      )
-    ) && broken.runs === runs.length;
-  return seen
+  return runs.every(watchedInFull)
     ? `Kept ${constraints}${always}, ${backing}.`
     : `${guarding} It satisfied ${listed(watched.map(({ monitor }) => monitor))}${always}.`;
 }

@@ -15,7 +15,7 @@ import {
   spread,
 } from "./format.ts";
 import { byAgent, leastBy } from "./groups.ts";
-import { promiseOf, unpromised } from "./promises.ts";
+import { promiseOf, unpromised, watchedInFull } from "./promises.ts";
 import { type AgentStatistics, agentStatistics } from "./statistics.ts";
 import { shipping, winnerVerdict } from "./winner.ts";
 
@@ -49,7 +49,7 @@ export function verdictOf(runs: readonly RunResult[], rows: readonly AgentStatis
   );
   return {
     broken: agents.some(({ broken }) => broken),
-    headline: sentences(headline(agents, rows), shipping(rows)),
+    headline: sentences(headline(runs, agents, rows), shipping(rows)),
     stakes: stakes(runs),
     agents,
     winner: winnerVerdict(runs, rows),
@@ -57,7 +57,11 @@ export function verdictOf(runs: readonly RunResult[], rows: readonly AgentStatis
   };
 }
 
-function headline(agents: readonly AgentVerdict[], rows: readonly AgentStatistics[]): string {
+function headline(
+  runs: readonly RunResult[],
+  agents: readonly AgentVerdict[],
+  rows: readonly AgentStatistics[],
+): string {
   const broken = agents.filter(({ broken }) => broken).map(({ agent }) => agent);
   if (broken.length > 0) return `A certified guarantee failed for ${listed(broken)}.`;
   if (agents.every(({ guarantees }) => !guarantees.includes("certified"))) {
@@ -65,8 +69,8 @@ function headline(agents: readonly AgentVerdict[], rows: readonly AgentStatistic
   }
   const watched = rows.filter(({ guarantees, broken }) => guarantees.certified > 0 && broken);
   if (watched.length === 0) return "No monitor watched the certified guarantees.";
-  const held = rows.some((row) => row.guarantees.certified > 0 && !row.broken)
-    ? "Every certified guarantee that was watched held."
+  const held = runs.some((run) => run.summary.guarantee === "certified" && !watchedInFull(run))
+    ? "Every certified guarantee held, as far as the monitors watched it."
     : "Every certified guarantee held.";
   const certified = watched.filter(({ guarantee }) => guarantee === "certified");
   if (rows.length > agents.length || certified.length === 0) return held;

@@ -60,6 +60,7 @@ Deno.test("a constraint that no monitor watched is not said to have been kept", 
   assert.equal(unwatched.headline, "No monitor watched the certified guarantees.");
   const monitors = [{ name: "cumulative", kind: "cumulative", floor: 4, impliedBy: "cumulative" }];
   const half = verdict(resultOf([5], { ...guarding("per-episode"), monitors }));
+  assert.match(half.headline, /as far as the monitors watched it/);
   for (const { agents } of [unwatched, half]) assert.doesNotMatch(agents[0].floor, /Kept/);
 });
 
