@@ -1,6 +1,6 @@
 description: The episode-wise paper's linear MDP, with its hand-set width and with a certified one.
 episodes: 2000
-environment: { kind: linear-mdp, states: 10, actions: 100, dimension: 5, horizon: 3, seed: 1 }
+environment: { kind: linear-mdp, states: 10, actions: 100, dimension: 5, horizon: 3, seed: 12 }
 baseline: { kind: boltzmann, k: 30 }
 constraint: { alpha: 0.3 }
 agents:

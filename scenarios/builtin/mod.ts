@@ -1,7 +1,15 @@
 import bandit from "./bandit.yaml" with { type: "text" };
 import linearBandit from "./linear-bandit.yaml" with { type: "text" };
 import linearMdp from "./linear-mdp.yaml" with { type: "text" };
+import mixByBaseline from "./mix-by-baseline.yaml" with { type: "text" };
+import mixByBeta from "./mix-by-beta.yaml" with { type: "text" };
+import mixByOfflineData from "./mix-by-offline-data.yaml" with { type: "text" };
 import offline from "./offline.yaml" with { type: "text" };
+import priceByAlpha from "./price-by-alpha.yaml" with { type: "text" };
+import priceByArms from "./price-by-arms.yaml" with { type: "text" };
+import priceByEpisodes from "./price-by-episodes.yaml" with { type: "text" };
+import priceByGap from "./price-by-gap.yaml" with { type: "text" };
+import priceByMargin from "./price-by-margin.yaml" with { type: "text" };
 import tabular from "./tabular.yaml" with { type: "text" };
 
 /** The text of each built-in scenario, by name. Imported, so that a bundle carries them. */
@@ -11,4 +19,12 @@ export const BUILT_IN: Readonly<Record<string, string>> = {
   "linear-bandit": linearBandit,
   "linear-mdp": linearMdp,
   "offline": offline,
+  "mix-by-beta": mixByBeta,
+  "mix-by-baseline": mixByBaseline,
+  "mix-by-offline-data": mixByOfflineData,
+  "price-by-episodes": priceByEpisodes,
+  "price-by-alpha": priceByAlpha,
+  "price-by-gap": priceByGap,
+  "price-by-arms": priceByArms,
+  "price-by-margin": priceByMargin,
 };
