@@ -34,7 +34,12 @@ export function floorOf({ alpha, floor }: FloorOptions, baselineValue: number): 
  */
 export const TOLERANCE = 1e-12;
 
+/** How much of one episode's shortfall rounding explains, among values of this size. */
+export function roundingOf(a: number, b: number): number {
+  return TOLERANCE * (Math.abs(a) + Math.abs(b));
+}
+
 /** Whether `value` is under `floor` by more than rounding explains. */
 export function isBelow(value: number, floor: number): boolean {
-  return value - floor < -TOLERANCE * (Math.abs(value) + Math.abs(floor));
+  return value - floor < -roundingOf(value, floor);
 }

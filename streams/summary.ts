@@ -1,5 +1,5 @@
 import type { EpisodeScored, EventType, RunEvent } from "./events.ts";
-import { isBelow, TOLERANCE } from "./floor.ts";
+import { isBelow, roundingOf, TOLERANCE } from "./floor.ts";
 import type { Constraint, Guarantee, RunHeader } from "./header.ts";
 import { Sum } from "./sum.ts";
 
@@ -94,6 +94,8 @@ export class Summariser {
       this.#firstViolation ??= event.episode;
       this.halted ||= event.halt;
     } else if (event.type === "RunStarted" || event.type === "RunForked") {
+      // Monitors judge the whole past by a fork's floor, and so does the slack from here on.
+      if (this.episodes > 0) this.#slack.add(this.episodes * (this.header.floor - event.floor));
       this.header = event;
       this.halted = false;
       this.#lastTenth = beforeLastTenth(event.episodes);
@@ -113,7 +115,9 @@ export class Summariser {
     else this.#debt.add(floor - value);
     const gain = this.#gain.value;
     this.#budget = Math.max(this.#budget, this.#debt.value);
-    this.#minSlack = Math.min(this.#minSlack, this.#slack.value);
+    const slack = this.#slack.value;
+    const rounding = episode * roundingOf(floor, baselineValue);
+    this.#minSlack = Math.min(this.#minSlack, Math.abs(slack) <= rounding ? 0 : slack);
     this.#peak = Math.max(this.#peak, gain);
     this.#drawdown = Math.max(this.#drawdown, this.#peak - gain);
     if (gain <= TOLERANCE * episode * Math.abs(baselineValue)) this.#lastBehind = episode;

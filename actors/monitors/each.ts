@@ -1,5 +1,5 @@
 import type { EpisodeScored } from "../../streams/events.ts";
-import { TOLERANCE } from "../../streams/floor.ts";
+import { roundingOf } from "../../streams/floor.ts";
 import type { Constraint } from "../../streams/header.ts";
 import type { Monitor, MonitorLogic, MonitorSetting } from "../../streams/monitor.ts";
 import { monitorOf, type MonitorOptions } from "./options.ts";
@@ -9,7 +9,7 @@ function each(
   impliedBy?: Constraint,
 ): (setting: MonitorSetting) => MonitorLogic<number> {
   return ({ floor, baselineValue }) => {
-    const least = floor - TOLERANCE * (Math.abs(floor) + Math.abs(baselineValue));
+    const least = floor - roundingOf(floor, baselineValue);
     return {
       floor,
       impliedBy,

@@ -1,6 +1,6 @@
 import { demand, demandInteger } from "../../streams/errors.ts";
 import type { EpisodeScored } from "../../streams/events.ts";
-import { TOLERANCE } from "../../streams/floor.ts";
+import { roundingOf } from "../../streams/floor.ts";
 import type { Constraint } from "../../streams/header.ts";
 import type { Monitor, MonitorLogic, MonitorSetting } from "../../streams/monitor.ts";
 import { Sum } from "../../streams/sum.ts";
@@ -20,7 +20,7 @@ function total(
   size: number = Infinity,
 ): (setting: MonitorSetting) => MonitorLogic<Slack> {
   return ({ floor, baselineValue }) => {
-    const rounding = TOLERANCE * (Math.abs(floor) + Math.abs(baselineValue));
+    const rounding = roundingOf(floor, baselineValue);
     return {
       floor,
       impliedBy,
