@@ -37,7 +37,7 @@ export function colourBy(
   width: number,
   labels: readonly string[] = agents.map(short),
 ): Encoding["color"] {
-  const widths = labels.map((label) => 7.2 * label.length + 34);
+  const widths = labels.map((label) => 7.2 * label.length + 52);
   const room = width - 70;
   const oneRow = widths.reduce((sum, one) => sum + one, 0) <= room;
   return {
