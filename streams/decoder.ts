@@ -156,7 +156,7 @@ export class Decoder {
   #first(text: string): RunEvent {
     if (!/"type"\s*:\s*"RunStarted"/.test(text)) {
       const remedy = text.trim() === "{"
-        ? "a log has one event a line, as jq -c writes them"
+        ? "give a log that a run wrote, with one event a line, as jq -c keeps it"
         : "give a log that a run wrote, named .jsonl.gz if it is gzipped and .jsonl if not";
       throw new InputError(
         `${this.source}:${this.line}: this is not a Belay log, whose first line is a RunStarted ` +

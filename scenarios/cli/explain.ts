@@ -1,3 +1,4 @@
+import type { Comparison } from "../../streams/events.ts";
 import { isBelow } from "../../streams/floor.ts";
 import type { Cause, Finding } from "../explain/causes.ts";
 import { SUBJECTS, type WrapperDecision } from "../explain/decisions.ts";
@@ -87,10 +88,6 @@ function story(found: Explanation): string[] {
 }
 
 function decision({ wrapper, bounds, compared, choice, weight, step }: WrapperDecision): string[] {
-  const { have, need, ...terms } = compared;
-  const detail = Object.entries(terms).map(([name, value]) => `${name} ${figure(value)}`).join(
-    ", ",
-  );
   const chose = {
     "candidate": "passed the candidate on",
     "baseline": "chose the baseline",
@@ -107,10 +104,27 @@ function decision({ wrapper, bounds, compared, choice, weight, step }: WrapperDe
         : [figure(lcb), truth === null ? "not known" : figure(truth)];
       return `${wrapper}'s ${bound} bound on ${SUBJECTS[of]} was ${claimed}; the truth is ${real}.`;
     }),
-    `${wrapper} had ${apart(have, need).join(" and needed ")}${
-      detail && ` (${detail})`
-    }. It ${chose}.`,
+    `${wrapper} ${comparison(compared)}. It ${chose}.`,
   ];
+}
+
+/** The built-in wrappers' terms in words, and any other's by name. */
+function comparison({ have, need, ...terms }: Comparison): string {
+  const [had, needed] = apart(have, need);
+  const { past, low, baselineEpisodes, budget, margin } = terms;
+  if ([past, low, baselineEpisodes].every(Number.isFinite)) {
+    return `could count on ${had} (${figure(past)} from earlier exploring and ${
+      figure(low)
+    } from ` +
+      `this one), and needed ${needed}: the floor's total, less what ` +
+      `${counted(baselineEpisodes, "baseline episode")} had earned`;
+  }
+  if ([budget, margin].every(Number.isFinite)) {
+    return `saves a budget of ${figure(budget)} at ${figure(margin)} a baseline episode, and so ` +
+      `lets the learner go from episode ${needed}`;
+  }
+  const detail = Object.entries(terms).map(([name, value]) => `${name} ${figure(value)}`);
+  return `had ${had} and needed ${needed}${detail.length > 0 ? ` (${detail.join(", ")})` : ""}`;
 }
 
 function label<Row>(heading: string, of: (row: Row) => string): Column<Row> {
@@ -148,7 +162,11 @@ function losses({ losses, omitted }: Explanation): string {
     table<ChoiceTerm>({ heading: "step", cell: ({ step }) => `${step}` }, [[
       label("state", ({ state }) => state),
       label("action", ({ action }) => action),
-      label("baseline's", ({ baselineAction }) => baselineAction),
+      label(
+        "baseline's",
+        ({ baselineAction: action, baselineProbability: p }) =>
+          p < 1 ? `${action} (p = ${p.toPrecision(2)})` : action,
+      ),
       { heading: "probability", cell: ({ probability }) => probability.toPrecision(4) },
       { heading: "× advantage", cell: ({ advantage }) => advantage.toPrecision(4) },
       { heading: "= value", cell: ({ value }) => value.toPrecision(4) },

@@ -95,21 +95,18 @@ export function explainHint(log: string, summary: Summary, flags: LogAccess): st
 export async function attended<Result>(
   work: (controls: CarryOnControls) => Promise<Result>,
 ): Promise<Result> {
-  let planned = 0;
-  let bar: { progress: Progress; run: PlannedRun; from: number } | undefined;
-  const onEvent = (event: RunEvent): void => void (isHeader(event) && (planned = event.episodes));
-  function onProgress(episodes: number): void {
-    if (!bar) {
-      // The bar counts only what is left, or the episodes restored would flatter its estimate.
-      const run = { scenario: { episodes: planned - episodes } } as PlannedRun;
-      bar = { progress: new Progress([run]), run, from: episodes };
-    }
-    bar.progress.advance(bar.run, episodes - bar.from);
+  let run: PlannedRun;
+  let progress: Progress | undefined;
+  function onEvent(event: RunEvent): void {
+    // A bar needs no more of a run than its length.
+    if (isHeader(event)) run = { scenario: { episodes: event.episodes } } as PlannedRun;
   }
+  const onProgress = (episodes: number): void =>
+    (progress ??= new Progress([run])).advance(run, episodes);
   try {
     return await interruptible((signal) => work({ signal, onEvent, onProgress }));
   } finally {
-    bar?.progress.stop();
+    progress?.stop();
   }
 }
 

@@ -1,4 +1,5 @@
-import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { InputError } from "../../streams/errors.ts";
 import type { RunEvent } from "../../streams/events.ts";
 import { toCsv } from "../io/csv.ts";
 import { asInputError } from "../io/system.ts";
@@ -32,6 +33,7 @@ export class EpisodeCsv {
   #rows: Record<string, unknown>[] = [];
 
   constructor(readonly path: string) {
+    if (existsSync(path)) throw new InputError(`${path} exists already; name a new file`);
     try {
       this.#file = openSync(path, "wx");
     } catch (error) {

@@ -12,6 +12,8 @@ export interface ChoiceTerm {
   readonly action: string;
   /** The baseline's likeliest action there. */
   readonly baselineAction: string;
+  /** The probability that the baseline takes that action there. */
+  readonly baselineProbability: number;
   /** The probability that the policy is in this state at this step, and takes this action. */
   readonly probability: number;
   /** What the action gains over the baseline's, if the baseline takes over after it: Q − V. */
@@ -90,16 +92,18 @@ export function* choiceTerms(
       );
       walk.here = next;
     }
-    const usual = new Map<number, string>();
+    const usual = new Map<number, [number, number]>();
     for (const [pair, probability] of taken) {
       const state = Math.floor(pair / actions);
-      if (!usual.has(state)) usual.set(state, labels.actions[likeliest(baseline, step, state)[0]]);
+      if (!usual.has(state)) usual.set(state, likeliest(baseline, step, state));
+      const [baselineAction, baselineProbability] = usual.get(state)!;
       const advantage = backup(now, pair, values[step + 1]) - values[step][state];
       yield {
         step,
         state: labels.states[state],
         action: labels.actions[pair % actions],
-        baselineAction: usual.get(state)!,
+        baselineAction: labels.actions[baselineAction],
+        baselineProbability,
         probability,
         advantage,
         value: probability * advantage,

@@ -23,7 +23,7 @@ export async function resume(log: string, options: ResumeOptions = {}): Promise<
   const { signal, onEvent } = options;
   const before = statOf(log);
   const { headers, summary, completed } = await scanLog(log);
-  if (signal?.aborted || completed && await unzipsCleanly(log)) {
+  if (completed && await unzipsCleanly(log)) {
     return onEvent ? await replaySummary(log, { onEvent }) : summary;
   }
   const header = headers.at(-1)!;
@@ -39,8 +39,8 @@ export async function resume(log: string, options: ResumeOptions = {}): Promise<
     loggerActor(file, prepared.dispatcher);
     if (onEvent) prepared.dispatcher.fold(ALL_EVENTS, onEvent);
     for await (const events of readLog(log)) {
-      if (signal?.aborted) return summary;
       for (const event of events) prepared.restore(event);
+      if (signal?.aborted) return summary;
     }
     if (statOf(log).size !== before.size) {
       throw new InputError(`${log} is still being written; stop that run before you resume it`);

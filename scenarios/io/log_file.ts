@@ -93,6 +93,7 @@ export async function* readLog(path: string): AsyncGenerator<readonly RunEvent[]
     yield* wholeEpisodes(textOf(path, decoder), decoder);
   } catch (error) {
     const { code, message } = error as { code?: unknown; message: string };
+    if (code === "EISDIR") throw new InputError(`${path} is a folder; give one of the logs in it`);
     if (!String(code).startsWith("Z_")) throw asInputError(error, `read the log ${path}`);
     if (!await startsAsGzip(path)) {
       throw new InputError(

@@ -180,3 +180,14 @@ testIn("a run put together in code forks with new parts, and is not certified", 
   const other = { ...parts, environment: cliff({ slip: 0.3 }) };
   await assert.rejects(forked(parent, 12, {}, { parts: other }), refusal(/cannot change/));
 });
+
+testIn("a fork with no history plays as a new run with its settings would", async (dir) => {
+  const { log, summary } = await logged(dir);
+  const other = await logged(
+    dir,
+    { agents: [{ learner: { kind: "ucbvi", bonus: 3 } }] },
+    "b.jsonl",
+  );
+  assert.notEqual(other.summary.regret, summary.regret);
+  assert.deepEqual((await forked(log, 1, { "learner.bonus": 3 })).fork, other.summary);
+});

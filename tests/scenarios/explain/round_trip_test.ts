@@ -16,13 +16,14 @@ function withWrappers(name: string, ...wrappers: unknown[]): [string, RunSpec] {
   return [`${name} under ${JSON.stringify(wrappers)}`, runs[0]];
 }
 
+/** Each agent once: a sweep's other settings change numbers, not code. */
+function agentsOf(name: string): [string, RunSpec][] {
+  const { runs, scenario } = loadScenario(name, { episodes, seeds: 1 });
+  return scenario.agents.map((agent, index) => [`${name}'s ${agent.name}`, runs[index]]);
+}
+
 const RUNS: [string, RunSpec][] = [
-  ...Object.keys(BUILT_IN).flatMap((name) =>
-    loadScenario(name, { episodes, seeds: 1 }).runs.map((spec): [string, RunSpec] => [
-      `${name}'s ${spec.scenario.agents[0].name}`,
-      spec,
-    ])
-  ),
+  ...Object.keys(BUILT_IN).flatMap(agentsOf),
   withWrappers("bandit", { kind: "budget-first", regret: 1 }),
   withWrappers("bandit", "gen-cb"),
   withWrappers("bandit", { kind: "lcbce", baselineValue: "unknown" }),

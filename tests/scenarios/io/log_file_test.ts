@@ -105,7 +105,7 @@ testIn("a file that is no log gets a message with the line and the remedy", asyn
       ["a.jsonl", text.replace('{"seq":2,', "{seq:2,"), /:3: the log is damaged: .* not JSON/],
     ] as const
   ) await assert.rejects(eventsOf(saved(dir, name, content)), refusal(message));
-  await assert.rejects(eventsOf(dir), refusal(/cannot read the log/));
+  await assert.rejects(eventsOf(dir), refusal(/is a folder/));
   await assert.rejects(eventsOf(join(dir, "none.gz")), refusal(/no such file/));
 });
 
