@@ -1,4 +1,4 @@
-import { defer, mergeMap } from "rxjs";
+import { defer, filter, mergeMap } from "rxjs";
 import { InputError } from "./errors.ts";
 import type { ConstraintViolated, EpisodeScored, RunEvent } from "./events.ts";
 import type { Constraint, MonitorInfo } from "./header.ts";
@@ -109,17 +109,24 @@ export function watch(
   return (events) =>
     defer(() => {
       let judges: Judge[] | undefined;
-      return events.pipe(mergeMap((event) => {
-        if (event.type === "RunStarted") {
-          const baselineValue = event.behaviourValue ?? event.baselineValue;
-          judges = judgesOf(monitors, { baselineValue, floor: event.floor });
-        }
-        if (event.type !== "EpisodeScored") return [];
-        if (!judges) throw new InputError("watch() saw no RunStarted; do not filter it out");
-        return judges.flatMap((judge) => {
-          judge.evolve(event);
-          return judge.verdict(event) ?? [];
-        });
-      }));
+      // mergeMap subscribes once for each event, which is slow, so it gets only those that count.
+      const needed = filter(({ type }: RunEvent) =>
+        type === "EpisodeScored" || type === "RunStarted"
+      );
+      return events.pipe(
+        needed,
+        mergeMap((event) => {
+          if (event.type === "RunStarted") {
+            const baselineValue = event.behaviourValue ?? event.baselineValue;
+            judges = judgesOf(monitors, { baselineValue, floor: event.floor });
+          }
+          if (event.type !== "EpisodeScored") return [];
+          if (!judges) throw new InputError("watch() saw no RunStarted; do not filter it out");
+          return judges.flatMap((judge) => {
+            judge.evolve(event);
+            return judge.verdict(event) ?? [];
+          });
+        }),
+      );
     });
 }
