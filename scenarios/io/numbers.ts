@@ -21,15 +21,17 @@ export function plainNumber(cell: string): number {
   return PLAIN.test(cell) ? Number(cell) : NaN;
 }
 
-/** Reads a cell both ways. It may have thousands separators, a typeset minus or a percent sign. */
+/** Reads a cell both ways. It may have separators, a percent sign, or brackets for a minus. */
 export function readingsOf(cell: string): Readings {
-  const typed = cell.normalize("NFKC").replace(/^[−–]/, "-");
+  const typed = cell.normalize("NFKC").replace(/^[−–]/, "-").replace(/^\((.*)\)$/, "-$1");
   const percent = typed.endsWith("%");
   const text = percent ? typed.slice(0, -1).trimEnd() : typed;
   function under(mark: DecimalMark): number {
     if (!FORMS[mark].test(text)) return NaN;
     const bare = text.replace(mark === "." ? /[,\s'’]/g : /[.\s'’]/g, "").replace(",", ".");
     const [digits, exponent = "0"] = bare.split(/e/i);
+    // Nobody groups the digits before an exponent, so 1.234e5 has only one reading.
+    if (/e/i.test(text) && bare.length < text.length) return NaN;
     // Shifting the exponent makes 5.1% the very same number as 0.051, which dividing would not.
     return Number(`${digits}e${Number(exponent) - (percent ? 2 : 0)}`);
   }

@@ -5,7 +5,8 @@ import { eachRecord } from "./csv.ts";
 import { findHeader, type Header, keyOf } from "./header.ts";
 import { type DecimalMark, flagOf, plainNumber, type Readings, readingsOf } from "./numbers.ts";
 import { readText } from "./text.ts";
-import { many, nearest, plain, quote, some } from "./words.ts";
+import { Filter, passes, whyNothing } from "./where.ts";
+import { many, plain, quote, some } from "./words.ts";
 
 /** A CSV file as a scenario names it. */
 export interface Source {
@@ -25,15 +26,6 @@ export interface Column {
   readonly also?: readonly string[];
   /** Names that may mean it. Ignoring such a column changes the result, so it gets a warning. */
   readonly resembles?: RegExp;
-}
-
-interface Filter {
-  readonly index: number;
-  readonly values: readonly string[];
-  readonly keys: ReadonlySet<string>;
-  /** Some of the values that the column has, for when none matches. */
-  readonly seen: Set<string>;
-  matched: boolean;
 }
 
 const VALID = {
@@ -62,6 +54,8 @@ export class Sheet {
   readonly #found = new Map<string, { index: number; holds: Column["holds"] }>();
   readonly #absent = new Map<string, Column>();
   #cells: readonly string[] = [];
+  /** The first number that was read otherwise than it might be, for the note. */
+  #inferred: string | undefined;
   #marks: ReadonlySet<DecimalMark> | undefined;
 
   constructor(source: Source, columns: Readonly<Record<string, Column>>, context: Context) {
@@ -84,7 +78,7 @@ export class Sheet {
     const index = names.reduce((at, name) => at >= 0 ? at : this.#indexOf(name), -1);
     const isMapped = this.#mapped(role) !== undefined;
     if (index < 0 && (isMapped || !column.optional)) {
-      this.#lacks(names[0], isMapped ? "" : ` Say which it is, with columns: { ${role}: NAME }`);
+      this.#lacks(names[0], `say which it is, with columns: { ${role}: NAME }`);
     }
     if (index < 0) this.#absent.set(role, column);
     else this.#found.set(role, { index, holds: column.holds });
@@ -107,16 +101,20 @@ export class Sheet {
 
   /** Visits the rows that `where` keeps, and then tells the user what was read and what was not. */
   each(visit: () => void): void {
-    const filters = this.#filters();
+    const filters = Object.entries(this.#source.where ?? {}).map(([name, values]) => {
+      const index = this.#indexOf(name);
+      if (index < 0) this.#lacks(name, "correct it under where");
+      return new Filter(index, this.header.names[index], [values].flat());
+    });
     let [kept, all] = [0, 0];
     const repeats = this.#walk(() => {
       all++;
-      if (!this.#passes(filters)) return;
+      if (!passes(filters, this.#cells, this.line)) return;
       kept++;
       visit();
     });
     if (all === 0) this.fail("there are no rows under the header; add some", this.header.line);
-    if (kept === 0) this.#matchedNothing(filters);
+    if (kept === 0) throw new InputError(`${this.name}: ${whyNothing(filters)}`);
     const used = new Set([...this.#found.values(), ...filters].map(({ index }) => index));
     const ignored = this.header.names.filter((name, index) => name !== "" && !used.has(index));
     const { titles } = this.header;
@@ -126,10 +124,12 @@ export class Sheet {
         kept < all && `where left out ${(all - kept).toLocaleString("en")}`,
         titles > 0 && `skipped ${many(titles, "line")} above the header`,
         repeats > 0 && `skipped ${many(repeats, "repeat")} of the header`,
+        this.#inferred && `took ${this.#inferred}`,
         ignored.length > 0 && `ignored ${some(ignored.map(quote))}`,
       ].filter(Boolean).join("; "),
     );
-    this.#warnOfUnused(ignored, filters);
+    this.#warnOfUnused(ignored);
+    for (const filter of filters) filter.doubts(this.name).forEach((d) => this.#context.warn(d));
   }
 
   /** The cell as it was typed, less the spaces around it. It may be empty. */
@@ -164,17 +164,24 @@ export class Sheet {
     if (this.#source.decimal) return readings[this.#source.decimal];
     if (Number.isNaN(point)) return comma;
     if (Number.isNaN(comma) || point === comma) return point;
+    const mark = this.#markFor(cell, readings, holds);
+    if (!mark) {
+      this.fail(
+        `${this.#titleOf(role)} is ${quote(cell)}, which could be ${point} or ${comma}; beside ` +
+          `the file's name, write decimal: "." for the first or decimal: "," for the second`,
+      );
+    }
+    if (readings[mark] !== Number(cell)) this.#inferred ??= `${quote(cell)} as ${readings[mark]}`;
+    return readings[mark];
+  }
+
+  /** The mark for a cell such as 1.234, if the rest of the file or its column leaves only one. */
+  #markFor(cell: string, readings: Readings, holds: keyof typeof VALID): DecimalMark | undefined {
     const marks = this.#marks ??= this.#marksInUse();
-    if (marks.size === 1) return readings[[...marks][0]];
+    if (marks.size === 1) return [...marks][0];
     // Where commas part the cells, a point is a decimal point, and no count has a decimal comma.
     const usual = this.header.delimiter === "," && (cell.includes(".") || holds === "count");
-    if (usual && marks.size === 0) return point;
-    const only = onlyMark(readings, holds);
-    if (only) return readings[only];
-    this.fail(
-      `${this.#titleOf(role)} is ${quote(cell)}, which could be ${point} or ${comma}; beside the ` +
-        `file's name, write decimal: "." for the first or decimal: "," for the second`,
-    );
+    return usual && marks.size === 0 ? "." : onlyMark(readings, holds);
   }
 
   /** The decimal marks that the file's unambiguous numbers show. */
@@ -216,40 +223,7 @@ export class Sheet {
     return repeats;
   }
 
-  #filters(): Filter[] {
-    return Object.entries(this.#source.where ?? {}).map(([name, given]) => {
-      const index = this.#indexOf(name);
-      if (index < 0) this.#lacks(name, " It is named under where");
-      const values = [given].flat();
-      const keys = new Set(values.map(filterKey));
-      return { index, values, keys, seen: new Set<string>(), matched: false };
-    });
-  }
-
-  #passes(filters: readonly Filter[]): boolean {
-    let passes = true;
-    for (const filter of filters) {
-      const cell = this.#cells[filter.index] ?? "";
-      if (filter.seen.size < 10_000) filter.seen.add(cell.trim());
-      if (filter.keys.has(filterKey(cell))) filter.matched = true;
-      else passes = false;
-    }
-    return passes;
-  }
-
-  #matchedNothing(filters: readonly Filter[]): never {
-    const idle = filters.find(({ matched }) => !matched);
-    const asked = (idle ? [idle] : filters).map(({ index, values }) =>
-      `${plain(this.header.names[index])} = ${values.map(quote).join(" or ")}`
-    ).join(" and ");
-    const seen = [...idle?.seen ?? []];
-    const remedy = idle
-      ? `${nearest(idle.values[0], seen)} Its values include ${some(seen.map(quote), 0)}`
-      : "each matches some rows alone, so drop or change one";
-    throw new InputError(`${this.name}: where keeps no row, since none has ${asked}; ${remedy}`);
-  }
-
-  #warnOfUnused(ignored: readonly string[], filters: readonly Filter[]): void {
+  #warnOfUnused(ignored: readonly string[]): void {
     for (const [role, { resembles }] of this.#absent) {
       const like = resembles &&
         ignored.find((name) => resembles.test(keyOf(name)) || distance(keyOf(name), role) <= 1);
@@ -258,15 +232,6 @@ export class Sheet {
         `${this.name} has no ${role} column, and ${quote(like)} was ignored; if that is it, ` +
           `write columns: { ${role}: ${plain(like)} }`,
       );
-    }
-    for (const { index, values, seen } of filters.filter(({ seen }) => seen.size < 10_000)) {
-      const present = new Set([...seen].map(filterKey));
-      for (const value of values.filter((value) => !present.has(filterKey(value)))) {
-        const column = plain(this.header.names[index]);
-        this.#context.warn(
-          `${this.name}: no row has ${column} = ${quote(value)}, which where lists`,
-        );
-      }
     }
   }
 
@@ -292,7 +257,7 @@ export class Sheet {
     const names = this.header.names.filter((name) => name !== "");
     const list = names.slice(0, 12).map(quote).join(", ") + (names.length > 12 ? ", …" : "");
     this.fail(
-      `there is no column ${quote(wanted)} among ${list}; ${nearest(wanted, names)}${remedy}`,
+      `there is no column ${quote(wanted)} among ${list}; ${remedy}`,
       this.header.line,
     );
   }
@@ -304,12 +269,6 @@ export class Sheet {
 
 function isBlank(cell: string): boolean {
   return cell.trim() === "";
-}
-
-/** Filters compare text as typed, but True, TRUE and true are one value. */
-function filterKey(cell: string): string {
-  const text = cell.trim().normalize();
-  return /^(true|false)$/i.test(text) ? text.toLowerCase() : text;
 }
 
 /** The one decimal mark under which a cell is what its column holds, if there is just one. */

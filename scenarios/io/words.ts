@@ -1,4 +1,4 @@
-import { closest } from "fastest-levenshtein";
+import { closest, distance } from "fastest-levenshtein";
 
 /** A user's text with its control characters spelt out, so that a terminal shows it as text. */
 export function plain(text: string): string {
@@ -27,8 +27,25 @@ export function round(value: number, figures: number = 4): number {
   return Number(value.toPrecision(figures));
 }
 
-/** Suggests the known name that is nearest to a word. */
+/** Suggests the known name that is nearest to a word; or if none is near, lists some. */
 export function nearest(word: string, known: readonly string[]): string {
-  const near = closest(word.slice(0, 200), known.map((name) => name.slice(0, 200)));
-  return `did you mean ${quote(near)}?`;
+  const loose = looseKey(word.slice(0, 200));
+  const keys = known.map((name) => looseKey(name.slice(0, 200)));
+  const near = closest(loose, keys);
+  return distance(loose, near) <= loose.length / 3
+    ? `did you mean ${quote(known[keys.indexOf(near)])}?`
+    : `use one of ${some(known.slice(0, 6).map(quote), known.length)}`;
+}
+
+/** Equal for labels that look the same: an accent however it is encoded, and any kind of space. */
+export function labelKey(label: string): string {
+  return label.normalize().replace(/\p{Zs}/gu, " ");
+}
+
+/** Equal for labels that differ, but may well be meant as one: "Good" and "good.", or 2 and 2.0. */
+export function looseKey(label: string): string {
+  return label.normalize("NFKC").toLowerCase().replace(/^(\d+)[.,]0+$/, "$1").replace(
+    /\.$|\s/g,
+    "",
+  );
 }

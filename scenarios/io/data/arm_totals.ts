@@ -32,6 +32,9 @@ export interface ArmData {
 /** The most arms in a file. */
 export const MAX_ARMS = 100_000;
 
+/** What spreadsheets call a row that adds up the others. */
+const SUM = /^((grand|sub) ?)?(totals?|sum|overall|all)[.:]?$/i;
+
 const FORMS = {
   counts: ["trials", "successes"],
   moments: ["mean", "deviation"],
@@ -56,7 +59,9 @@ export function readArms({ file, columns, where, decimal }: Source, context: Con
     const labels = new Labels("arm");
     const [arm, line, reward]: number[][] = [[], [], []];
     const totals: Total[] = [];
+    let lastLine = 0;
     sheet.each(() => {
+      lastLine = sheet.line;
       arm.push(labels.add(sheet, "arm"));
       if (labels.names.length > MAX_ARMS) {
         sheet.fail(`this is past the limit of ${many(MAX_ARMS, "arm")}; pick some with where`);
@@ -71,6 +76,8 @@ export function readArms({ file, columns, where, decimal }: Source, context: Con
     if (form === "decisions") {
       const counts = named.map(() => new Map<number, number>());
       reward.forEach((r, row) => counts[arm[row]].set(r, (counts[arm[row]].get(r) ?? 0) + 1));
+      const sum = named.find(({ name, line }) => line === lastLine && SUM.test(name));
+      if (sum) sheet.fail(`${quote(sum.name)} looks like a sum of the rows; delete it`, sum.line);
       return {
         file: sheet.name,
         arms: named.map((one, index) => ({ ...one, ...summarise(counts[index]) })),
@@ -174,9 +181,7 @@ function withoutSum(arms: readonly Arm[], sheet: Sheet, { warn }: Context): read
   const trials = arms.reduce((sum, arm) => sum + arm.trials, 0);
   const last = arms.reduce((a, b) => b.line > a.line ? b : a);
   const addsUp = (arm: Arm): boolean => 2 * arm.trials === trials && arms.length > 2;
-  const named = arms.find(({ name }) =>
-    /^((grand|sub) ?)?(totals?|sum|overall|all)\W*$/i.test(name)
-  );
+  const named = arms.find(({ name }) => SUM.test(name));
   const suspect = named ?? (addsUp(last) ? last : undefined);
   if (!suspect) return arms;
   const place = `${sheet.name}:${suspect.line}: ${quote(suspect.name)}`;

@@ -1,11 +1,11 @@
 import type { Context } from "../../component.ts";
 import type { Sheet } from "../sheet.ts";
-import { nearest, quote } from "../words.ts";
+import { labelKey, looseKey, nearest, quote } from "../words.ts";
 
 /** The most states, actions or arms that a file may name. */
 export const MAX_LABELS = 1_000_000;
 
-/** The names of states, actions or arms, numbered. An accent matches however it is encoded. */
+/** The names of states, actions or arms, numbered. */
 export class Labels {
   names: string[] = [];
   readonly #indexes = new Map<string, number>();
@@ -15,7 +15,7 @@ export class Labels {
   }
 
   indexOf(name: string): number | undefined {
-    return this.#indexes.get(name) ?? this.#indexes.get(name.normalize());
+    return this.#indexes.get(name) ?? this.#indexes.get(labelKey(name));
   }
 
   /** The number of the current row's label, which is new if the label is. */
@@ -42,7 +42,7 @@ export class Labels {
   settle(columns: readonly number[][], file: string, { warn }: Context): void {
     const seen = new Map<string, string>();
     for (const name of this.names) {
-      const key = name.toLowerCase().replace(/^(\d+)[.,]0+$/, "$1").replace(/\s+/g, " ");
+      const key = looseKey(name);
       if (seen.has(key)) {
         const both = `${quote(seen.get(key)!)} and ${quote(name)}`;
         warn(`${file}: ${both} are two ${this.noun}s; if they are one, spell them alike`);
@@ -59,7 +59,7 @@ export class Labels {
   }
 
   #append(name: string): number {
-    this.#indexes.set(name.normalize(), this.names.length);
+    this.#indexes.set(labelKey(name), this.names.length);
     return this.names.push(name) - 1;
   }
 }
