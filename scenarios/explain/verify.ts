@@ -75,7 +75,7 @@ export async function verify(log: string, options: VerifyOptions = {}): Promise<
     }
     const extent = complete
       ? ""
-      : `; the log is incomplete, of ${headers.at(-1)!.episodes} planned`;
+      : `; the log is incomplete (${headers.at(-1)!.episodes} were planned)`;
     const message = `${log}: verified: all ${summary.episodes} episodes came out the same${extent}`;
     return { verdict: "verified", complete, divergence: null, message };
   } catch (error) {
