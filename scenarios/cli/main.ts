@@ -76,5 +76,9 @@ try {
   else if (error instanceof Error && error.name === "InputError") {
     complain(`error: ${error.message}`);
     process.exitCode = 2;
+  } else if (error instanceof Deno.errors.NotCapable) {
+    // Deno keeps some paths, such as those under /dev, from a program with a task's permissions.
+    complain(`error: this command lacks a permission: ${error.message}`);
+    process.exitCode = 2;
   } else throw error;
 }

@@ -173,6 +173,7 @@ export function readResults(dir: string): { name: string; results: RunResult[] }
 
 /** Refuses a folder that holds anything. */
 export function demandVacant(dir: string): void {
+  if (dir === "") throw new InputError("--out is blank; name a new folder, or leave the flag out");
   try {
     if (!existsSync(dir) || readdirSync(dir).length === 0) return;
   } catch (error) {

@@ -58,7 +58,7 @@ Deno.test("one job, three jobs and a remade log all give the same runs", async (
   assert.deepEqual([log, remake], [null, "belay remake three lcbce-alpha=0.2-2"]);
   const remade = await start(tmp.dir, remake.split(" ").slice(1)).done;
   const text = (path: string) => gunzipSync(readFileSync(join(tmp.dir, path))).toString();
-  assert.equal(text(remade.stdout.trim()), text(a.runs[7].log));
+  assert.equal(text(remade.stdout.trim()), text(a.runs[7].log!));
 });
 
 Deno.test("--fail-on sets the status by that monitor alone", async () => {
@@ -83,6 +83,7 @@ Deno.test("bad input gets one message and status 2, and leaves nothing behind", 
     [["--set", "sweep={ constraint.floor: [1, 99] }"], /with constraint.floor = 99: .* is above/],
     [["--jobs", "0"], /jobs is 0/],
     [["--out", "."], /--out \. is not empty/],
+    [["--out", ""], /--out is blank/],
     [["--queue", "http://me:hush@127.0.0.1"], /--queue must be a URL/],
     [["redis://me:hush@127.0.0.1"], /too many arguments/],
   ];
