@@ -117,7 +117,7 @@ Deno.test("where keeps rows by their text, and accounts for the rest", () => {
 });
 
 Deno.test("where warns of rows that it only just missed", () => {
-  for (const cell of ["SPRING", "spring.", "ｓｐｒｉｎｇ", ""]) {
+  for (const cell of ["SPRING", "spring.", "ｓｐｒｉｎｇ", "", "NaN", "#DIV/0!"]) {
     const text = `g,next_state,value\nspring,a,1\n${cell},a,2\nautumn,a,3`;
     const { values, warnings } = read(text, { where: { g: "spring" } });
     assert.deepEqual(values, [1]);
