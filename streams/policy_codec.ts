@@ -43,16 +43,19 @@ export class PolicyEncoder {
 
 /** Undefined when the tables differ in shape, or in so many cells that the whole is shorter. */
 function changesBetween(before: Table, after: Table): Change[] | undefined {
-  const [old, cells] = [cellsOf(before), cellsOf(after)];
+  const old = cellsOf(before);
+  const cells = cellsOf(after);
   if (before.kind !== after.kind || old.length !== cells.length) return undefined;
   const most = cells.length * cells[0].length / 4;
   const changes: Change[] = [];
   for (let step = 0; step < cells.length; step++) {
-    const [was, row] = [old[step], cells[step]];
+    const was = old[step];
+    const row = cells[step];
     if (was === row) continue;
     if (was.length !== row.length) return undefined;
     for (let state = 0; state < row.length; state++) {
-      const [a, b] = [was[state], row[state]];
+      const a = was[state];
+      const b = row[state];
       if (a === b || (typeof a === "object" && typeof b === "object" && sameNumbers(a, b))) {
         continue;
       }

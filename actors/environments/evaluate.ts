@@ -51,7 +51,8 @@ export class Evaluator {
     this.#last = undefined;
     for (; step >= 0; step--) {
       this.#step = step;
-      const [values, states] = [this.values[step], reachable[step]];
+      const values = this.values[step];
+      const states = reachable[step];
       for (let i = 0; i < states.length; i++) {
         const state = states[i];
         if (policy.kind !== "deterministic") this.#demandWhole(policy, state);

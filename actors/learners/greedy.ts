@@ -37,9 +37,10 @@ export class GreedyPlanner {
     let rows: (readonly number[])[] | undefined;
     this.values.fill(0);
     for (let step = horizon - 1; step >= 0; step--) {
-      const [later, values] = [this.values, this.#later];
+      const later = this.values;
+      const values = this.#later;
       const fill = qAt(step, later);
-      const [least, most] = rangeAt(step);
+      const { 0: least, 1: most } = rangeAt(step);
       for (let state = 0; state < open.length; state++) {
         const list = open[state];
         if (list.length === 0) continue;
@@ -51,7 +52,7 @@ export class GreedyPlanner {
       this.#later = later;
       const before = this.#policy.actions[step];
       if (before && sameNumbers(before, row)) continue;
-      rows ??= Array.from({ length: horizon }, (_, at) => this.#policy.actions[at]);
+      rows ??= before ? this.#policy.actions.slice() : Array.from({ length: horizon }, () => row);
       rows[step] = row.slice();
     }
     return rows ? this.#policy = { kind: "deterministic", actions: rows } : this.#policy;

@@ -31,10 +31,11 @@ export function peviPolicy(
     const width = (beta ?? 0.3) * spanOf(remainingRange(problem, step));
     return (state, open, q) => {
       for (const action of open) {
-        const visits = table.get(step, state, action);
+        const seen = table.get(step, state, action);
+        const index = table.indexOf(step, state, action);
         // An action that the data never took is the last resort.
-        q[action] = visits
-          ? visits.meanReward + visits.mean(later) - width * visits.uncertainty
+        q[action] = seen
+          ? table.meanReward[index] + seen.mean(later) - width * table.uncertainty[index]
           : -Infinity;
       }
     };

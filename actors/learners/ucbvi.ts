@@ -1,7 +1,8 @@
 import { type Learner, onTrajectory, type Setting } from "../../streams/logic.ts";
 import { isBandit, spanOf } from "../../streams/problem.ts";
-import { GreedyPlanner } from "./greedy.ts";
-import { remainingRange, type Visits, VisitTable } from "./visits.ts";
+import type { Successors } from "../math/successors.ts";
+import { type FillQ, GreedyPlanner } from "./greedy.ts";
+import { remainingRange, VisitTable } from "./visits.ts";
 
 /** Options of {@linkcode ucbvi}. */
 export interface UcbviOptions {
@@ -29,20 +30,9 @@ export function ucbvi({ bonus = 0.3 }: UcbviOptions = {}): Learner {
         decide(table) {
           const policy = planner.plan((step, later) => {
             const width = typeof bonus === "number" ? bonus * spanOf(ranges[step]) : hoeffding;
-            return (state, open, q) => {
-              for (let i = 0; i < open.length; i++) {
-                const visits = table.get(step, state, open[i]);
-                if (!visits) {
-                  q[open[i]] = Infinity;
-                  continue;
-                }
-                const future = visits.mean(later);
-                q[open[i]] = visits.meanReward + future +
-                  (bernstein
-                    ? bernstein(table, visits, later, future)
-                    : width * visits.uncertainty);
-              }
-            };
+            return bernstein
+              ? bernsteinQ(table, step, later, bernstein)
+              : countQ(table, step, later, width);
           }, (step) => ranges[step]);
           return { policy, scores };
         },
@@ -52,25 +42,59 @@ export function ucbvi({ bonus = 0.3 }: UcbviOptions = {}): Learner {
   return learner;
 }
 
+/** Q = r̂ + P̂·V + width/√n. */
+function countQ(table: VisitTable, step: number, later: Float64Array, width: number): FillQ {
+  const { meanReward, uncertainty } = table;
+  const { actions } = table.problem;
+  const first = table.indexOf(step, 0, 0);
+  const means = table.denseMeans(step, later);
+  if (means) {
+    return (state, _, q) => {
+      for (let action = 0, index = state * actions; action < actions; action++, index++) {
+        q[action] = meanReward[index] + means[index] + width * uncertainty[index];
+      }
+    };
+  }
+  return (state, open, q) => {
+    for (let i = 0; i < open.length; i++) {
+      const index = first + state * actions + open[i];
+      const future = table.get(step, state, open[i])?.mean(later) ?? 0;
+      q[open[i]] = meanReward[index] + future + width * uncertainty[index];
+    }
+  };
+}
+
+type Bonus = (table: VisitTable, seen: Successors, later: Float64Array, mean: number) => number;
+
+function bernsteinQ(table: VisitTable, step: number, later: Float64Array, bonus: Bonus): FillQ {
+  return (state, open, q) => {
+    for (const action of open) {
+      const seen = table.get(step, state, action);
+      q[action] = table.meanReward[table.indexOf(step, state, action)];
+      if (!seen) continue;
+      const future = seen.mean(later);
+      q[action] += future + bonus(table, seen, later, future);
+    }
+  };
+}
+
 /** Azar et al.'s L = ln(5·S·A·T/δ), with T the steps in the run. */
 function logTerm({ problem: { states, actions, horizon }, episodes, delta }: Setting): number {
   return Math.log(5 * states * actions * episodes * horizon / delta);
 }
 
 /** UCBVI-BF's bonus (Azar et al., Alg. 4), in the user's units. */
-export function bernsteinBonus(
-  setting: Setting,
-): (table: VisitTable, visits: Visits, later: Float64Array, mean: number) => number {
+export function bernsteinBonus(setting: Setting): Bonus {
   const { states: S, actions: A, horizon: H, rewardRange } = setting.problem;
   const L = logTerm(setting);
   const correction = 100 ** 2 * H ** 3 * S ** 2 * A * L ** 2;
-  return ({ arrivals }, visits, later, mean) => {
-    const { outcomes, counts, total: n } = visits;
+  return ({ arrivals }, seen, later, mean) => {
+    const { outcomes, counts, total: n } = seen;
     let unsure = 0;
     for (let i = 0; i < outcomes.length; i++) {
       unsure += counts[i] / n * Math.min(correction / arrivals[outcomes[i]], H ** 2);
     }
-    return Math.sqrt(8 * L * visits.variance(later, mean) / n) +
+    return Math.sqrt(8 * L * seen.variance(later, mean) / n) +
       spanOf(rewardRange) * (14 * H * L / (3 * n) + Math.sqrt(8 * unsure / n));
   };
 }

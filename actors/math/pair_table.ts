@@ -14,19 +14,28 @@ export class PairTable<Entry> {
     this.size = steps * problem.open.reduce((sum, open) => sum + open.length, 0);
   }
 
+  /** How many indices there are, those of actions that are not open included. */
+  get length(): number {
+    return this.#entries.length;
+  }
+
+  indexOf(step: number, state: number, action: number): number {
+    return step * this.#stride + state * this.problem.actions + action;
+  }
+
   get(step: number, state: number, action: number): Entry | undefined {
-    return this.#entries[step * this.#stride + state * this.problem.actions + action];
+    return this.#entries[this.indexOf(step, state, action)];
   }
 
   /** Hands each step to its entry. The outcome is the next state, or `problem.states` for "ended". */
   observe(
     { states, actions, rewards, done }: Trajectory,
-    add: (entry: Entry, reward: number, outcome: number) => void,
+    add: (entry: Entry, reward: number, outcome: number, index: number) => void,
   ): void {
     for (let step = 0; step < actions.length; step++) {
-      const index = step * this.#stride + states[step] * this.problem.actions + actions[step];
+      const index = this.indexOf(step, states[step], actions[step]);
       const outcome = done && step === actions.length - 1 ? this.problem.states : states[step + 1];
-      add(this.#entries[index] ??= this.create(), rewards[step], outcome);
+      add(this.#entries[index] ??= this.create(), rewards[step], outcome, index);
     }
   }
 }

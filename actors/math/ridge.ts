@@ -41,7 +41,9 @@ export class Ridge {
   /** Takes in the sample y at the features of `row` (Sherman and Morrison's update). */
   add(row: number, y: number): void {
     const { dimension: d, fitted, variance, moment } = this;
-    const [features, u, inverse] = [this.#features, this.#direction, this.inverse.data];
+    const features = this.#features;
+    const u = this.#direction;
+    const inverse = this.inverse.data;
     const offset = row * d;
     addOuter(this.gram, features, offset);
     for (let i = 0; i < d; i++) {

@@ -18,7 +18,8 @@ export function identity(size: number, scale: number): Matrix {
 
 /** Adds x·xᵀ to a square matrix, where x is as many entries of `vectors` from `offset` on. */
 export function addOuter(matrix: Matrix, vectors: Float64Array, offset: number): void {
-  const { data, shape: [size] } = matrix;
+  const { data } = matrix;
+  const size = matrix.shape[0];
   for (let i = 0; i < size; i++) {
     const entry = vectors[offset + i];
     for (let j = 0; j < size; j++) data[i * size + j] += entry * vectors[offset + j];

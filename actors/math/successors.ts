@@ -20,13 +20,7 @@ export class Successors {
   mean(values: Float64Array): number {
     const { outcomes, counts } = this;
     let sum = 0;
-    let i = 0;
-    // Four terms a turn, so that the additions do not all wait on one another.
-    for (; i + 3 < outcomes.length; i += 4) {
-      sum += counts[i] * values[outcomes[i]] + counts[i + 1] * values[outcomes[i + 1]] +
-        (counts[i + 2] * values[outcomes[i + 2]] + counts[i + 3] * values[outcomes[i + 3]]);
-    }
-    for (; i < outcomes.length; i++) sum += counts[i] * values[outcomes[i]];
+    for (let i = 0; i < outcomes.length; i++) sum += counts[i] * values[outcomes[i]];
     return sum / this.total;
   }
 
