@@ -8,7 +8,7 @@ import { asInputError } from "./system.ts";
 export const MAX_FILE_BYTES = 500 * 2 ** 20;
 
 /** How many results `memo` keeps: enough for one scenario's environment, baseline and history. */
-const REMEMBERED = 8;
+const REMEMBERED = 12;
 
 /** Reads the files that a scenario names, and remembers what was made from them. */
 export class Files {
