@@ -5,9 +5,9 @@ import { deterministic, type MarkovPolicy, uniform } from "../streams/policy.ts"
 import { demandBandit } from "../streams/problem.ts";
 import { DATA_BASELINES, HISTORIES } from "./catalogue_data.ts";
 import { componentSchema, create, entry, type Kinds } from "./component.ts";
+import { nearest, quote } from "./io/words.ts";
 import type { OfflineBaseline } from "./offline.ts";
 import { count, positive, type RunContext, size } from "./options.ts";
-import { closest } from "fastest-levenshtein";
 
 const POLICIES: Kinds<RunContext, MarkovPolicy> = {
   "own": entry({}, (_, { environment }: RunContext) => {
@@ -19,10 +19,7 @@ const POLICIES: Kinds<RunContext, MarkovPolicy> = {
     demandBandit(environment.problem, "the arm baseline", "use a table, uniform or boltzmann");
     const arms = environment.labels.actions;
     if (arms.includes(arm)) return deterministic([[arms.indexOf(arm)]]);
-    throw new InputError(
-      `there is no arm "${arm}"; did you mean "${closest(arm, [...arms])}"? The arms are ` +
-        arms.slice(0, 20).join(", ") + (arms.length > 20 ? ` and ${arms.length - 20} more` : ""),
-    );
+    throw new InputError(`there is no arm ${quote(arm)}; ${nearest(arm, arms)}`);
   }),
   "boltzmann": entry(
     { k: z.number() },

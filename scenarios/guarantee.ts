@@ -4,6 +4,7 @@ import { type Bound, takesHistory } from "../streams/bound.ts";
 import { isBelow } from "../streams/floor.ts";
 import { type Guarantee, implies, type RunHeader, type WrapperInfo } from "../streams/header.ts";
 import type { WrapperDefinition, WrapperSetting } from "../streams/wrapper.ts";
+import { round } from "./io/words.ts";
 import type { SettledBaseline } from "./offline.ts";
 
 /** The parts of a run that its guarantee depends on. */
@@ -106,8 +107,4 @@ function* baselineDoubts(floor: number, { baseline, environment }: Evidence): Ge
       `more offline trajectories would raise it`;
     yield { label: "none", reason };
   }
-}
-
-function round(value: number): number {
-  return Number(value.toPrecision(4));
 }

@@ -140,7 +140,7 @@ Deno.test("a pairing that makes no sense is refused with the reason", async () =
   );
   await refused("tabular", { wrappers: [{ kind: "lcbce", bound: "arms" }] }, /needs a bandit/);
   await refused("tabular", { baseline: { kind: "arm", arm: "0" } }, /needs a bandit/);
-  await refused("bandit", { baseline: { kind: "arm", arm: "7" } }, /no arm "7".*0, 1, 2/);
+  await refused("bandit", { baseline: { kind: "arm", arm: "7" } }, /no arm "7".*"0", "1", "2"/);
   await refused("bandit", { baseline: "own" }, /no baseline of its own/);
   await refused(
     "bandit",
