@@ -62,7 +62,10 @@ export function loadScenario(nameOrFile: string, overrides: Overrides = {}): Loa
     const place = locate(settings, "the sweep of", inFile);
     return runsOf(resolveScenario(withOverrides(data, settings), folder, place), settings);
   });
-  return { name: basename(nameOrFile).replace(/\.\w+$/, ""), scenario, folder, runs };
+  const stem = basename(nameOrFile).replace(/\.\w+$/, "");
+  // A file called scenario.yaml is known by its folder.
+  const name = stem === "scenario" ? basename(folder) || stem : stem;
+  return { name, scenario, folder, runs };
 }
 
 /** Checks a scenario and fills in its defaults. No path stays absolute, since logs hold it. */
