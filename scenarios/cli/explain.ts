@@ -1,5 +1,5 @@
 import type { Comparison } from "../../streams/events.ts";
-import { isBelow } from "../../streams/floor.ts";
+import { isBelow, TOLERANCE } from "../../streams/floor.ts";
 import type { Cause, Finding } from "../explain/causes.ts";
 import { SUBJECTS, type WrapperDecision } from "../explain/decisions.ts";
 import { explain, type Explanation, type LabelledStep } from "../explain/explain.ts";
@@ -7,6 +7,7 @@ import type { ChoiceTerm } from "../explain/losses.ts";
 import { scanLog } from "../explain/scan.ts";
 import { apart, figure } from "../explain/words.ts";
 import { counted } from "../report/format.ts";
+import { unrounded } from "../report/spans.ts";
 import { type Column, paragraph, table } from "./layout.ts";
 import { type LogFlags, nextStep, prose, say, sayJson } from "./log_output.ts";
 import { paint, printable } from "./terminal.ts";
@@ -76,7 +77,7 @@ function story(found: Explanation): string[] {
   };
   const drawn = side ? ` Its coin drew the ${side} side, worth ${figure(drawnValue)}.` : "";
   const rounded = (total: number): string =>
-    figure(Math.abs(total) < 1e-12 * episode * Math.abs(floor) ? 0 : total);
+    figure(unrounded(total, TOLERANCE * episode * Math.abs(floor)));
   return [
     `The learner proposed ${proposed.description}${worth}.`,
     ...decisions.flatMap(decision),
@@ -156,7 +157,7 @@ function losses({ losses, omitted }: Explanation): string {
   }
   const { gap, worst, rest } = losses;
   if (worst.length === 0) return "No choice of the policy played lost value against the baseline.";
-  const others = Math.abs(rest) <= 1e-12 * Math.abs(worst[0].value) ? 0 : rest;
+  const others = unrounded(rest, TOLERANCE * Math.abs(worst[0].value));
   return [
     "The choices of the policy played that lost most value against the baseline:",
     table<ChoiceTerm>({ heading: "step", cell: ({ step }) => `${step}` }, [[

@@ -1,10 +1,16 @@
 import type { Estimate, Share } from "../report/estimates.ts";
 import { number } from "../report/format.ts";
+import { unrounded } from "../report/spans.ts";
 
 /** A total or a count: whole when it is large, and to three digits when it is small. */
 export function amount(value: number): string {
   // With the hyphen that other programs read as a minus.
   return number(value).replaceAll("−", "-");
+}
+
+/** A sum of terms whose sizes add up to `size`. What is only rounding, as in -1e-15, is 0. */
+export function totalAmount(total: number, size: number): string {
+  return amount(unrounded(total, 1e-14 * size));
 }
 
 /** Writes values with the decimals that tell these apart: four digits, and three of their spread. */

@@ -6,7 +6,7 @@ import type { LogAccess } from "../explain/reopen.ts";
 import { isHeader } from "../explain/scan.ts";
 import { figure } from "../explain/words.ts";
 import type { PlannedRun } from "../sweep/plan.ts";
-import { amount } from "./figures.ts";
+import { amount, totalAmount } from "./figures.ts";
 import { commandLine } from "./hints.ts";
 import { interruptible } from "./interrupt.ts";
 import { paragraph, table } from "./layout.ts";
@@ -43,10 +43,8 @@ export function nextStep(flags: LogAccess, ...words: readonly (string | number)[
 export function summaryTable(runs: readonly (readonly [heading: string, Summary])[]): string {
   type Row = readonly [name: string, cell: (summary: Summary) => string];
   const monitors = new Set(runs.flatMap(([, { violations }]) => Object.keys(violations)));
-  const total = (value: number, { episodes, baselineValue, optimalValue }: Summary): string => {
-    const size = episodes * (Math.abs(baselineValue) + Math.abs(optimalValue));
-    return amount(Math.abs(value) <= 1e-14 * size ? 0 : value);
-  };
+  const total = (value: number, { episodes, baselineValue, optimalValue }: Summary): string =>
+    totalAmount(value, episodes * (Math.abs(baselineValue) + Math.abs(optimalValue)));
   const rows: Row[] = [
     ["episodes", (s) => amount(s.episodes) + (s.status === "complete" ? "" : ` (${s.status})`)],
     ["guarantee", (s) => s.guarantee + (s.guards.length > 0 ? `: ${s.guards.join(", ")}` : "")],

@@ -1,6 +1,6 @@
 import type { Estimate } from "../report/estimates.ts";
 import type { AgentStatistics, Difference, MonitorStatistics } from "../report/statistics.ts";
-import { amount, margin, share, valueFormat } from "./figures.ts";
+import { amount, margin, share, totalAmount, valueFormat } from "./figures.ts";
 import { type Column, type Section, table } from "./layout.ts";
 import { paint, printable } from "./terminal.ts";
 
@@ -94,10 +94,10 @@ export function valueOf({ baselineValue, optimalValue, floor }: Row): (value: nu
   return valueFormat([baselineValue.mean, optimalValue.mean, floor.mean]);
 }
 
-/** How an agent's totals are written. What is only rounding, as in a slack of -1e-15, is 0. */
+/** How an agent's totals are written. */
 export function totalOf({ baselineValue, optimalValue, episodes }: Row): (total: number) => string {
   const size = Math.max(Math.abs(baselineValue.mean), Math.abs(optimalValue.mean));
-  return (total) => amount(Math.abs(total) <= 1e-14 * size * episodes ? 0 : total);
+  return (total) => totalAmount(total, size * episodes);
 }
 
 export function isBroken({ promised }: MonitorStatistics): boolean {

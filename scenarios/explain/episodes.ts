@@ -7,7 +7,7 @@ import type {
   PolicyCommitted,
   RunEvent,
 } from "../../streams/events.ts";
-import { TOLERANCE } from "../../streams/floor.ts";
+import { roundingOf } from "../../streams/floor.ts";
 import type { MarkovPolicy, Policy } from "../../streams/policy.ts";
 import { Sum } from "../../streams/sum.ts";
 import type { HeaderEvent } from "./scan.ts";
@@ -86,5 +86,5 @@ export function slackOf({ episode, header, gain }: Episode, floor: number = head
 
 /** Whether a slack summed over the run so far is negative by more than rounding explains. */
 export function inDebt({ episode, header }: Episode, slack: number): boolean {
-  return slack < -TOLERANCE * episode * (Math.abs(header.floor) + Math.abs(header.baselineValue));
+  return slack < -episode * roundingOf(header.floor, header.baselineValue);
 }

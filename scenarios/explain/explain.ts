@@ -2,7 +2,7 @@ import type { Environment } from "../../actors/environments/environment.ts";
 import { policyValue } from "../../actors/environments/evaluate.ts";
 import { demandInteger, InputError } from "../../streams/errors.ts";
 import type { EpisodeCompleted, PolicyCommitted } from "../../streams/events.ts";
-import { TOLERANCE } from "../../streams/floor.ts";
+import { roundingOf } from "../../streams/floor.ts";
 import type { Guarantee } from "../../streams/header.ts";
 import type { Policy } from "../../streams/policy.ts";
 import { quiet } from "../assemble.ts";
@@ -118,7 +118,7 @@ export async function explain(
     environment ? valueIn(environment, policy) : null;
   const { episode, header, baseline, committed, played, scored } = last;
   const { agent, seed, guarantee, baselineValue, floor, labels } = header;
-  const rounding = TOLERANCE * (Math.abs(baselineValue) + Math.abs(header.optimalValue));
+  const rounding = roundingOf(baselineValue, header.optimalValue);
   const slack = slackOf(last);
   return {
     agent,

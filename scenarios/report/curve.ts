@@ -5,7 +5,7 @@ import type {
   MixtureChosen,
   RunEvent,
 } from "../../streams/events.ts";
-import { TOLERANCE } from "../../streams/floor.ts";
+import { roundingOf } from "../../streams/floor.ts";
 import type { RunHeader } from "../../streams/header.ts";
 import { type Policy, samePolicy } from "../../streams/policy.ts";
 import { Sum } from "../../streams/sum.ts";
@@ -132,7 +132,7 @@ export class CurveRecorder {
 
   #begin(header: RunHeader, episode: number): void {
     this.#header = header;
-    this.#rounding = TOLERANCE * (Math.abs(header.floor) + Math.abs(header.baselineValue));
+    this.#rounding = roundingOf(header.floor, header.baselineValue);
     this.#floors.push({ episode, floor: header.floor });
   }
 
