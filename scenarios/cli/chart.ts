@@ -1,9 +1,10 @@
 import { isBelow } from "../../streams/floor.ts";
+import { printable } from "../io/printable.ts";
 import { compact } from "../report/spans.ts";
 import type { RunResult } from "../sweep/result.ts";
 import { amount } from "./figures.ts";
 import { narrow, pad, paragraph, type Section, widest } from "./layout.ts";
-import { paint, printable, WIDTH } from "./terminal.ts";
+import { paint, WIDTH } from "./terminal.ts";
 
 const LEVELS = "▁▂▃▄▅▆▇█";
 const UNDER = "×";

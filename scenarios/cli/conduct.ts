@@ -1,7 +1,8 @@
 import process from "node:process";
 import { InputError } from "../../streams/errors.ts";
 import { covers } from "../../streams/header.ts";
-import { counted } from "../report/format.ts";
+import { counted } from "../io/numerals.ts";
+import { printable, printableLines } from "../io/printable.ts";
 import { csvOf, digestOf, type Failure, isFinished } from "../sweep/digest.ts";
 import type { Folder } from "../sweep/folder.ts";
 import { plainError } from "../sweep/messages.ts";
@@ -12,7 +13,7 @@ import { amount } from "./figures.ts";
 import { interruptible } from "./interrupt.ts";
 import { overview } from "./overview.ts";
 import { Progress } from "./progress.ts";
-import { printable, tell } from "./terminal.ts";
+import { tell } from "./terminal.ts";
 
 /** The runs of a folder that have an outcome so far. */
 export type Outcomes = Map<PlannedRun, Outcome>;
@@ -88,7 +89,7 @@ export async function conclude(
     error: ending.failures.get(run)!,
   }));
   const digest = digestOf(plan, results, failures);
-  const text = JSON.stringify(digest, null, 2).split("\n").map(printable).join("\n");
+  const text = printableLines(JSON.stringify(digest, null, 2));
   folder.write("summary.json", text + "\n");
   folder.write("summary.csv", csvOf(digest));
 

@@ -5,12 +5,12 @@ import { SUBJECTS, type WrapperDecision } from "../explain/decisions.ts";
 import { explain, type Explanation, type LabelledStep } from "../explain/explain.ts";
 import type { ChoiceTerm } from "../explain/losses.ts";
 import { scanLog } from "../explain/scan.ts";
-import { apart, figure } from "../explain/words.ts";
-import { counted } from "../report/format.ts";
+import { apart, counted, figure } from "../io/numerals.ts";
+import { printable } from "../io/printable.ts";
 import { unrounded } from "../report/spans.ts";
 import { type Column, paragraph, table } from "./layout.ts";
 import { type LogFlags, nextStep, prose, say, sayJson } from "./log_output.ts";
-import { paint, printable } from "./terminal.ts";
+import { paint } from "./terminal.ts";
 
 export interface ExplainFlags extends LogFlags {
   readonly episode?: number;

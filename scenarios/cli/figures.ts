@@ -1,5 +1,5 @@
+import { number } from "../io/numerals.ts";
 import type { Estimate, Share } from "../report/estimates.ts";
-import { number } from "../report/format.ts";
 import { unrounded } from "../report/spans.ts";
 
 /** A total or a count: whole when it is large, and to three digits when it is small. */

@@ -4,9 +4,10 @@ import { basename, join } from "node:path";
 import process from "node:process";
 import type { RunEvent } from "../../streams/events.ts";
 import { fork } from "../explain/fork.ts";
+import { counted } from "../io/numerals.ts";
+import { printable } from "../io/printable.ts";
 import { asInputError } from "../io/system.ts";
 import { parseSettings } from "../io/yaml.ts";
-import { counted } from "../report/format.ts";
 import {
   attended,
   type LogFlags,
@@ -18,7 +19,7 @@ import {
   summaryTable,
   whyUncertified,
 } from "./log_output.ts";
-import { printable, tell } from "./terminal.ts";
+import { tell } from "./terminal.ts";
 
 export interface ForkFlags extends LogFlags {
   readonly at: number;

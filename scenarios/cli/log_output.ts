@@ -4,14 +4,15 @@ import type { Summary } from "../../streams/summary.ts";
 import type { CarryOnControls } from "../explain/carry_on.ts";
 import type { LogAccess } from "../explain/reopen.ts";
 import { isHeader } from "../explain/scan.ts";
-import { figure } from "../explain/words.ts";
+import { commandLine } from "../io/command_line.ts";
+import { figure } from "../io/numerals.ts";
+import { printable, printableLines } from "../io/printable.ts";
 import type { PlannedRun } from "../sweep/plan.ts";
 import { amount, totalAmount } from "./figures.ts";
-import { commandLine } from "./hints.ts";
 import { interruptible } from "./interrupt.ts";
 import { paragraph, table } from "./layout.ts";
 import { Progress } from "./progress.ts";
-import { printable, tell } from "./terminal.ts";
+import { tell } from "./terminal.ts";
 
 /** The flags that every command on logs takes. */
 export interface LogFlags extends LogAccess {
@@ -24,7 +25,7 @@ export function say(...blocks: readonly (string | false | null)[]): void {
 }
 
 export function sayJson(data: unknown): void {
-  say(JSON.stringify(data, null, 2).split("\n").map(printable).join("\n"));
+  say(printableLines(JSON.stringify(data, null, 2)));
 }
 
 /** A paragraph that may hold a log's text. */

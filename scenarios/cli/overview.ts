@@ -1,4 +1,6 @@
-import { counted, settingsLabel } from "../report/format.ts";
+import { counted } from "../io/numerals.ts";
+import { printable } from "../io/printable.ts";
+import { settingsLabel } from "../report/format.ts";
 import { byAgent, bySetting } from "../report/groups.ts";
 import type { AgentStatistics, Statistics } from "../report/statistics.ts";
 import type { Plan } from "../sweep/plan.ts";
@@ -15,7 +17,7 @@ import {
   totalOf,
   valueOf,
 } from "./tables.ts";
-import { paint, printable } from "./terminal.ts";
+import { paint } from "./terminal.ts";
 
 /** Past this many lines the chart is no longer small, and the report does better. */
 const MAX_CHART_ROWS = 24;

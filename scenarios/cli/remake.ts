@@ -2,6 +2,7 @@ import { existsSync, renameSync, rmSync } from "node:fs";
 import process from "node:process";
 import { closest } from "fastest-levenshtein";
 import { InputError } from "../../streams/errors.ts";
+import { printable } from "../io/printable.ts";
 import { isFinished } from "../sweep/digest.ts";
 import { Folder } from "../sweep/folder.ts";
 import { taskOf } from "../sweep/sweep.ts";
@@ -9,7 +10,7 @@ import { Performer } from "../sweep/task.ts";
 import { interruptible } from "./interrupt.ts";
 import { Progress } from "./progress.ts";
 import { demandReady, type FolderAccess } from "./resume_folder.ts";
-import { printable, tell } from "./terminal.ts";
+import { tell } from "./terminal.ts";
 
 /** Makes the log of one of a folder's runs from its seed, and prints the log's path. */
 export async function remake(dir: string, name: string, flags: FolderAccess): Promise<void> {

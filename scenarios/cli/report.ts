@@ -2,13 +2,13 @@ import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { Summariser } from "../../streams/summary.ts";
 import { readLog } from "../io/log_file.ts";
+import { printable } from "../io/printable.ts";
 import { asInputError } from "../io/system.ts";
 import { CurveRecorder } from "../report/curve.ts";
 
 import { writeReport } from "../report/write.ts";
 import { readResults } from "../sweep/folder.ts";
 import type { RunResult } from "../sweep/result.ts";
-import { printable } from "./terminal.ts";
 
 /** Makes the report on a sweep's folder, or on one log, and prints where it is. */
 export async function report(path: string, flags: { out?: string }): Promise<void> {

@@ -1,6 +1,7 @@
 import { InputError } from "../../streams/errors.ts";
 import { BUILT_IN } from "../builtin/mod.ts";
 import { suggest } from "../component.ts";
+import { commandLine } from "../io/command_line.ts";
 import { parseSettings, parseYaml } from "../io/yaml.ts";
 import { loadScenario } from "../load.ts";
 import { demandVacant, Folder } from "../sweep/folder.ts";
@@ -9,7 +10,6 @@ import { localRunner, queueRunner } from "../sweep/pool.ts";
 import { inspect } from "../sweep/sweep.ts";
 import type { Runner } from "../sweep/task.ts";
 import { conclude, type Outcomes, playMissing } from "./conduct.ts";
-import { commandLine } from "./hints.ts";
 import { pad, paragraph, widest } from "./layout.ts";
 import { paint, tell } from "./terminal.ts";
 

@@ -1,8 +1,9 @@
+import { printable } from "../io/printable.ts";
 import type { Estimate } from "../report/estimates.ts";
 import type { AgentStatistics, Difference, MonitorStatistics } from "../report/statistics.ts";
 import { amount, margin, share, totalAmount, valueFormat } from "./figures.ts";
 import { type Column, type Section, table } from "./layout.ts";
-import { paint, printable } from "./terminal.ts";
+import { paint } from "./terminal.ts";
 
 type Row = AgentStatistics;
 type Sections = readonly Section<Row>[];

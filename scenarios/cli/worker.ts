@@ -1,6 +1,7 @@
+import { printable } from "../io/printable.ts";
 import { work } from "../sweep/queue_worker.ts";
 import { interruptible } from "./interrupt.ts";
-import { printable, tell } from "./terminal.ts";
+import { tell } from "./terminal.ts";
 
 export interface WorkerFlags {
   readonly queue: string;

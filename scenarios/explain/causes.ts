@@ -6,9 +6,9 @@ import {
   type MonitorInfo,
   type WrapperInfo,
 } from "../../streams/header.ts";
+import { apart, figure } from "../io/numerals.ts";
 import { decisionsOf, SUBJECTS, type ValueOf } from "./decisions.ts";
 import { type Episode, inDebt, slackOf } from "./episodes.ts";
-import { apart, figure } from "./words.ts";
 
 /** Why a constraint was broken. `unsound-wrapper` is what is left when nothing else explains it. */
 export type Cause =

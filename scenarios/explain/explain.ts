@@ -9,6 +9,7 @@ import { quiet } from "../assemble.ts";
 import { ENVIRONMENTS } from "../catalogue_environments.ts";
 import { create } from "../component.ts";
 import { readLog } from "../io/log_file.ts";
+import { figure } from "../io/numerals.ts";
 import { type Finding, Inquiry } from "./causes.ts";
 import { decisionsOf, proposedValue, type WrapperDecision } from "./decisions.ts";
 import { firstMismatch } from "./difference.ts";
@@ -22,7 +23,6 @@ import {
   scenarioOf,
   trustedFiles,
 } from "./reopen.ts";
-import { figure } from "./words.ts";
 
 /** Options of {@linkcode explain}. */
 export interface ExplainOptions extends ReopenOptions {

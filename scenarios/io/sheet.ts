@@ -4,9 +4,10 @@ import type { Context } from "../component.ts";
 import { eachRecord } from "./csv.ts";
 import { findHeader, type Header, keyOf } from "./header.ts";
 import { type DecimalMark, flagOf, plainNumber, type Readings, readingsOf } from "./numbers.ts";
+import { counted } from "./numerals.ts";
 import { readText } from "./text.ts";
 import { Filter, passes, whyNothing } from "./where.ts";
-import { many, plain, quote, some } from "./words.ts";
+import { plain, quote, some } from "./words.ts";
 
 /** A CSV file as a scenario names it. */
 export interface Source {
@@ -120,10 +121,10 @@ export class Sheet {
     const { titles } = this.header;
     this.#context.note(
       [
-        `${this.name}: read ${many(kept, "row")}`,
+        `${this.name}: read ${counted(kept, "row")}`,
         kept < all && `where left out ${(all - kept).toLocaleString("en")}`,
-        titles > 0 && `skipped ${many(titles, "line")} above the header`,
-        repeats > 0 && `skipped ${many(repeats, "repeat")} of the header`,
+        titles > 0 && `skipped ${counted(titles, "line")} above the header`,
+        repeats > 0 && `skipped ${counted(repeats, "repeat")} of the header`,
         this.#inferred && `took ${this.#inferred}`,
         ignored.length > 0 && `ignored ${some(ignored.map(quote))}`,
       ].filter(Boolean).join("; "),

@@ -17,11 +17,6 @@ export function some(items: readonly string[], total: number = items.length): st
   return shown.join(", ") + (total > shown.length ? ` and ${total - shown.length} more` : "");
 }
 
-/** A count and its noun: "1 row", "2,000 rows". */
-export function many(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** A number, to as many figures as a message needs. */
 export function round(value: number, figures: number = 4): number {
   return Number(value.toPrecision(figures));

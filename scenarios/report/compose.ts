@@ -1,8 +1,9 @@
+import { counted } from "../io/numerals.ts";
 import type { RunResult } from "../sweep/result.ts";
 import { type Chart, coloursOf } from "./chart.ts";
 import { draw, type Figure } from "./draw.ts";
 import { episodeCharts } from "./episode_charts.ts";
-import { counted, settingsLabel } from "./format.ts";
+import { settingsLabel } from "./format.ts";
 import { bySetting } from "./groups.ts";
 import type { Report, Section } from "./page.ts";
 import { statisticsOf } from "./statistics.ts";

@@ -1,3 +1,4 @@
+import { counted, number } from "../io/numerals.ts";
 import type { RunResult } from "../sweep/result.ts";
 import type { BoundCurve } from "./bound_curve.ts";
 import {
@@ -12,7 +13,7 @@ import {
   SIZES,
 } from "./chart.ts";
 import { meanOf } from "./estimates.ts";
-import { counted, number, range } from "./format.ts";
+import { range } from "./format.ts";
 import { byAgent, leastBy } from "./groups.ts";
 import {
   band,

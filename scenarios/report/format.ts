@@ -1,39 +1,10 @@
-import { printable as withoutControls } from "../cli/terminal.ts";
+import { number } from "../io/numerals.ts";
+import { printable as withoutControls } from "../io/printable.ts";
 import type { Estimate, Share } from "./estimates.ts";
 import { leastBy } from "./groups.ts";
 
-const formats = new Map<number, Intl.NumberFormat>();
-
-/** A number to `digits` significant digits, but never short of its whole part. */
-export function number(value: number, digits: number = 3): string {
-  const size = Math.abs(value);
-  if (size !== 0 && (size < 1e-6 || size >= 1e15)) {
-    return value.toExponential(digits - 1).replaceAll("-", "−");
-  }
-  if (!formats.has(digits)) {
-    const options = { maximumSignificantDigits: digits, maximumFractionDigits: 0 };
-    formats.set(
-      digits,
-      new Intl.NumberFormat("en", { ...options, roundingPriority: "morePrecision" }),
-    );
-  }
-  // Adding 0 turns −0 into 0.
-  return formats.get(digits)!.format(value + 0).replace("-", "−");
-}
-
-/** The fewest significant digits, from 3, that tell these values apart. */
-export function digitsFor(values: readonly number[]): number {
-  const apart = (digits: number): number => new Set(values.map((v) => number(v, digits))).size;
-  return [3, 4, 5, 6, 7].find((digits) => apart(digits) === apart(8)) ?? 8;
-}
-
 export function percent(share: number, digits: number = 2): string {
   return `${number(100 * share, digits)}%`;
-}
-
-/** "1 run", "20 runs". */
-export function counted(count: number, noun: string): string {
-  return `${number(count)} ${noun}${number(count) === "1" ? "" : "s"}`;
 }
 
 export function range(low: number, high: number, digits: number = 3): string {

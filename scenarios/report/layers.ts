@@ -1,4 +1,5 @@
 import type { Guarantee } from "../../streams/header.ts";
+import { number } from "../io/numerals.ts";
 import {
   type Colours,
   type Encoding,
@@ -9,7 +10,7 @@ import {
   RED,
   short,
 } from "./chart.ts";
-import { number, printable } from "./format.ts";
+import { printable } from "./format.ts";
 import { leastBy } from "./groups.ts";
 import type { Point } from "./series.ts";
 import { describe, type Violation } from "./violations.ts";

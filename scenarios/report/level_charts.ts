@@ -1,7 +1,7 @@
+import { digitsFor, number } from "../io/numerals.ts";
 import type { RunResult } from "../sweep/result.ts";
 import { type Chart, type Colours, short, SIZES } from "./chart.ts";
 import { meanOf } from "./estimates.ts";
-import { digitsFor, number } from "./format.ts";
 import { leastBy } from "./groups.ts";
 import {
   band,

@@ -1,5 +1,6 @@
+import { number } from "../io/numerals.ts";
 import type { RunResult } from "../sweep/result.ts";
-import { inRuns, listed, number, percent, sentences } from "./format.ts";
+import { inRuns, listed, percent, sentences } from "./format.ts";
 import { leastBy } from "./groups.ts";
 import type { AgentStatistics, MonitorStatistics } from "./statistics.ts";
 

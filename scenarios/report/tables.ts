@@ -1,6 +1,7 @@
+import { counted, number } from "../io/numerals.ts";
 import type { Colours } from "./chart.ts";
 import type { Estimate, Share } from "./estimates.ts";
-import { counted, number, percent, range, settingsLabel } from "./format.ts";
+import { percent, range, settingsLabel } from "./format.ts";
 import { type Content, type Markup, markup } from "./html.ts";
 import type { AgentStatistics, Difference } from "./statistics.ts";
 

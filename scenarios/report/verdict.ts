@@ -1,19 +1,9 @@
 import type { Guarantee } from "../../streams/header.ts";
 import type { Summary } from "../../streams/summary.ts";
+import { counted, digitsFor, number } from "../io/numerals.ts";
 import type { RunResult } from "../sweep/result.ts";
 import type { Share } from "./estimates.ts";
-import {
-  counted,
-  digitsFor,
-  gains,
-  inRuns,
-  listed,
-  number,
-  percent,
-  sentences,
-  settingsLabel,
-  spread,
-} from "./format.ts";
+import { gains, inRuns, listed, percent, sentences, settingsLabel, spread } from "./format.ts";
 import { byAgent, leastBy } from "./groups.ts";
 import { promiseOf, unpromised, watchedInFull } from "./promises.ts";
 import { type AgentStatistics, agentStatistics } from "./statistics.ts";

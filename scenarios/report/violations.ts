@@ -1,8 +1,9 @@
 import { covers, type Guarantee, type MonitorInfo } from "../../streams/header.ts";
-import { commandLine } from "../cli/hints.ts";
+import { commandLine } from "../io/command_line.ts";
+import { counted, digitsFor, number } from "../io/numerals.ts";
 import type { RunResult } from "../sweep/result.ts";
 import type { Breach } from "./curve.ts";
-import { counted, digitsFor, number, printable } from "./format.ts";
+import { printable } from "./format.ts";
 import { leastBy } from "./groups.ts";
 
 /** Violations that one mark stands for: of one agent, monitor and promise, and close in time. */

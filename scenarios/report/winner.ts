@@ -1,7 +1,8 @@
 import { isBelow } from "../../streams/floor.ts";
+import { number } from "../io/numerals.ts";
 import type { RunResult } from "../sweep/result.ts";
 import type { Share } from "./estimates.ts";
-import { gains, inRuns, listed, number, sentences, spread } from "./format.ts";
+import { gains, inRuns, listed, sentences, spread } from "./format.ts";
 import { leastBy } from "./groups.ts";
 import type { AgentStatistics, WinnerStatistics } from "./statistics.ts";
 import type { Verdict } from "./verdict.ts";

@@ -12,7 +12,7 @@ import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../../streams/errors.ts";
 import { dataDirOf } from "../assemble.ts";
 import { check } from "../check.ts";
-import { commandLine } from "../cli/hints.ts";
+import { commandLine } from "../io/command_line.ts";
 import { asInputError } from "../io/system.ts";
 import { runsOf } from "../load.ts";
 import { scenarioSchema } from "../schema.ts";

@@ -1,5 +1,6 @@
 import type { Context } from "../../component.ts";
-import { many, plain, quote, round, some } from "../words.ts";
+import { counted } from "../numerals.ts";
+import { plain, quote, round, some } from "../words.ts";
 import type { Arm, ArmData } from "./arm_totals.ts";
 
 /** An arm with fewer trials, or fewer successes or failures, gets a warning. */
@@ -20,7 +21,7 @@ export function reportArms(data: ArmData, resample: boolean, { note, warn }: Con
   const { file, arms, binary } = data;
   const isLong = arms.length > LISTED;
   const listed = isLong ? arms.toSorted((a, b) => b.mean - a.mean).slice(0, LISTED / 2) : arms;
-  const title = `${file}: ${many(arms.length, "arm")}` +
+  const title = `${file}: ${counted(arms.length, "arm")}` +
     (isLong ? `, of which the ${listed.length} best` : "");
   note([title, ...aligned(listed.map((arm) => cellsOf(arm, binary)), binary)].join("\n"));
   note(
@@ -37,7 +38,7 @@ export function reportArms(data: ArmData, resample: boolean, { note, warn }: Con
   );
   if (thin.length === 0) return;
   warn(
-    `${file}: too little data for ${thin.length} of ${many(arms.length, "arm")} ` +
+    `${file}: too little data for ${thin.length} of ${counted(arms.length, "arm")} ` +
       `(${some(thin.map(({ name }) => quote(name)))}): under ${FEW_TRIALS} trials` +
       (binary ? `, or under ${FEW_SUCCESSES} successes or failures` : "") +
       (resample

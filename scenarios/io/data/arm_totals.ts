@@ -1,7 +1,8 @@
 import { InputError } from "../../../streams/errors.ts";
 import type { Context } from "../../component.ts";
+import { counted } from "../numerals.ts";
 import { Sheet, type Source } from "../sheet.ts";
-import { many, quote, some } from "../words.ts";
+import { quote, some } from "../words.ts";
 import { ARM_COLUMNS } from "./columns.ts";
 import { Labels } from "./labels.ts";
 
@@ -64,7 +65,7 @@ export function readArms({ file, columns, where, decimal }: Source, context: Con
       lastLine = sheet.line;
       arm.push(labels.add(sheet, "arm"));
       if (labels.names.length > MAX_ARMS) {
-        sheet.fail(`this is past the limit of ${many(MAX_ARMS, "arm")}; pick some with where`);
+        sheet.fail(`this is past the limit of ${counted(MAX_ARMS, "arm")}; pick some with where`);
       }
       if (line.length < labels.names.length) line.push(sheet.line);
       if (form === "decisions") reward.push(sheet.number("reward"));

@@ -7,8 +7,9 @@ import {
 } from "../../../actors/environments/define.ts";
 import type { Environment } from "../../../actors/environments/environment.ts";
 import type { Context } from "../../component.ts";
+import { counted } from "../numerals.ts";
 import type { Source } from "../sheet.ts";
-import { many, quote, round, some } from "../words.ts";
+import { quote, round, some } from "../words.ts";
 import { type Episodes, readEpisodes } from "./episodes.ts";
 import { defineFrom, type FeatureOptions } from "./features.ts";
 import { Groups } from "./groups.ts";
@@ -94,7 +95,9 @@ export function estimatedEnvironment(options: EstimateOptions, context: Context)
   reportCoverage(data, groups, acts, ends, horizon, context);
   if (borrowed > 0) {
     context.warn(
-      `${file}: in ${many(borrowed, "case")} a state and action have no rows at some step, and ` +
+      `${file}: in ${
+        counted(borrowed, "case")
+      } a state and action have no rows at some step, and ` +
         `take their estimate from all steps together`,
     );
   }
@@ -112,9 +115,11 @@ function reportCoverage(
 ): void {
   const mean = reward.reduce((a, b) => a + b) / episodes.length;
   note(
-    `${file}: ${many(episodes.length, "episode")} of up to ${many(longest, "step")}, with a mean ` +
-      `return of ${round(mean)}; ${many(acts.length, "state")}, ` +
-      many(actions.names.length, "action"),
+    `${file}: ${counted(episodes.length, "episode")} of up to ${
+      counted(longest, "step")
+    }, with a mean ` +
+      `return of ${round(mean)}; ${counted(acts.length, "state")}, ` +
+      counted(actions.names.length, "action"),
   );
   note(
     "The simulation takes the frequencies in these rows as the truth, so a guarantee holds " +
@@ -132,7 +137,7 @@ function reportCoverage(
     }
   });
   const share = ({ count, first }: typeof thin): string =>
-    `${count} of ${many(pairs, "pair")} of a state and an action (${some(first, count)})`;
+    `${count} of ${counted(pairs, "pair")} of a state and an action (${some(first, count)})`;
   if (unseen.count > 0) {
     warn(`${file}: no rows for ${share(unseen)}; the simulation does not offer those actions`);
   }
@@ -150,11 +155,13 @@ function reportCoverage(
   const short = episodes.filter((rows) => rows.length < longest).length;
   if (done.length === 0 && short > 0) {
     warn(
-      `${file} has no done column, so ${many(short, "episode")} of under ${longest} steps count ` +
+      `${file} has no done column, so ${
+        counted(short, "episode")
+      } of under ${longest} steps count ` +
         `as having ended; add the column if some were only cut off`,
     );
   }
   if (horizon > longest) {
-    warn(`${file}: no episode has over ${many(longest, "step")}, and the horizon is ${horizon}`);
+    warn(`${file}: no episode has over ${counted(longest, "step")}, and the horizon is ${horizon}`);
   }
 }

@@ -8,8 +8,9 @@ import type { Environment } from "../../../actors/environments/environment.ts";
 import { InputError } from "../../../streams/errors.ts";
 import type { Context } from "../../component.ts";
 import { keyOf } from "../header.ts";
+import { counted } from "../numerals.ts";
 import { Sheet, type Source } from "../sheet.ts";
-import { many, plain, quote, some } from "../words.ts";
+import { plain, quote, some } from "../words.ts";
 import { beside, PAIR_COLUMNS } from "./columns.ts";
 import { Labels } from "./labels.ts";
 
@@ -88,10 +89,10 @@ function readFeatures(
   if (strangers.length > 0) {
     context.warn(
       `${sheet.name}:${strangers[0]}: the environment has no such state or action, so this row ` +
-        `is not used (${many(strangers.length, "such row")} in all)`,
+        `is not used (${counted(strangers.length, "such row")} in all)`,
     );
   }
-  context.note(`${sheet.name}: ${many(names.length, "feature")}: ${some(names.map(plain))}`);
+  context.note(`${sheet.name}: ${counted(names.length, "feature")}: ${some(names.map(plain))}`);
   return (state, action) => {
     const row = rows.get(state * actionNames.length + action);
     if (row) return row.vector;

@@ -4,8 +4,9 @@ import { isBelow } from "../../../streams/floor.ts";
 import { atStep } from "../../../streams/policy.ts";
 import { demandBandit, type Problem, type Trajectory } from "../../../streams/problem.ts";
 import type { RunContext } from "../../options.ts";
+import { counted } from "../numerals.ts";
 import type { Source } from "../sheet.ts";
-import { many, quote } from "../words.ts";
+import { quote } from "../words.ts";
 import { type Arm, type ArmData, readArms } from "./arm_totals.ts";
 import { demandTrials } from "./arms.ts";
 import { readEpisodes } from "./episodes.ts";
@@ -68,8 +69,10 @@ export function trajectoriesIn(source: Source, context: RunContext): Iterable<Tr
   const long = episodes.filter((rows) => rows.length > problem.horizon).length;
   if (long > 0) {
     context.warn(
-      `${file}: only the first ${many(problem.horizon, "step")} of an episode fit the horizon, ` +
-        `which cuts ${many(long, "episode")} short`,
+      `${file}: only the first ${
+        counted(problem.horizon, "step")
+      } of an episode fit the horizon, ` +
+        `which cuts ${counted(long, "episode")} short`,
     );
   }
   return { [Symbol.iterator]: () => episodes.values().map(trajectoryOf) };
@@ -123,7 +126,7 @@ export function pullsIn(source: Source, context: RunContext): Iterable<Trajector
   const trials = arms.reduce((sum, arm) => sum + arm.trials, 0);
   if (trials > MAX_HISTORY) {
     throw new InputError(
-      `${file} stands for ${many(trials, "trial")}, and the limit for history is ` +
+      `${file} stands for ${counted(trials, "trial")}, and the limit for history is ` +
         `${MAX_HISTORY.toLocaleString("en")}; keep fewer with where`,
     );
   }

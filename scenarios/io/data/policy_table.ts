@@ -1,8 +1,9 @@
 import { InputError } from "../../../streams/errors.ts";
 import type { MarkovPolicy } from "../../../streams/policy.ts";
 import type { RunContext } from "../../options.ts";
+import { counted } from "../numerals.ts";
 import { Sheet, type Source } from "../sheet.ts";
-import { many, quote, some } from "../words.ts";
+import { quote, some } from "../words.ts";
 import { countFromZero, POLICY_COLUMNS } from "./columns.ts";
 import { Labels } from "./labels.ts";
 import { Shares } from "./shares.ts";
@@ -63,7 +64,7 @@ export function tablePolicy(source: Source, context: RunContext): MarkovPolicy {
   sums.report(context);
   if (unused > 0) {
     context.warn(
-      `${sheet.name}: ${many(unused, "row")} went unused, for states in which the environment ` +
+      `${sheet.name}: ${counted(unused, "row")} went unused, for states in which the environment ` +
         `has no actions${count > problem.horizon ? " or steps past its horizon" : ""}`,
     );
   }

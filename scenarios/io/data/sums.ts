@@ -1,6 +1,7 @@
 import { InputError } from "../../../streams/errors.ts";
 import type { Context } from "../../component.ts";
-import { many, round } from "../words.ts";
+import { counted } from "../numerals.ts";
+import { round } from "../words.ts";
 
 /** How far from 1 typed probabilities may sum and still be rescaled: enough for 0.33 three times. */
 export const SUM_TOLERANCE = 0.01;
@@ -30,7 +31,7 @@ export class Sums {
 
   report({ warn }: Context): void {
     if (this.#rounded === 0) return;
-    const others = this.#rounded > 1 ? `, as were ${many(this.#rounded - 1, "other set")}` : "";
+    const others = this.#rounded > 1 ? `, as were ${counted(this.#rounded - 1, "other set")}` : "";
     warn(`${this.#worst.text}, and were rescaled to sum to 1${others}`);
   }
 }

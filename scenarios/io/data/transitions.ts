@@ -8,8 +8,9 @@ import {
 import type { Environment } from "../../../actors/environments/environment.ts";
 import { InputError } from "../../../streams/errors.ts";
 import type { Context } from "../../component.ts";
+import { counted } from "../numerals.ts";
 import { Sheet, type Source } from "../sheet.ts";
-import { many, quote } from "../words.ts";
+import { quote } from "../words.ts";
 import {
   beside,
   countFromZero,
@@ -82,7 +83,7 @@ export function tableEnvironment(options: TableOptions, context: Context): Envir
   if (closed.length > 0) {
     context.warn(
       `${sheet.name}:${closed[0]}: the probabilities for this state and action are all 0, so the ` +
-        `action is not open there (${many(closed.length, "such pair")} in all)`,
+        `action is not open there (${counted(closed.length, "such pair")} in all)`,
     );
   }
 
@@ -106,7 +107,7 @@ export function tableEnvironment(options: TableOptions, context: Context): Envir
     context.warn(`${sheet.name} has ${count} steps, and the horizon uses the first ${horizon}`);
   }
   context.note(
-    `${sheet.name}: ${many(states.length, "state")}, ${many(actions.length, "action")}` +
+    `${sheet.name}: ${counted(states.length, "state")}, ${counted(actions.length, "action")}` +
       (byStep ? `, changing by step, from step ${first}` : ""),
   );
   const isNoisyBandit = horizon === 1 && noise !== undefined;
