@@ -1,12 +1,12 @@
-import { randomBytes } from "node:crypto";
-import { mkdirSync, readdirSync, rmdirSync } from "node:fs";
+import { readdirSync, rmdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import process from "node:process";
 import type { RunEvent } from "../../streams/events.ts";
 import { fork } from "../explain/fork.ts";
+import { makeFolder, newFolder } from "../io/folders.ts";
+import { stemOf } from "../io/log_file.ts";
 import { counted } from "../io/numerals.ts";
 import { printable } from "../io/printable.ts";
-import { asInputError } from "../io/system.ts";
 import { parseSettings } from "../io/yaml.ts";
 import {
   attended,
@@ -31,8 +31,9 @@ export interface ForkFlags extends LogFlags {
 export async function forkCommand(parent: string, flags: ForkFlags): Promise<void> {
   const { at, data, allowModules } = flags;
   const set = parseSettings(flags.set ?? []);
-  const name = `${basename(parent).replace(/(\.jsonl)?(\.gz)?$/, "")}-fork-${at}`;
-  const dir = flags.out ?? join("runs", `${name}-${randomBytes(3).toString("hex")}`);
+  const name = `${stemOf(basename(parent))}-fork-${at}`;
+  const dir = flags.out ?? newFolder(name);
+  const isOwn = flags.out === undefined || makeFolder(dir);
   const log = join(dir, `${name}.jsonl.gz`);
   let inherited = 0;
   let firstNew: number | undefined;
@@ -43,12 +44,14 @@ export async function forkCommand(parent: string, flags: ForkFlags): Promise<voi
     else firstNew ??= event.episode;
   }
 
-  const outcome = await inFolder(dir, () =>
-    attended((controls) => {
-      const onEvent = (event: RunEvent): void => (count(event), controls.onEvent?.(event));
-      return fork(parent, { at, set, log, data, allowModules, ...controls, onEvent })
-        .catch((error) => controls.signal?.reason === error ? undefined : Promise.reject(error));
-    }));
+  const outcome = await attended((controls) => {
+    const onEvent = (event: RunEvent): void => (count(event), controls.onEvent?.(event));
+    return fork(parent, { at, set, log, data, allowModules, ...controls, onEvent })
+      .catch((error) => controls.signal?.reason === error ? undefined : Promise.reject(error));
+  }).finally(() => {
+    // A fork that was refused or stopped early leaves no empty folder behind.
+    if (isOwn && readdirSync(dir).length === 0) rmdirSync(dir);
+  });
   if (!outcome) {
     tell("Stopped before the fork began; nothing was written.");
     process.exitCode = 130;
@@ -74,19 +77,4 @@ export async function forkCommand(parent: string, flags: ForkFlags): Promise<voi
     );
   }
   noteStop(log, outcome.fork, access);
-}
-
-/** Makes a folder for some work, and takes it away again if nothing came of that. */
-async function inFolder<Result>(dir: string, work: () => Promise<Result>): Promise<Result> {
-  let made: string | undefined;
-  try {
-    made = mkdirSync(dir, { recursive: true });
-  } catch (error) {
-    throw asInputError(error, `create the folder ${dir}`);
-  }
-  try {
-    return await work();
-  } finally {
-    if (made && readdirSync(dir).length === 0) rmdirSync(dir);
-  }
 }

@@ -1,11 +1,10 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { Summariser } from "../../streams/summary.ts";
-import { readLog } from "../io/log_file.ts";
+import { readLog, stemOf } from "../io/log_file.ts";
 import { printable } from "../io/printable.ts";
 import { asInputError } from "../io/system.ts";
 import { CurveRecorder } from "../report/curve.ts";
-
 import { writeReport } from "../report/write.ts";
 import { readResults } from "../sweep/folder.ts";
 import type { RunResult } from "../sweep/result.ts";
@@ -18,7 +17,7 @@ export async function report(path: string, flags: { out?: string }): Promise<voi
     page = await writeReport(flags.out ?? path, name, results);
   } else {
     // The log's own folder may hold the report on its whole sweep.
-    const stem = path.replace(/(\.jsonl)?(\.gz)?$/, "");
+    const stem = stemOf(path);
     page = await writeReport(flags.out ?? `${stem}-report`, basename(stem), [await resultOf(path)]);
   }
   console.log(printable(page));

@@ -82,6 +82,11 @@ export class LogFile implements LogSink {
   }
 }
 
+/** A log's path without its ending. */
+export function stemOf(path: string): string {
+  return path.replace(/(\.jsonl)?(\.gz)?$/, "");
+}
+
 function isGzipped(path: string): boolean {
   return path.endsWith(".gz");
 }

@@ -13,6 +13,7 @@ import { InputError } from "../../streams/errors.ts";
 import { dataDirOf } from "../assemble.ts";
 import { check } from "../check.ts";
 import { commandLine } from "../io/command_line.ts";
+import { newFolder } from "../io/folders.ts";
 import { asInputError } from "../io/system.ts";
 import { runsOf } from "../load.ts";
 import { scenarioSchema } from "../schema.ts";
@@ -70,7 +71,7 @@ export class Folder {
 
   /** Begins a sweep in `out`, which must be new or empty; by default, in a new folder under runs/. */
   static create(out: string | undefined, plan: Plan, wishes: Wishes): Folder {
-    const dir = out ?? newFolder(plan.name);
+    const dir = out ?? newFolder(slugOf(plan.name));
     demandVacant(dir);
     const path = join(dir, PLAN);
     const { name, description, files } = plan;
@@ -184,22 +185,6 @@ export function demandVacant(dir: string): void {
     `--out ${dir} is not empty, and output never goes over earlier files; name a new folder` +
       (resumable ? `, or finish that sweep with ${commandLine("resume", dir)}` : ""),
   );
-}
-
-function newFolder(name: string): string {
-  const time = new Date().toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
-  const stem = join("runs", `${slugOf(name)}-${time}`);
-  for (let count = 1;; count++) {
-    const dir = count === 1 ? stem : `${stem}-${count}`;
-    try {
-      mkdirSync("runs", { recursive: true });
-      // Making the folder is what claims it, should two sweeps begin in the same second.
-      mkdirSync(dir);
-      return dir;
-    } catch (error) {
-      if (!existsSync(dir)) throw asInputError(error, `create the folder ${dir}`);
-    }
-  }
 }
 
 function resultFile({ name }: PlannedRun): string {

@@ -49,6 +49,7 @@ testIn("the fork that explain suggests ends the violations", async (dir) => {
   const forked = await belay(dir, ...words.slice(1));
   assert.match(forked.stdout, /violations of per-episode +[1-9]\d* +0\n/);
   const [, log] = /The fork's log is (runs.*)/.exec(forked.stdout)!;
+  assert.match(log, /^runs\/run-fork-\d+-\d{8}-\d{6}\/run-fork-\d+\.jsonl\.gz$/);
   assert.equal((await verify(join(dir, log))).verdict, "verified");
 });
 
