@@ -99,12 +99,10 @@ export function describe({ run, breach, promise, count, runs, within }: Violatio
   ].map(printable);
 }
 
-function howToExplain({ log, remake }: RunResult, episode: number): string[] {
-  const explain = `$ ${commandLine("explain", log ?? "LOG", "--episode", episode)}`;
-  if (log !== null) return [explain];
-  return remake === null ? ["No log was kept. Run it again with one, and then:", explain] : [
-    "No log was kept. This makes it again, and prints the LOG to explain:",
-    `$ ${remake}`,
-    explain,
-  ];
+function howToExplain({ log, remake, remadeLog }: RunResult, episode: number): string[] {
+  const path = log ?? remadeLog;
+  if (path === undefined) return ["No log was kept."];
+  const explain = `$ ${commandLine("explain", path, "--episode", episode)}`;
+  if (remake === null) return [explain];
+  return ["No log was kept. The first command makes it again:", `$ ${remake}`, explain];
 }

@@ -141,7 +141,8 @@ export class Folder {
   resultOf(run: PlannedRun, outcome: Outcome): RunResult {
     const log = this.logOf(run);
     if (existsSync(log)) return { ...outcome, log, remake: null };
-    return { ...outcome, log: null, remake: this.command("remake", this.dir, run.name) };
+    const remake = this.command("remake", this.dir, run.name);
+    return { ...outcome, log: null, remake, remadeLog: log };
   }
 
   /** A command on this folder or its logs, with leave to run the modules that the user ran before. */

@@ -15,4 +15,6 @@ export interface RunResult {
   readonly log: string | null;
   /** The command that makes the run's log again from its seed; null when there is none. */
   readonly remake: string | null;
+  /** Where that command puts the log. */
+  readonly remadeLog?: string;
 }

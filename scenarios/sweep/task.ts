@@ -29,7 +29,7 @@ export type RunnerControls = Controls & { readonly onNote?: (text: string) => vo
 export class RunnerLost extends Error {}
 
 /** What a run came to, apart from where its log is. */
-export type Outcome = Omit<RunResult, "log" | "remake">;
+export type Outcome = Pick<RunResult, "summary" | "header" | "curve">;
 
 /** What assembling a run, without playing it, showed. */
 export interface Inspection {

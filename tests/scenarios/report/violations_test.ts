@@ -36,9 +36,15 @@ Deno.test("a mark gives the deepest violation's numbers, and the way to explain 
   assert.match(lines[4], /^\$ .* explain runs\/free-2\.jsonl\.gz --episode 2$/);
   const unlogged = describe({
     ...mark,
-    run: { ...mark.run, log: null, remake: "belay remake out free-2" },
+    run: {
+      ...mark.run,
+      log: null,
+      remake: "belay remake out free-2",
+      remadeLog: "out/free-2.jsonl.gz",
+    },
   });
   assert.equal(unlogged.at(-2), "$ belay remake out free-2");
+  assert.match(unlogged.at(-1)!, /^\$ .* explain out\/free-2\.jsonl\.gz --episode 2$/);
 });
 
 Deno.test("a cumulative violation is given as a total too", () => {
