@@ -1,7 +1,7 @@
-import { existsSync } from "node:fs";
 import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../../streams/errors.ts";
 import { Files } from "../io/files.ts";
+import { demandTrusted } from "../io/trust.ts";
 import { pathsOf } from "../paths.ts";
 import { Folder } from "../sweep/folder.ts";
 import { oneOfEach, type PlannedRun } from "../sweep/plan.ts";
@@ -47,28 +47,9 @@ export function demandReady(
   runs: readonly PlannedRun[],
   { allowModules }: FolderAccess,
 ): void {
-  const files = Files.under(plan.source);
-  for (const { path, role } of pathsOf(oneOfEach(runs).map(({ scenario }) => scenario))) {
-    const name = files.nameOf(path);
-    if (role === "module" && !allowModules) {
-      throw new InputError(
-        `${dir}: this would run code that the folder names (${name}); if you trust it, pass ` +
-          `--allow-modules`,
-      );
-    }
-    if (!existsSync(files.locate(path))) {
-      throw new InputError(
-        `${dir}: the sweep reads "${path}", which is not at ${name}; give --data with the folder ` +
-          `that the scenario's paths start from`,
-      );
-    }
-    if (plan.files.find((file) => file.path === path)?.sha256 !== files.sha256(path)) {
-      throw new InputError(
-        `${dir}: ${name} has changed since the sweep began; put the original back, or give ` +
-          `--data with a folder that holds it`,
-      );
-    }
-  }
+  const named = pathsOf(oneOfEach(runs).map(({ scenario }) => scenario));
+  const recorded = { holder: "folder", place: dir, files: plan.files } as const;
+  demandTrusted(Files.under(plan.source), named, recorded, allowModules);
   if (runs.length > 0 && version !== manifest.version) {
     tell(`warning: Belay ${version} began this sweep, and ${manifest.version} may play otherwise`);
   }

@@ -1,9 +1,9 @@
-import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { InputError } from "../../streams/errors.ts";
 import type { RunHeader } from "../../streams/header.ts";
 import { assemble, quiet } from "../assemble.ts";
 import { Files } from "../io/files.ts";
+import { demandTrusted } from "../io/trust.ts";
 import { resolveScenario } from "../load.ts";
 import { pathsOf } from "../paths.ts";
 import { prepare, type PreparedRun, type RunOptions } from "../prepare.ts";
@@ -24,9 +24,6 @@ export interface ReopenOptions extends LogAccess {
   /** The parts of a run that was put together in code, whose log holds no scenario. */
   readonly parts?: RunOptions;
 }
-
-/** A file that is no longer the one that the run read. */
-export class ChangedFile extends InputError {}
 
 /** Where a header stands in its log, for messages. */
 export function placeOf(log: string, header: HeaderEvent): string {
@@ -61,41 +58,9 @@ export function trustedFiles(
   access: LogAccess,
 ): Files {
   const files = Files.under(folderOf(log, header, access));
-  const place = placeOf(log, header);
-  const named = pathsOf(part);
-  const modules = named.filter(({ role }) => role === "module");
-  if (modules.length > 0 && !access.allowModules) {
-    const names = modules.map(({ path }) => files.nameOf(path)).join(", ");
-    throw new InputError(
-      `${place}: this would run code that the log names (${names}); if you trust it, pass ` +
-        `--allow-modules (allowModules in the library)`,
-    );
-  }
-  for (const { path } of named) {
-    if (!isFile(files.locate(path))) {
-      throw new InputError(
-        `${place}: the run read "${path}", which is not at ${files.nameOf(path)}; give --data ` +
-          `with the folder that the scenario's paths start from`,
-      );
-    }
-    const recorded = header.files.find((file) => file.path === path)?.sha256 ?? "not recorded";
-    if (recorded === files.sha256(path)) continue;
-    throw new ChangedFile(
-      `${place}: ${files.nameOf(path)} has changed since the run: its SHA-256 was ` +
-        `${recorded.slice(0, 12)}, and is ${files.sha256(path).slice(0, 12)}; put the original ` +
-        `back, or give --data with a folder that holds it`,
-    );
-  }
+  const manifest = { holder: "log", place: placeOf(log, header), files: header.files } as const;
+  demandTrusted(files, pathsOf(part), manifest, access.allowModules);
   return files;
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch (error) {
-    if (error instanceof Deno.errors.NotCapable) throw error;
-    return false;
-  }
 }
 
 /** The caller's parts, if they stand in for the header's scenario. */

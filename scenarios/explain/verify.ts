@@ -3,13 +3,14 @@ import { InputError } from "../../streams/errors.ts";
 import { ALL_EVENTS, type RunEvent, type RunForked } from "../../streams/events.ts";
 import { type Policy, samePolicy } from "../../streams/policy.ts";
 import { readLog } from "../io/log_file.ts";
+import { ChangedFile } from "../io/trust.ts";
 import { resolveScenario } from "../load.ts";
 import { withOverrides } from "../overrides.ts";
 import { mapPaths } from "../paths.ts";
 import type { PreparedRun, RunOptions } from "../prepare.ts";
 import { describeMismatch, firstMismatch, type Mismatch } from "./difference.ts";
 import { expectedHeader } from "./fork_header.ts";
-import { ChangedFile, headerMismatch, type LogAccess, reopen, scenarioOf } from "./reopen.ts";
+import { headerMismatch, type LogAccess, reopen, scenarioOf } from "./reopen.ts";
 import { type HeaderEvent, scanLog } from "./scan.ts";
 
 /** Options of {@linkcode verify}. */

@@ -10,6 +10,10 @@ export const MAX_FILE_BYTES = 500 * 2 ** 20;
 /** How many results `memo` keeps: enough for one scenario's environment, baseline and history. */
 const REMEMBERED = 12;
 
+export function sha256Of(bytes: Uint8Array): string {
+  return createHash("sha256").update(bytes).digest("hex");
+}
+
 /** Reads the files that a scenario names, and remembers what was made from them. */
 export class Files {
   readonly #hashes = new Map<string, string>();
@@ -43,9 +47,7 @@ export class Files {
   }
 
   sha256(path: string): string {
-    if (!this.#hashes.has(path)) {
-      this.#hashes.set(path, createHash("sha256").update(this.bytes(path)).digest("hex"));
-    }
+    if (!this.#hashes.has(path)) this.#hashes.set(path, sha256Of(this.bytes(path)));
     return this.#hashes.get(path)!;
   }
 

@@ -4,7 +4,7 @@ import type { Redis } from "ioredis";
 import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../../streams/errors.ts";
 import type { FileInfo } from "../../streams/header.ts";
-import { Files } from "../io/files.ts";
+import { Files, sha256Of } from "../io/files.ts";
 import { pathsOf } from "../paths.ts";
 import {
   connect,
@@ -14,7 +14,6 @@ import {
   QUEUE_NAME,
   type QueuedRun,
   serverOf,
-  sha256Of,
 } from "./redis.ts";
 import { type Outcome, type Runner, type RunnerControls, RunnerLost, type Task } from "./task.ts";
 

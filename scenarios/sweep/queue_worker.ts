@@ -8,6 +8,7 @@ import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../../streams/errors.ts";
 import type { FileInfo } from "../../streams/header.ts";
 import { check } from "../check.ts";
+import { sha256Of } from "../io/files.ts";
 import { pathsOf } from "../paths.ts";
 import { scenarioSchema } from "../schema.ts";
 import { fileInfoSchema } from "./plan.ts";
@@ -20,7 +21,6 @@ import {
   QUEUE_NAME,
   type QueuedRun,
   serverOf,
-  sha256Of,
 } from "./redis.ts";
 import { runText } from "./sweep.ts";
 import type { Outcome } from "./task.ts";

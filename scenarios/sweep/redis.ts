@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import process from "node:process";
 import { unescape } from "node:querystring";
 import { Redis, type RedisOptions } from "ioredis";
@@ -24,10 +23,6 @@ const CONNECT_WITHIN_MS = 3000;
 
 export function fileKey(sha256: string): string {
   return `belay:file:${sha256}`;
-}
-
-export function sha256Of(bytes: Uint8Array): string {
-  return createHash("sha256").update(bytes).digest("hex");
 }
 
 /** BullMQ, kept from loading a native add-on, for which no task has the permission. */
