@@ -1,19 +1,13 @@
-import process from "node:process";
 import { InputError } from "../../streams/errors.ts";
-import { covers } from "../../streams/header.ts";
-import { counted } from "../io/numerals.ts";
-import { printable, printableLines } from "../io/printable.ts";
-import { csvOf, digestOf, type Failure, isFinished } from "../sweep/digest.ts";
+import { printable } from "../io/printable.ts";
+import { isFinished } from "../sweep/digest.ts";
 import type { Folder } from "../sweep/folder.ts";
 import { plainError } from "../sweep/messages.ts";
 import type { PlannedRun } from "../sweep/plan.ts";
 import { runText, sweep } from "../sweep/sweep.ts";
 import { type Outcome, type Runner, RunnerLost } from "../sweep/task.ts";
-import { amount } from "./figures.ts";
 import { interruptible } from "./interrupt.ts";
-import { overview } from "./overview.ts";
 import { Progress } from "./progress.ts";
-import { tell } from "./terminal.ts";
 
 /** The runs of a folder that have an outcome so far. */
 export type Outcomes = Map<PlannedRun, Outcome>;
@@ -69,79 +63,4 @@ export async function playMissing(
     progress.stop();
     await runner.close();
   }
-}
-
-/** Writes a folder's summaries and report, prints what it came to, and sets the exit status. */
-export async function conclude(
-  folder: Folder,
-  outcomes: Outcomes,
-  ending: Ending,
-  json: boolean = false,
-): Promise<void> {
-  const { plan, wishes, dir } = folder;
-  const results = plan.runs.filter((run) => outcomes.has(run))
-    .map((run) => folder.resultOf(run, outcomes.get(run)!));
-  const finished = results.filter(isFinished);
-  const failures = plan.runs.filter((run) => ending.failures.has(run)).map((run): Failure => ({
-    agent: run.scenario.agents[0].name,
-    seed: run.scenario.seed,
-    settings: run.settings,
-    error: ending.failures.get(run)!,
-  }));
-  const digest = digestOf(plan, results, failures);
-  const text = printableLines(JSON.stringify(digest, null, 2));
-  folder.write("summary.json", text + "\n");
-  folder.write("summary.csv", csvOf(digest));
-
-  const say = (text: string): void => void (json || console.log("%s", text));
-  if (json) console.log("%s", text);
-  else if (finished.length > 0) say(overview(plan, finished, digest.statistics) + "\n");
-  const hints = explainHints(folder, outcomes);
-  if (hints.length > 0) say(["To see why a violation happened:", ...hints, ""].join("\n"));
-  say(`${wishes.log ? "Logs and summaries" : "Summaries"} are in ${printable(dir)}`);
-  if (wishes.report && finished.length > 0 && !ending.interrupted) {
-    const { writeReport } = await import("../report/write.ts");
-    say(`The report is ${printable(await writeReport(dir, plan.name, finished))}`);
-  }
-
-  const tripped = wishes.failOn.filter((monitor) => {
-    const count = results.filter(({ summary }) => summary.violations[monitor] > 0).length;
-    const runs = `${amount(count)} of ${counted(results.length, "run")}`;
-    if (count > 0) tell(`failed: ${printable(monitor)} was violated in ${runs}`);
-    return count > 0;
-  });
-  const unfinished = finished.length < plan.runs.length;
-  if (unfinished) {
-    const what = ending.interrupted ? "Stopped" : `${counted(failures.length, "run")} failed`;
-    tell(
-      `${what}, with ${amount(finished.length)} of ${counted(plan.runs.length, "run")} finished. ` +
-        `To run what is missing:\n  ${folder.command("resume", folder.dir)}`,
-    );
-  }
-  if (unfinished && ending.interrupted) process.exitCode = 130;
-  else if (unfinished || tripped.length > 0) process.exitCode = 1;
-}
-
-/** For each agent with a violation, the way to explain one: a broken promise, if it has any. */
-function explainHints(folder: Folder, outcomes: Outcomes): string[] {
-  const violated = folder.plan.runs.filter((run) => outcomes.get(run)?.summary.firstViolation);
-  const brokenAt = (run: PlannedRun): number | undefined => {
-    const { header, curve } = outcomes.get(run)!;
-    const promised = header.monitors.filter((one) => covers(header, one)).map(({ name }) => name);
-    return curve.breaches.find(({ monitor }) => promised.includes(monitor))?.episode;
-  };
-  return [...Map.groupBy(violated, (run) => run.scenario.agents[0].name).values()].flatMap(
-    (runs) => {
-      const run = runs.find(brokenAt) ?? runs[0];
-      const episode = brokenAt(run);
-      const explain = folder.command(
-        "explain",
-        folder.logOf(run),
-        ...episode ? ["--episode", episode] : [],
-      );
-      const { remake } = folder.resultOf(run, outcomes.get(run)!);
-      const lines = remake ? [`  ${remake} &&`, `    ${explain}`] : [`  ${explain}`];
-      return lines.map(printable);
-    },
-  );
 }

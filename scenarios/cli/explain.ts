@@ -9,8 +9,8 @@ import { apart, counted, figure } from "../io/numerals.ts";
 import { printable } from "../io/printable.ts";
 import { unrounded } from "../report/spans.ts";
 import { type Column, paragraph, table } from "./layout.ts";
-import { type LogFlags, nextStep, prose, say, sayJson } from "./log_output.ts";
-import { paint } from "./terminal.ts";
+import { type LogFlags, nextStep, prose } from "./log_output.ts";
+import { paint, say, sayJson } from "./terminal.ts";
 
 export interface ExplainFlags extends LogFlags {
   readonly episode?: number;

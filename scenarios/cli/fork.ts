@@ -8,18 +8,9 @@ import { stemOf } from "../io/log_file.ts";
 import { counted } from "../io/numerals.ts";
 import { printable } from "../io/printable.ts";
 import { parseSettings } from "../io/yaml.ts";
-import {
-  attended,
-  type LogFlags,
-  nextStep,
-  noteStop,
-  prose,
-  say,
-  sayJson,
-  summaryTable,
-  whyUncertified,
-} from "./log_output.ts";
-import { tell } from "./terminal.ts";
+import { attended, noteStop } from "./attend.ts";
+import { type LogFlags, nextStep, prose, summaryTable, whyUncertified } from "./log_output.ts";
+import { say, sayJson, tell } from "./terminal.ts";
 
 export interface ForkFlags extends LogFlags {
   readonly at: number;

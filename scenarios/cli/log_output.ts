@@ -1,31 +1,14 @@
-import process from "node:process";
-import type { RunEvent } from "../../streams/events.ts";
 import type { Summary } from "../../streams/summary.ts";
-import type { CarryOnControls } from "../explain/carry_on.ts";
 import type { LogAccess } from "../explain/reopen.ts";
-import { isHeader } from "../explain/scan.ts";
 import { commandLine } from "../io/command_line.ts";
 import { figure } from "../io/numerals.ts";
-import { printable, printableLines } from "../io/printable.ts";
-import type { PlannedRun } from "../sweep/plan.ts";
+import { printable } from "../io/printable.ts";
 import { amount, totalAmount } from "./figures.ts";
-import { interruptible } from "./interrupt.ts";
 import { paragraph, table } from "./layout.ts";
-import { Progress } from "./progress.ts";
-import { tell } from "./terminal.ts";
 
 /** The flags that every command on logs takes. */
 export interface LogFlags extends LogAccess {
   readonly json?: boolean;
-}
-
-/** Prints blocks of text with a blank line between them, leaving out the empty ones. */
-export function say(...blocks: readonly (string | false | null)[]): void {
-  console.log("%s", blocks.filter(Boolean).join("\n\n"));
-}
-
-export function sayJson(data: unknown): void {
-  say(printableLines(JSON.stringify(data, null, 2)));
 }
 
 /** A paragraph that may hold a log's text. */
@@ -88,30 +71,4 @@ export function summaryText(summary: Summary): string {
 export function explainHint(log: string, summary: Summary, flags: LogAccess): string | false {
   return summary.firstViolation !== null &&
     `To see why a violation happened:\n${nextStep(flags, "explain", log)}`;
-}
-
-/** Does work that goes on from a log, with a progress bar, and stops it at Ctrl-C. */
-export async function attended<Result>(
-  work: (controls: CarryOnControls) => Promise<Result>,
-): Promise<Result> {
-  let run: PlannedRun;
-  let progress: Progress | undefined;
-  function onEvent(event: RunEvent): void {
-    // A bar needs no more of a run than its length.
-    if (isHeader(event)) run = { scenario: { episodes: event.episodes } } as PlannedRun;
-  }
-  const onProgress = (episodes: number): void =>
-    (progress ??= new Progress([run])).advance(run, episodes);
-  try {
-    return await interruptible((signal) => work({ signal, onEvent, onProgress }));
-  } finally {
-    progress?.stop();
-  }
-}
-
-/** Says how to go on with a run that Ctrl-C stopped, and sets the exit status for it. */
-export function noteStop(log: string, summary: Summary, flags: LogAccess): void {
-  if (summary.status !== "incomplete") return;
-  tell(`Stopped after episode ${summary.episodes}. To go on:\n${nextStep(flags, "resume", log)}`);
-  process.exitCode = 130;
 }

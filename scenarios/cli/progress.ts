@@ -1,8 +1,12 @@
 // @ts-types="@types/cli-progress"
 import progress from "cli-progress";
-import type { PlannedRun } from "../sweep/plan.ts";
 import { amount } from "./figures.ts";
 import { tell } from "./terminal.ts";
+
+/** A bar needs no more of a run than its length. */
+export interface Measured {
+  readonly scenario: { readonly episodes: number };
+}
 
 /** One bar for all the episodes of a sweep, on standard error, and only if that is a terminal. */
 export class Progress {
@@ -12,7 +16,7 @@ export class Progress {
     clearOnComplete: true,
     linewrap: true,
   }, progress.Presets.shades_classic);
-  readonly #underWay = new Map<PlannedRun, number>();
+  readonly #underWay = new Map<Measured, number>();
   readonly #total: number;
   readonly #runs: number;
   /** The first sign of progress: the time before it went on starting up, and predicts nothing. */
@@ -20,13 +24,13 @@ export class Progress {
   #played = 0;
   #ended = 0;
 
-  constructor(runs: readonly PlannedRun[]) {
+  constructor(runs: readonly Measured[]) {
     this.#runs = runs.length;
     this.#total = runs.reduce((sum, { scenario }) => sum + scenario.episodes, 0);
     this.#bar.start(this.#total, 0, this.#words());
   }
 
-  advance(run: PlannedRun, episodes: number): void {
+  advance(run: Measured, episodes: number): void {
     this.#played += episodes - (this.#underWay.get(run) ?? 0);
     this.#underWay.set(run, episodes);
     this.#first ??= { at: performance.now(), played: this.#played };
@@ -34,7 +38,7 @@ export class Progress {
   }
 
   /** A run needs no more time, whether it finished, halted or failed. */
-  end(run: PlannedRun): void {
+  end(run: Measured): void {
     this.#ended++;
     this.advance(run, run.scenario.episodes);
     this.#underWay.delete(run);

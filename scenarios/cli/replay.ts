@@ -7,8 +7,8 @@ import { EpisodeCsv } from "../explain/episode_csv.ts";
 import { foldLog } from "../explain/replay.ts";
 import { Files } from "../io/files.ts";
 import { parseYaml } from "../io/yaml.ts";
-import { explainHint, type LogFlags, nextStep, say, sayJson, summaryText } from "./log_output.ts";
-import { tell } from "./terminal.ts";
+import { explainHint, type LogFlags, nextStep, summaryText } from "./log_output.ts";
+import { say, sayJson, tell } from "./terminal.ts";
 
 export interface ReplayFlags extends LogFlags {
   readonly monitor?: readonly string[];

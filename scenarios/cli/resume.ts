@@ -1,8 +1,10 @@
 import { existsSync, statSync } from "node:fs";
 import { InputError } from "../../streams/errors.ts";
 import { resume } from "../explain/resume.ts";
-import { attended, explainHint, noteStop, say, sayJson, summaryText } from "./log_output.ts";
+import { attended, noteStop } from "./attend.ts";
+import { explainHint, summaryText } from "./log_output.ts";
 import type { ResumeFolderFlags } from "./resume_folder.ts";
+import { say, sayJson } from "./terminal.ts";
 
 /** Finishes the run in a log, or the sweep in a folder. */
 export async function resumeCommand(path: string, flags: ResumeFolderFlags): Promise<void> {

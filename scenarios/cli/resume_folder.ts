@@ -6,7 +6,8 @@ import { pathsOf } from "../paths.ts";
 import { Folder } from "../sweep/folder.ts";
 import { oneOfEach, type PlannedRun } from "../sweep/plan.ts";
 import { localRunner, queueRunner } from "../sweep/pool.ts";
-import { conclude, type Outcomes, playMissing } from "./conduct.ts";
+import { conclude } from "./conclude.ts";
+import { type Outcomes, playMissing } from "./conduct.ts";
 import { tell } from "./terminal.ts";
 
 /** Where a folder's data files have moved, and whether to run the code that it names. */

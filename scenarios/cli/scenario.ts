@@ -9,7 +9,8 @@ import { planOf } from "../sweep/plan.ts";
 import { localRunner, queueRunner } from "../sweep/pool.ts";
 import { inspect } from "../sweep/sweep.ts";
 import type { Runner } from "../sweep/task.ts";
-import { conclude, type Outcomes, playMissing } from "./conduct.ts";
+import { conclude } from "./conclude.ts";
+import { type Outcomes, playMissing } from "./conduct.ts";
 import { pad, paragraph, widest } from "./layout.ts";
 import { paint, tell } from "./terminal.ts";
 

@@ -18,3 +18,12 @@ export function paint(style: Style, text: string): string {
 export function tell(text: string): void {
   console.error("%s", printableLines(text));
 }
+
+/** Prints blocks of text with a blank line between them, leaving out the empty ones. */
+export function say(...blocks: readonly (string | false | null)[]): void {
+  console.log("%s", blocks.filter(Boolean).join("\n\n"));
+}
+
+export function sayJson(data: unknown): void {
+  say(printableLines(JSON.stringify(data, null, 2)));
+}

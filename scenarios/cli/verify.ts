@@ -2,8 +2,8 @@ import process from "node:process";
 import { InputError } from "../../streams/errors.ts";
 import { verify } from "../explain/verify.ts";
 import { printable } from "../io/printable.ts";
-import { type LogFlags, say, sayJson } from "./log_output.ts";
-import { tell } from "./terminal.ts";
+import type { LogFlags } from "./log_output.ts";
+import { say, sayJson, tell } from "./terminal.ts";
 
 /** Verifies each log. One that cannot be tried does not stop the others. */
 export async function verifyCommand(logs: readonly string[], flags: LogFlags): Promise<void> {

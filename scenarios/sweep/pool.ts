@@ -1,14 +1,7 @@
 import { demand } from "../../streams/errors.ts";
 import { errorOf, type Reply, type Request } from "./messages.ts";
-import {
-  type Controls,
-  type Inspection,
-  type LocalRunner,
-  type Outcome,
-  Performer,
-  type Runner,
-  type Task,
-} from "./task.ts";
+import { Performer } from "./performer.ts";
+import type { Controls, Inspection, LocalRunner, Outcome, Runner, Task } from "./task.ts";
 
 /** Each job holds a heap of its own, so a slip of the finger could exhaust the memory. */
 const MAX_JOBS = 1024;

@@ -1,7 +1,7 @@
 /** The entry of each Web Worker: it performs one task at a time for a pool. */
 
 import { plainError, type Reply, type Request } from "./messages.ts";
-import { Performer } from "./task.ts";
+import { Performer } from "./performer.ts";
 
 /** The two members of a worker's global scope that are used, which a window's types lack. */
 interface Scope {

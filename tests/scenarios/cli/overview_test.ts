@@ -6,10 +6,10 @@ import { share, valueFormat } from "../../../scenarios/cli/figures.ts";
 import { overview } from "../../../scenarios/cli/overview.ts";
 import { loadScenario } from "../../../scenarios/load.ts";
 import { statisticsOf } from "../../../scenarios/report/statistics.ts";
+import { Performer } from "../../../scenarios/sweep/performer.ts";
 import { planOf } from "../../../scenarios/sweep/plan.ts";
 import type { RunResult } from "../../../scenarios/sweep/result.ts";
 import { taskOf } from "../../../scenarios/sweep/sweep.ts";
-import { Performer } from "../../../scenarios/sweep/task.ts";
 
 async function resultsOf(set: Record<string, unknown>): Promise<RunResult[]> {
   const plan = planOf(loadScenario("tabular", { episodes: 40, ...set }));

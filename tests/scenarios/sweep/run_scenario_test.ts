@@ -3,10 +3,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cliff, InputError, lcbce, returnsBound, run, runScenario, ucbvi } from "../../../mod.ts";
 import { loadScenario } from "../../../scenarios/load.ts";
+import { Performer } from "../../../scenarios/sweep/performer.ts";
 import { planOf } from "../../../scenarios/sweep/plan.ts";
 import { Pool } from "../../../scenarios/sweep/pool.ts";
 import { taskOf } from "../../../scenarios/sweep/sweep.ts";
-import { Performer } from "../../../scenarios/sweep/task.ts";
 import { FIXTURES, scratch } from "../cli/start.ts";
 
 Deno.test(

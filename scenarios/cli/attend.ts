@@ -1,0 +1,35 @@
+import process from "node:process";
+import type { RunEvent } from "../../streams/events.ts";
+import type { Summary } from "../../streams/summary.ts";
+import type { CarryOnControls } from "../explain/carry_on.ts";
+import type { LogAccess } from "../explain/reopen.ts";
+import { isHeader } from "../explain/scan.ts";
+import { interruptible } from "./interrupt.ts";
+import { nextStep } from "./log_output.ts";
+import { type Measured, Progress } from "./progress.ts";
+import { tell } from "./terminal.ts";
+
+/** Does work that goes on from a log, with a progress bar, and stops it at Ctrl-C. */
+export async function attended<Result>(
+  work: (controls: CarryOnControls) => Promise<Result>,
+): Promise<Result> {
+  let run: Measured;
+  let progress: Progress | undefined;
+  function onEvent(event: RunEvent): void {
+    if (isHeader(event)) run = { scenario: { episodes: event.episodes } };
+  }
+  const onProgress = (episodes: number): void =>
+    (progress ??= new Progress([run])).advance(run, episodes);
+  try {
+    return await interruptible((signal) => work({ signal, onEvent, onProgress }));
+  } finally {
+    progress?.stop();
+  }
+}
+
+/** Says how to go on with a run that Ctrl-C stopped, and sets the exit status for it. */
+export function noteStop(log: string, summary: Summary, flags: LogAccess): void {
+  if (summary.status !== "incomplete") return;
+  tell(`Stopped after episode ${summary.episodes}. To go on:\n${nextStep(flags, "resume", log)}`);
+  process.exitCode = 130;
+}
