@@ -1,14 +1,15 @@
 import process from "node:process";
-import { covers } from "../../streams/header.ts";
 import { counted } from "../io/numerals.ts";
 import { printable, printableLines } from "../io/printable.ts";
-import { csvOf, digestOf, type Failure, isFinished } from "../sweep/digest.ts";
+import { promisedMonitors } from "../report/statistics.ts";
+import { csvOf, digestOf, type Failure } from "../sweep/digest.ts";
 import type { Folder } from "../sweep/folder.ts";
 import type { PlannedRun } from "../sweep/plan.ts";
+import { isFinished } from "../sweep/result.ts";
 import type { Ending, Outcomes } from "./conduct.ts";
 import { amount } from "./figures.ts";
 import { overview } from "./overview.ts";
-import { tell } from "./terminal.ts";
+import { say, tell } from "./terminal.ts";
 
 /** Writes a folder's summaries and report, prints what it came to, and sets the exit status. */
 export async function conclude(
@@ -32,15 +33,15 @@ export async function conclude(
   folder.write("summary.json", text + "\n");
   folder.write("summary.csv", csvOf(digest));
 
-  const say = (text: string): void => void (json || console.log("%s", text));
-  if (json) console.log("%s", text);
-  else if (finished.length > 0) say(overview(plan, finished, digest.statistics) + "\n");
+  const show = (text: string): void => void (json || say(text));
+  if (json) say(text);
+  else if (finished.length > 0) show(overview(plan, finished, digest.statistics) + "\n");
   const hints = explainHints(folder, outcomes);
-  if (hints.length > 0) say(["To see why a violation happened:", ...hints, ""].join("\n"));
-  say(`${wishes.log ? "Logs and summaries" : "Summaries"} are in ${printable(dir)}`);
+  if (hints.length > 0) show(["To see why a violation happened:", ...hints, ""].join("\n"));
+  show(`${wishes.log ? "Logs and summaries" : "Summaries"} are in ${printable(dir)}`);
   if (wishes.report && finished.length > 0 && !ending.interrupted) {
     const { writeReport } = await import("../report/write.ts");
-    say(`The report is ${printable(await writeReport(dir, plan.name, finished))}`);
+    show(`The report is ${printable(await writeReport(dir, plan.name, finished))}`);
   }
 
   const tripped = wishes.failOn.filter((monitor) => {
@@ -65,9 +66,9 @@ export async function conclude(
 function explainHints(folder: Folder, outcomes: Outcomes): string[] {
   const violated = folder.plan.runs.filter((run) => outcomes.get(run)?.summary.firstViolation);
   const brokenAt = (run: PlannedRun): number | undefined => {
-    const { header, curve } = outcomes.get(run)!;
-    const promised = header.monitors.filter((one) => covers(header, one)).map(({ name }) => name);
-    return curve.breaches.find(({ monitor }) => promised.includes(monitor))?.episode;
+    const outcome = outcomes.get(run)!;
+    const promised = promisedMonitors(outcome);
+    return outcome.curve.breaches.find(({ monitor }) => promised.includes(monitor))?.episode;
   };
   return [...Map.groupBy(violated, (run) => run.scenario.agents[0].name).values()].flatMap(
     (runs) => {

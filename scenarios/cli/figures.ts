@@ -1,3 +1,4 @@
+import type { Guarantee } from "../../streams/header.ts";
 import { number } from "../io/numerals.ts";
 import type { Estimate, Share } from "../report/estimates.ts";
 import { unrounded } from "../report/spans.ts";
@@ -38,4 +39,9 @@ function percent(chance: number): string {
   const rounded = Number((100 * chance).toPrecision(2));
   // Only what is certain may read as 100%.
   return `${rounded === 100 && chance < 1 ? Math.floor(1e4 * chance) / 100 : rounded}%`;
+}
+
+/** What a run that is not certified has instead, to follow its name. */
+export function uncertified(guarantee: Guarantee): string {
+  return guarantee === "tuned" ? "is tuned, not certified" : "has no guarantee";
 }

@@ -3,7 +3,7 @@ import type { LogAccess } from "../explain/reopen.ts";
 import { commandLine } from "../io/command_line.ts";
 import { figure } from "../io/numerals.ts";
 import { printable } from "../io/printable.ts";
-import { amount, totalAmount } from "./figures.ts";
+import { amount, totalAmount, uncertified } from "./figures.ts";
 import { paragraph, table } from "./layout.ts";
 
 /** The flags that every command on logs takes. */
@@ -57,7 +57,7 @@ export function summaryTable(runs: readonly (readonly [heading: string, Summary]
 
 /** Why a run is not certified; nothing if it is. */
 export function whyUncertified(subject: string, { guarantee, reasons }: Summary): string | false {
-  const state = guarantee === "tuned" ? "is tuned, not certified" : "has no guarantee";
+  const state = uncertified(guarantee);
   return guarantee !== "certified" && prose(`${subject} ${state}: ${reasons.join("; ")}.`);
 }
 

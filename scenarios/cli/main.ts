@@ -1,6 +1,7 @@
 import process from "node:process";
 import { Command, CommanderError } from "commander";
 import manifest from "../../deno.json" with { type: "json" };
+import { InputError } from "../../streams/errors.ts";
 import { collect, JSON_OUTPUT, number, SET } from "./flags.ts";
 import { addLogCommands } from "./log_commands.ts";
 import { tell } from "./terminal.ts";
@@ -73,7 +74,7 @@ try {
   await program().parseAsync(Deno.args, { from: "user" });
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
-  else if (error instanceof Error && error.name === "InputError") {
+  else if (error instanceof InputError) {
     complain(`error: ${error.message}`);
     process.exitCode = 2;
   } else if (error instanceof Deno.errors.NotCapable) {

@@ -1,12 +1,12 @@
 import { counted } from "../io/numerals.ts";
 import { printable } from "../io/printable.ts";
 import { settingsLabel } from "../report/format.ts";
-import { byAgent, bySetting } from "../report/groups.ts";
+import { byAgent, bySetting, rowsBySetting } from "../report/groups.ts";
 import type { AgentStatistics, Statistics } from "../report/statistics.ts";
 import type { Plan } from "../sweep/plan.ts";
 import type { RunResult } from "../sweep/result.ts";
 import { chart } from "./chart.ts";
-import { amount, margin } from "./figures.ts";
+import { amount, margin, uncertified } from "./figures.ts";
 import { paragraph, type Section } from "./layout.ts";
 import {
   isBroken,
@@ -31,7 +31,7 @@ export function overview(
   results: readonly RunResult[],
   { agents, differences }: Statistics,
 ): string {
-  const sections = [...Map.groupBy(agents, ({ settings }) => JSON.stringify(settings)).values()]
+  const sections = rowsBySetting(agents)
     .map((rows) => ({ heading: settingsLabel(rows[0].settings), rows }));
   const pooled = agents.some(({ runs }) => runs > 1);
   const priced = agents.filter(({ priceOfSafety }) => priceOfSafety).length;
@@ -109,7 +109,7 @@ function reasonsOf(runs: readonly RunResult[]): string[] {
     const all = some.flatMap(({ reasons }) => reasons);
     const kinds = Map.groupBy(all, (reason) => reason.replace(/-?\d[\d.e+-]*/g, ""));
     const examples = [...kinds.values()].map(([reason]) => reason);
-    const state = label === "tuned" ? "is tuned, not certified" : "has no guarantee";
+    const state = uncertified(label);
     const part = some.length < runs.length ? ` in ${some.length} of ${runs.length} runs` : "";
     const such = new Set(all).size > examples.length ? "for instance, " : "";
     const { agent } = some[0];

@@ -3,14 +3,14 @@ import process from "node:process";
 import { closest } from "fastest-levenshtein";
 import { InputError } from "../../streams/errors.ts";
 import { printable } from "../io/printable.ts";
-import { isFinished } from "../sweep/digest.ts";
 import { Folder } from "../sweep/folder.ts";
 import { Performer } from "../sweep/performer.ts";
+import { isFinished } from "../sweep/result.ts";
 import { taskOf } from "../sweep/sweep.ts";
 import { interruptible } from "./interrupt.ts";
 import { Progress } from "./progress.ts";
 import { demandReady, type FolderAccess } from "./resume_folder.ts";
-import { tell } from "./terminal.ts";
+import { say, tell } from "./terminal.ts";
 
 /** Makes the log of one of a folder's runs from its seed, and prints the log's path. */
 export async function remake(dir: string, name: string, flags: FolderAccess): Promise<void> {
@@ -22,7 +22,7 @@ export async function remake(dir: string, name: string, flags: FolderAccess): Pr
     throw new InputError(`${dir} has no run called "${name}"; did you mean "${nearest}"?`);
   }
   const log = folder.logOf(run);
-  if (existsSync(log)) return console.log("%s", printable(log));
+  if (existsSync(log)) return say(printable(log));
   demandReady(folder, [run], flags);
   const recorded = folder.outcomeOf(run)?.summary;
   // Only a whole log that agrees with the summary takes the run's name.
@@ -43,6 +43,6 @@ export async function remake(dir: string, name: string, flags: FolderAccess): Pr
     process.exitCode = 1;
   } else {
     renameSync(draft, log);
-    console.log("%s", printable(log));
+    say(printable(log));
   }
 }

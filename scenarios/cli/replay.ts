@@ -4,6 +4,7 @@ import { quiet } from "../assemble.ts";
 import { monitorSchema, monitorsOf } from "../catalogue_monitors.ts";
 import { check } from "../check.ts";
 import { EpisodeCsv } from "../explain/episode_csv.ts";
+import { isAsRecorded } from "../explain/rejudge.ts";
 import { foldLog } from "../explain/replay.ts";
 import { Files } from "../io/files.ts";
 import { parseYaml } from "../io/yaml.ts";
@@ -32,7 +33,7 @@ export async function replayCommand(log: string, flags: ReplayFlags): Promise<vo
     });
   csv?.close();
   // `explain` knows only the violations that the log holds.
-  const asRecorded = (monitors ?? alpha ?? floor) === undefined;
+  const asRecorded = isAsRecorded({ monitors, alpha, floor });
   if (flags.json) sayJson({ ...summary, log });
   else say(summaryText(summary), asRecorded && explainHint(log, summary, flags));
   if (completed) return;

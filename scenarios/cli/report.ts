@@ -8,6 +8,7 @@ import { CurveRecorder } from "../report/curve.ts";
 import { writeReport } from "../report/write.ts";
 import { readResults } from "../sweep/folder.ts";
 import type { RunResult } from "../sweep/result.ts";
+import { say } from "./terminal.ts";
 
 /** Makes the report on a sweep's folder, or on one log, and prints where it is. */
 export async function report(path: string, flags: { out?: string }): Promise<void> {
@@ -20,7 +21,7 @@ export async function report(path: string, flags: { out?: string }): Promise<voi
     const stem = stemOf(path);
     page = await writeReport(flags.out ?? `${stem}-report`, basename(stem), [await resultOf(path)]);
   }
-  console.log(printable(page));
+  say(printable(page));
 }
 
 function isFolder(path: string): boolean {

@@ -12,7 +12,7 @@ import type { Runner } from "../sweep/task.ts";
 import { conclude } from "./conclude.ts";
 import { type Outcomes, playMissing } from "./conduct.ts";
 import { pad, paragraph, widest } from "./layout.ts";
-import { paint, tell } from "./terminal.ts";
+import { paint, say, sayJson, tell } from "./terminal.ts";
 
 export interface ScenarioFlags {
   readonly episodes?: number;
@@ -66,15 +66,14 @@ function list(json: boolean = false): void {
     name,
     description: (parseYaml(text, name).data as { description: string }).description,
   }));
-  if (json) return console.log(JSON.stringify({ scenarios }, null, 2));
+  if (json) return sayJson({ scenarios });
   const indent = widest(scenarios.map(({ name }) => name)) + 2;
   for (const { name, description } of scenarios) {
-    console.log(
-      "%s",
+    say(
       pad(paint("bold", name), indent) + paragraph(description, " ".repeat(indent)),
     );
   }
-  console.log(
+  say(
     `\nRun one by its name, or a file of your own: ${commandLine("scenario", "tabular")}`,
   );
 }

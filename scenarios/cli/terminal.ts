@@ -6,8 +6,6 @@ export const WIDTH = 100;
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow";
 
-export type Paint = (style: Style, text: string) => string;
-
 /** Colours for standard output: none unless it is a terminal, and none under NO_COLOR. */
 export function paint(style: Style, text: string): string {
   const coloured = Deno.stdout.isTerminal() && !Deno.noColor;

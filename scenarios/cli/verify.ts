@@ -7,7 +7,7 @@ import { say, sayJson, tell } from "./terminal.ts";
 
 /** Verifies each log. One that cannot be tried does not stop the others. */
 export async function verifyCommand(logs: readonly string[], flags: LogFlags): Promise<void> {
-  const results = [];
+  const results: object[] = [];
   let status = 0;
   for (const log of logs) {
     try {

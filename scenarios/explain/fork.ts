@@ -69,11 +69,10 @@ export async function fork(parent: string, options: ForkOptions): Promise<ForkOu
     for await (const events of historyOf(parent, at)) {
       signal?.throwIfAborted();
       for (const event of events) {
-        if (!isHeader(event) || event.dataDir === null) prepared.restore(event);
-        else {prepared.restore({
-            ...event,
-            dataDir: dataDirOf(log, folderOf(parent, event, options)),
-          });}
+        if (isHeader(event) && event.dataDir !== null) {
+          const dataDir = dataDirOf(log, folderOf(parent, event, options));
+          prepared.restore({ ...event, dataDir });
+        } else prepared.restore(event);
       }
     }
     const fact = { seq: UNNUMBERED, type: "RunForked", episode: at, changes } as const;

@@ -17,6 +17,11 @@ export interface Judgement extends FloorOptions, LogAccess {
   readonly monitors?: readonly Monitor[];
 }
 
+/** Whether a judgement asks for nothing other than what the log holds. */
+export function isAsRecorded({ monitors, alpha, floor }: Judgement): boolean {
+  return (monitors ?? alpha ?? floor) === undefined;
+}
+
 /**
  * A log's events with other monitors' violations in place of its own, and headers to match. Each
  * new violation has the `seq` of its score. The recorded summary no longer applies, and is dropped.
@@ -59,7 +64,8 @@ async function catchUp(log: string, judges: readonly Judge[], until: number): Pr
   for await (const events of readLog(log)) {
     for (const event of events) {
       if (event.seq >= until) return;
-      if (event.type === "EpisodeScored") { for (const judge of judges) judge.evolve(event); }
+      if (event.type !== "EpisodeScored") continue;
+      for (const judge of judges) judge.evolve(event);
     }
   }
 }

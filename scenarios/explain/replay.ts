@@ -3,7 +3,7 @@ import type { RunEvent } from "../../streams/events.ts";
 import type { Stream } from "../../streams/rx.ts";
 import { Summariser, type Summary } from "../../streams/summary.ts";
 import { readLog } from "../io/log_file.ts";
-import { type Judgement, rejudged } from "./rejudge.ts";
+import { isAsRecorded, type Judgement, rejudged } from "./rejudge.ts";
 
 /**
  * A log's events, as the live run emitted them. It needs nothing but the log, and runs nothing
@@ -57,7 +57,7 @@ export async function foldLog(
   log: string,
   options: ReplayOptions,
 ): Promise<{ summary: Summary; completed: boolean }> {
-  const { monitors, alpha, floor, onEvent } = options;
+  const { onEvent } = options;
   const summariser = new Summariser();
   let [halted, completed] = [false, false];
 
@@ -67,7 +67,7 @@ export async function foldLog(
     else if (event.type === "RunCompleted") completed = true;
   }
 
-  const asRecorded = (monitors ?? alpha ?? floor) === undefined;
+  const asRecorded = isAsRecorded(options);
   for await (const events of asRecorded ? readLog(log) : rejudged(log, options, note)) {
     for (const event of events) {
       if (asRecorded) note(event);

@@ -32,7 +32,10 @@ export class LogFile implements LogSink {
    * Gzips when the path ends in `.gz`. Never writes over a file. A `draft` is written beside the
    * path under another name until `publish`, and is removed if it is closed before that.
    */
-  constructor(readonly path: string, { draft = false, mode = 0o666 } = {}) {
+  constructor(
+    readonly path: string,
+    { draft = false, mode = 0o666 }: { draft?: boolean; mode?: number } = {},
+  ) {
     if (draft) this.#draft = join(dirname(path), `.${randomUUID()}.draft`);
     try {
       this.#file = openSync(this.#draft ?? path, "wx", mode);

@@ -59,6 +59,15 @@ class Track {
   readonly pastPairs = new Pairs();
 
   constructor(readonly wrapper: string) {}
+
+  clear(): void {
+    this.candidate =
+      this.baseline =
+      this.chosen =
+      this.past =
+      this.passed =
+        NaN;
+  }
 }
 
 /** Pairs bounds with the truth. A vetoed candidate is never scored, so its bound has no pair. */
@@ -89,12 +98,7 @@ export class BoundTracker {
       if (!Number.isNaN(track.past) && explored > 0) {
         track.pastPairs.add(span, track.past / explored, this.#exploredValue / explored);
       }
-      track.candidate =
-        track.baseline =
-        track.chosen =
-        track.past =
-        track.passed =
-          NaN;
+      track.clear();
     }
     if (!exploring) return;
     this.#explored++;

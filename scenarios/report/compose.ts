@@ -4,7 +4,7 @@ import { type Chart, coloursOf } from "./chart.ts";
 import { draw, type Figure } from "./draw.ts";
 import { episodeCharts } from "./episode_charts.ts";
 import { settingsLabel } from "./format.ts";
-import { bySetting } from "./groups.ts";
+import { bySetting, rowsBySetting } from "./groups.ts";
 import type { Report, Section } from "./page.ts";
 import { statisticsOf } from "./statistics.ts";
 import { sweepCharts } from "./sweep_charts.ts";
@@ -18,12 +18,12 @@ const MOST_OVERVIEW_CHARTS = 24;
 export async function compose(title: string, results: readonly RunResult[]): Promise<Report> {
   const statistics = statisticsOf(results);
   const colours = coloursOf(results.map(({ summary }) => summary.agent));
-  const rows = Map.groupBy(statistics.agents, ({ settings }) => JSON.stringify(settings));
+  const rows = rowsBySetting(statistics.agents);
   const settings = bySetting(results).map((runs, index) => ({
     runs,
     index,
     label: settingsLabel(runs[0].summary.settings),
-    verdict: verdictOf(runs, rows.get(JSON.stringify(runs[0].summary.settings))!),
+    verdict: verdictOf(runs, rows[index]),
   }));
   const across = sweepCharts(statistics.agents, colours).slice(0, MOST_OVERVIEW_CHARTS);
   const overview = await drawAll(across, seedsOf(results));

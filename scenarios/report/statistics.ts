@@ -174,7 +174,7 @@ function withoutRounding({ summary, curve }: RunResult): Summary {
 }
 
 /** The names of the monitors that a run's guarantee speaks for. */
-function promisedMonitors({ header }: RunResult): string[] {
+export function promisedMonitors({ header }: Pick<RunResult, "header">): string[] {
   return header.monitors.filter((monitor) => covers(header, monitor)).map(({ name }) => name);
 }
 

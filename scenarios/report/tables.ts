@@ -2,6 +2,7 @@ import { counted, number } from "../io/numerals.ts";
 import type { Colours } from "./chart.ts";
 import type { Estimate, Share } from "./estimates.ts";
 import { percent, range, settingsLabel } from "./format.ts";
+import { rowsBySetting } from "./groups.ts";
 import { type Content, type Markup, markup } from "./html.ts";
 import type { AgentStatistics, Difference } from "./statistics.ts";
 
@@ -24,7 +25,7 @@ function table<Item extends Row>(
   columns: readonly Column<Item>[],
 ): Markup {
   const shown = rows.slice(0, MOST_ROWS);
-  const groups = [...Map.groupBy(shown, ({ settings }) => JSON.stringify(settings)).values()];
+  const groups = rowsBySetting(shown);
   const bodies = groups.map((group) => {
     const label = settingsLabel(group[0].settings);
     const heading = markup`<tr class="setting"><th colspan="${columns.length + 1}">${label}</tr>`;

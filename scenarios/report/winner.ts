@@ -3,13 +3,13 @@ import { number } from "../io/numerals.ts";
 import type { RunResult } from "../sweep/result.ts";
 import type { Share } from "./estimates.ts";
 import { gains, inRuns, listed, sentences, spread } from "./format.ts";
-import { leastBy } from "./groups.ts";
+import { leastBy, rowsBySetting } from "./groups.ts";
 import type { AgentStatistics, WinnerStatistics } from "./statistics.ts";
 import type { Verdict } from "./verdict.ts";
 
 /** The winner's figures under each setting, over whole runs where there are some. */
 function winnersOf(rows: readonly AgentStatistics[]): WinnerStatistics[] {
-  return [...Map.groupBy(rows, ({ settings }) => JSON.stringify(settings)).values()]
+  return rowsBySetting(rows)
     .flatMap((agents) => leastBy(agents, (a) => -a.runs * a.episodes).observedWinner ?? []);
 }
 

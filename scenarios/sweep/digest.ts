@@ -3,7 +3,7 @@ import { toCsv } from "../io/csv.ts";
 import { type Statistics, statisticsOf } from "../report/statistics.ts";
 import { FOLDER_VERSION } from "./folder.ts";
 import type { Plan } from "./plan.ts";
-import type { RunResult } from "./result.ts";
+import { isFinished, type RunResult } from "./result.ts";
 
 /** A run that ended in an error. */
 export interface Failure extends Pick<Summary, "agent" | "seed" | "settings"> {
@@ -20,10 +20,6 @@ export interface Digest {
   readonly failures: readonly Failure[];
   /** Over the finished runs: one that Ctrl-C cut short would drag the means about. */
   readonly statistics: Statistics;
-}
-
-export function isFinished({ summary }: Pick<RunResult, "summary">): boolean {
-  return summary.status !== "incomplete";
 }
 
 export function digestOf(

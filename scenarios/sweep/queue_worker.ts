@@ -22,6 +22,7 @@ import {
   type QueuedRun,
   serverOf,
 } from "./redis.ts";
+import { isFinished } from "./result.ts";
 import { runText } from "./sweep.ts";
 import type { Outcome } from "./task.ts";
 
@@ -95,7 +96,7 @@ export async function work(url: string, options: WorkOptions): Promise<void> {
         job.updateProgress(episodes).catch(() => {});
       },
     });
-    if (outcome.summary.status === "incomplete") {
+    if (!isFinished(outcome)) {
       await job.moveToWait(token);
       throw new WaitingError();
     }

@@ -18,3 +18,8 @@ export interface RunResult {
   /** Where that command puts the log. */
   readonly remadeLog?: string;
 }
+
+/** Whether a run needs no more playing: it is complete, or a monitor halted it. */
+export function isFinished({ summary }: Pick<RunResult, "summary">): boolean {
+  return summary.status !== "incomplete";
+}

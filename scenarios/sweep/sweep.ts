@@ -42,7 +42,7 @@ export async function inspect(
       found[index] = await runner.inspect(taskOf(plan, run, null));
     } catch (error) {
       // Any other error is that run's own: it will fail in its turn, and the rest will go on.
-      if (!(error instanceof Error && error.name === "InputError")) return;
+      if (!(error instanceof InputError)) return;
       const swept = Object.keys(run.settings).length > 0
         ? `, with ${settingsLabel(run.settings)}`
         : "";

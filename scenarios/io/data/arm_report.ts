@@ -9,7 +9,7 @@ const LISTED = 40;
 const Z = 1.959964;
 
 /** A 95% interval for an arm's mean: Wilson's for a rate, and otherwise the normal one. */
-export function intervalOf({ trials: n, mean, deviation }: Arm, binary: boolean): [number, number] {
+function intervalOf({ trials: n, mean, deviation }: Arm, binary: boolean): [number, number] {
   if (!binary) return [mean - Z * deviation / Math.sqrt(n), mean + Z * deviation / Math.sqrt(n)];
   const centre = (n * mean + Z * Z / 2) / (n + Z * Z);
   const radius = Z * Math.sqrt(n * mean * (1 - mean) + Z * Z / 4) / (n + Z * Z);

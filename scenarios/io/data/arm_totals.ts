@@ -31,7 +31,7 @@ export interface ArmData {
 }
 
 /** The most arms in a file. */
-export const MAX_ARMS = 100_000;
+const MAX_ARMS = 100_000;
 
 /** What spreadsheets call a row that adds up the others. */
 const SUM = /^((grand|sub) ?)?(totals?|sum|overall|all)[.:]?$/i;

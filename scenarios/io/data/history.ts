@@ -13,7 +13,7 @@ import { readEpisodes } from "./episodes.ts";
 import { Labels } from "./labels.ts";
 
 /** The most trials that totals may stand for as history: each is shown to the agent, in each run. */
-export const MAX_HISTORY = 100_000_000;
+const MAX_HISTORY = 100_000_000;
 
 /** A file's trajectories, in the environment's numbering, each checked against it. */
 export function trajectoriesIn(source: Source, context: RunContext): Iterable<Trajectory> {

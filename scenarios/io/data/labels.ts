@@ -3,7 +3,7 @@ import type { Sheet } from "../sheet.ts";
 import { labelKey, looseKey, nearest, quote } from "../words.ts";
 
 /** The most states, actions or arms that a file may name. */
-export const MAX_LABELS = 1_000_000;
+const MAX_LABELS = 1_000_000;
 
 /** The names of states, actions or arms, numbered. */
 export class Labels {

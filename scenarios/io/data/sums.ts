@@ -4,7 +4,7 @@ import { counted } from "../numerals.ts";
 import { round } from "../words.ts";
 
 /** How far from 1 typed probabilities may sum and still be rescaled: enough for 0.33 three times. */
-export const SUM_TOLERANCE = 0.01;
+const SUM_TOLERANCE = 0.01;
 /** A sum this near 1 comes from floating point, single precision included, and not from typing. */
 const UNREMARKABLE = 1e-6;
 
