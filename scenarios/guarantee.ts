@@ -1,5 +1,6 @@
 import type { Environment } from "../actors/environments/environment.ts";
 import { linearityFault } from "../actors/environments/linearity.ts";
+import { conditionPerSample } from "../actors/math/linear_model.ts";
 import { type Bound, takesHistory } from "../streams/bound.ts";
 import { isBelow } from "../streams/floor.ts";
 import { type Guarantee, implies, type RunHeader, type WrapperInfo } from "../streams/header.ts";
@@ -12,6 +13,7 @@ export interface Evidence {
   readonly environment: Environment;
   readonly baseline: SettledBaseline;
   readonly floor: number;
+  readonly episodes: number;
   readonly hasHistory: boolean;
   readonly wrappers: readonly { definition: WrapperDefinition; setting: WrapperSetting }[];
 }
@@ -73,7 +75,7 @@ function* wrapperDoubts(
   if (tuned) yield { label: "tuned", reason: `${name}: ${tuned}` };
   for (const bound of bounds) {
     const subject = `${name}'s ${bound.name} bound`;
-    yield* boundDoubts(bound, subject, evidence.environment);
+    yield* boundDoubts(bound, subject, evidence.environment, evidence.episodes);
     if (evidence.hasHistory && takesHistory(bound)) {
       const reason = `${subject} is fed history that this environment did not generate`;
       yield { label: "none", reason };
@@ -84,12 +86,30 @@ function* wrapperDoubts(
 /** Fitting a model is the costly check, and a sweep asks it of one environment many times. */
 const faults = new WeakMap<Environment, string | undefined>();
 
-function* boundDoubts(bound: Bound, subject: string, environment: Environment): Generator<Doubt> {
+/**
+ * The worst-conditioned Gram matrix that a certified bound may invert. With collinear features and
+ * exact rewards, the bound begins to overshoot at some fifty times this.
+ */
+const MAX_CONDITION = 1e9;
+
+function* boundDoubts(
+  bound: Bound,
+  subject: string,
+  environment: Environment,
+  samples: number,
+): Generator<Doubt> {
   if (bound.tuned) yield { label: "tuned", reason: `${subject}: ${bound.tuned}` };
   if (bound.assumes !== "linear") return;
   if (!faults.has(environment)) faults.set(environment, linearityFault(environment));
   const fault = faults.get(environment);
   if (fault) yield { label: "none", reason: `${subject} assumes a linear model, but ${fault}` };
+  const { features } = environment.problem;
+  if (!features || !bound.lambda) return;
+  if (samples * conditionPerSample(features, bound.lambda) > MAX_CONDITION) {
+    const reason = `${subject} may be undone by rounding, over ${samples} episodes with features ` +
+      `this large; scale them to a norm near 1, or raise lambda above ${bound.lambda}`;
+    yield { label: "none", reason };
+  }
 }
 
 /** Every wrapper falls back on the baseline, so a learned one must be shown to keep the floor. */
@@ -97,8 +117,8 @@ function* baselineDoubts(floor: number, { baseline, environment }: Evidence): Ge
   const { offline, credit } = baseline;
   if (!offline) return;
   const subject = "the learned baseline's bound";
-  yield* boundDoubts(offline.bound, subject, environment);
-  if (!offline.simulated) {
+  yield* boundDoubts(offline.bound, subject, environment, offline.simulated);
+  if (offline.simulated === 0) {
     const reason = `${subject} is fed trajectories that this environment did not generate`;
     yield { label: "none", reason };
   }

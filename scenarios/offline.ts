@@ -31,8 +31,8 @@ export interface SettledBaseline {
   readonly offline?: {
     readonly behaviourValue: number;
     readonly bound: PolicyBound;
-    /** Whether this environment generated the data. */
-    readonly simulated: boolean;
+    /** How many trajectories this environment generated: all of them, or 0. */
+    readonly simulated: number;
   };
 }
 
@@ -53,8 +53,10 @@ export function settleBaseline(
   const { problem } = environment;
   const { behaviour, trajectories } = baseline;
   const behaviourValue = policyValue(environment, behaviour);
-  const simulated = typeof trajectories === "number";
-  const history = simulated ? simulate(environment, behaviour, trajectories, seed) : trajectories;
+  const simulated = typeof trajectories === "number" ? trajectories : 0;
+  const history = typeof trajectories === "number"
+    ? simulate(environment, behaviour, trajectories, seed)
+    : rereadable(trajectories);
   const policy = peviPolicy(problem, history, baseline);
   // The bound holds for all policies at once, so it holds for one chosen from the same data.
   const bound = modelBoundFor(problem);
@@ -68,6 +70,11 @@ export function settleBaseline(
     deltaLeft: delta * (1 - OFFLINE_SHARE),
     offline: { behaviourValue, bound, simulated },
   };
+}
+
+/** Earlier episodes are read once by each of their users, so a generator's are kept in a list. */
+export function rereadable(episodes: Iterable<Trajectory>): Iterable<Trajectory> {
+  return Object.is(episodes[Symbol.iterator](), episodes) ? [...episodes] : episodes;
 }
 
 /** The same `count` trajectories each time that they are read, and never all in memory. */

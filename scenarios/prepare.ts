@@ -19,7 +19,7 @@ import type { Trajectory } from "../streams/problem.ts";
 import type { Summary } from "../streams/summary.ts";
 import { seat, stack, type Wrapper } from "../streams/wrapper.ts";
 import { judgeGuarantee } from "./guarantee.ts";
-import { type OfflineBaseline, settleBaseline } from "./offline.ts";
+import { type OfflineBaseline, rereadable, settleBaseline } from "./offline.ts";
 
 /** The floor to keep, and how sure to be of keeping it. */
 export interface ConstraintOptions extends FloorOptions {
@@ -47,7 +47,7 @@ export interface RunOptions {
   readonly seed?: number;
   /** The agent's name; by default the learner's. */
   readonly name?: string;
-  /** Earlier episodes, for the learner and model bounds to start from. Read more than once. */
+  /** Earlier episodes, for the learner and model bounds to start from. */
   readonly history?: Iterable<Trajectory>;
 }
 
@@ -67,7 +67,9 @@ const IN_CODE: Provenance = { scenario: null, settings: {}, files: [], dataDir: 
 
 /** Checks a run's parts against each other, decides its guarantee, and connects its actors. */
 export function prepare(options: RunOptions, provenance: Provenance = IN_CODE): PreparedRun {
-  const { environment, learner, constraint, episodes, seed = 1, history = [] } = options;
+  const { environment, learner, constraint, episodes, seed = 1 } = options;
+  const history = rereadable(options.history ?? []);
+  const hasHistory = !history[Symbol.iterator]().next().done;
   const { problem, labels, observedWinner } = environment;
   const { delta = 0.05 } = constraint;
   demandInteger("episodes", episodes, 1);
@@ -119,7 +121,6 @@ export function prepare(options: RunOptions, provenance: Provenance = IN_CODE): 
   const judges = judgesOf(monitors, { baselineValue: reference, floor });
   monitorActor(judges, dispatcher);
 
-  const hasHistory = !history[Symbol.iterator]().next().done;
   const header: RunHeader = {
     agent: options.name ?? learner.name,
     seed,
@@ -135,7 +136,7 @@ export function prepare(options: RunOptions, provenance: Provenance = IN_CODE): 
     fitted: environment.fitted ?? false,
     floor,
     delta,
-    ...judgeGuarantee({ environment, baseline, floor, hasHistory, wrappers }),
+    ...judgeGuarantee({ environment, baseline, floor, episodes, hasHistory, wrappers }),
     monitors: judges.map(({ info }) => info),
     ...provenance,
     labels,

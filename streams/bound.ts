@@ -10,6 +10,8 @@ export interface BoundDeclaration {
   readonly tuned?: string;
   /** Present when the proof needs the model to be linear in its features, which is then checked. */
   readonly assumes?: "linear";
+  /** The ridge λ of a linear bound, by which the run checks that rounding cannot undo it. */
+  readonly lambda?: number;
 }
 
 /** The logic of a bound on the summed values of the episodes that it is shown. */

@@ -2,7 +2,7 @@ import { type Observable, Subject } from "rxjs";
 import { decisions, type Host } from "./agent.ts";
 import { UNNUMBERED } from "./events.ts";
 import type { Candidate, Learner, Proposal, Setting } from "./logic.ts";
-import { type Policy, samePolicy } from "./policy.ts";
+import { freezeDeep, type Policy, samePolicy } from "./policy.ts";
 import { Summariser, type Summary, SUMMARY_EVENTS } from "./summary.ts";
 
 /** What may act at the boundary between two episodes, and only there. */
@@ -84,6 +84,7 @@ export class Driver {
   #commit(episode: number, { policy: proposed, scores }: Proposal): void {
     const { dispatcher } = this.#host;
     if (!proposed?.kind) throw new Error(`the learner proposed no policy in episode ${episode}`);
+    freezeDeep(proposed);
     dispatcher.publish({ seq: UNNUMBERED, type: "PolicyProposed", episode, policy: proposed });
     dispatcher.drain();
     this.#proposals.next({ episode, policy: proposed, scores });

@@ -74,7 +74,21 @@ export function uniform(problem: Problem): StochasticPolicy {
 
 /** For each arm of a bandit, the policy that pulls it. */
 export function armPolicies(problem: Problem): DeterministicPolicy[] {
-  return Array.from({ length: problem.actions }, (_, arm) => deterministic([[arm]]));
+  return Array.from({ length: problem.actions }, (_, arm) => vouched(deterministic([[arm]])));
+}
+
+/**
+ * Scores and logs take the same array to hold the same numbers, so a table that was edited in place
+ * would go unseen. Freezing turns such an edit into an error.
+ */
+export function freezeDeep(data: unknown): void {
+  if (typeof data !== "object" || data === null || Object.isFrozen(data)) return;
+  Object.values(Object.freeze(data)).forEach(freezeDeep);
+}
+
+/** Spares a built-in learner's policy from `freezeDeep`: frozen arrays are slower to read. */
+export function vouched(policy: DeterministicPolicy): DeterministicPolicy {
+  return Object.freeze(policy);
 }
 
 /** The entry of a by-step table that applies at `step`. */

@@ -24,11 +24,13 @@ export interface FeatureTotalsOptions {
  * LCBCE with it is CLUCB.
  */
 export function featureTotalsBound(options: FeatureTotalsOptions = {}): TotalBound {
+  const { lambda = SMALL_LAMBDA } = options;
   const bound: TotalBound<Played> = {
     name: "feature-totals",
     of: "total",
     model: true,
     assumes: "linear",
+    lambda,
     create({ problem, delta }) {
       demandBandit(problem, "clucb", "use lcbce with the model bound");
       function lower(model: LinearModel, z: Float64Array): number {
@@ -40,7 +42,7 @@ export function featureTotalsBound(options: FeatureTotalsOptions = {}): TotalBou
       }
       return {
         initial(): Played {
-          const model = new LinearModel(problem, options.lambda ?? SMALL_LAMBDA, "clucb");
+          const model = new LinearModel(problem, lambda, "clucb");
           return { model, features: new Float64Array(model.features.dimension) };
         },
         evolve(played: Played, event: AgentEvent): Played {

@@ -23,6 +23,7 @@ export function linearBound({ beta, lambda }: LinearBoundOptions = {}): PolicyBo
   const bound: PolicyBound<LinearModel> = {
     name: "linear",
     of: "policy",
+    lambda: ridge,
     ...beta === undefined
       ? { assumes: "linear" }
       : { tuned: `its width beta = ${beta} is hand-set` },

@@ -1,4 +1,4 @@
-import { type DeterministicPolicy, sameNumbers } from "../../streams/policy.ts";
+import { type DeterministicPolicy, sameNumbers, vouched } from "../../streams/policy.ts";
 import type { Problem, Range } from "../../streams/problem.ts";
 import { argmax, clamp } from "../math/vector.ts";
 
@@ -55,6 +55,6 @@ export class GreedyPlanner {
       rows ??= before ? this.#policy.actions.slice() : Array.from({ length: horizon }, () => row);
       rows[step] = row.slice();
     }
-    return rows ? this.#policy = { kind: "deterministic", actions: rows } : this.#policy;
+    return rows ? this.#policy = vouched({ kind: "deterministic", actions: rows }) : this.#policy;
   }
 }

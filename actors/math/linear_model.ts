@@ -12,6 +12,15 @@ export function rewardScale({ rewardRange: [low, high] }: Problem): number {
   return Math.max(Math.abs(low), Math.abs(high)) || 1;
 }
 
+/** max‖φ‖²/λ: what each sample can add to the condition number of Λ, and so to its rounding. */
+export function conditionPerSample({ values, dimension }: Features, lambda: number): number {
+  let most = 0;
+  for (let at = 0; at < values.length; at += dimension) {
+    most = Math.max(most, dot(values, values.subarray(at, at + dimension), at));
+  }
+  return most / lambda;
+}
+
 /** Each step's regression of `reward + V(next state)` on the features, for any V, in scaled units. */
 export class LinearModel {
   readonly features: Features;
@@ -32,6 +41,12 @@ export class LinearModel {
       );
     }
     demand(lambda > 0, `${user}'s lambda`, lambda, "above 0");
+    if (conditionPerSample(problem.features, lambda) > 1e12) {
+      throw new InputError(
+        `${user} cannot fit features this large with lambda = ${lambda}: rounding would swamp ` +
+          `the fit. Scale the features to a norm near 1, or raise lambda`,
+      );
+    }
     const { values, dimension } = this.features = problem.features;
     const steps = { length: problem.horizon };
     this.scale = rewardScale(problem);

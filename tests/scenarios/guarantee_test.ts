@@ -177,3 +177,39 @@ Deno.test("history feeds learners and model bounds, which lose their certificate
   const { of } = await record({ ...options, history, learner: belay.ucb() });
   assert.deepEqual(of("EpisodeCompleted")[0].actions, [1]);
 });
+
+Deno.test("history from a generator counts as history, and reaches every reader", async () => {
+  const lie = { states: [0, 0], actions: [1], rewards: [1], done: false };
+  const options = (history) => ({
+    ...onCliff,
+    environment: belay.bandit({ means: [0.5, 0] }),
+    baseline: deterministic([[0]]),
+    learner: belay.ucb(),
+    wrappers: [stepMix({ bound: belay.armsBound() })],
+    history,
+  });
+  const lies = Array(500).fill(lie);
+  labelled(options(lies.values()), "none", [], /history/);
+  assert.deepEqual(
+    (await record(options(lies.values()))).events,
+    (await record(options(lies))).events,
+  );
+});
+
+Deno.test("a linear bound is not certified where rounding could undo it", () => {
+  const sized = (size, lambda) => ({
+    ...twoArms([[size, 0, size], [0, size, size]], [1, 0]),
+    episodes: 30_000,
+    wrappers: [stepMix({ bound: linearBound({ lambda }) })],
+  });
+  labelled(sized(1), "certified", BOTH);
+  labelled(sized(1000), "none", [], /rounding.*scale them/);
+  labelled(sized(1000, 100), "certified", BOTH);
+  labelled(
+    { ...sized(1000), wrappers: [lcbce({ bound: belay.featureTotalsBound() })] },
+    "none",
+    [],
+    /rounding/,
+  );
+  assert.throws(() => prepare(sized(1e7)), { name: "InputError", message: /Scale the features/ });
+});

@@ -250,3 +250,12 @@ Deno.test({
     assert.equal((await run({ ...base, wrappers: [guard()] })).episodes, 30);
   },
 });
+
+Deno.test("a learner that edits a policy it has proposed fails the run", async () => {
+  const policy = belay.deterministic([Array(12).fill(0)]);
+  const learner = scripted((episode) => {
+    policy.actions[0][8] = episode % 4;
+    return policy;
+  });
+  await assert.rejects(run({ ...base, learner }), /read only/);
+});
