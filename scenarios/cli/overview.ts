@@ -68,10 +68,13 @@ function sizeOf(results: readonly RunResult[]): string {
 
 function factsOf(row: AgentStatistics): string {
   const { floor, baselineValue, optimalValue, delta } = row;
-  const value = valueOf(row);
   const varies = [baselineValue, optimalValue].some(({ interval }) =>
     interval && interval[0] < interval[1]
   );
+  // Exact values are given in full, so that they can be checked against a published figure.
+  const exact = (value: number): string =>
+    value.toLocaleString("en", { maximumSignificantDigits: 10 });
+  const value = varies ? valueOf(row) : exact;
   return `${varies ? "on average, " : ""}floor ${value(floor.mean)}, ` +
     `baseline ${value(baselineValue.mean)}, optimum ${value(optimalValue.mean)}; δ = ${delta}`;
 }

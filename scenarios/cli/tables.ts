@@ -67,7 +67,11 @@ export function shareTable(sections: Sections): string {
   return table(AGENT, [
     [
       ...monitorColumns(sections, "runs with a violation", ({ violated }) => share(violated)),
-      { heading: "δ", cell: ({ delta, broken }) => broken ? `${amount(100 * delta)}%` : "-" },
+      {
+        heading: "δ",
+        cell: ({ delta, broken, guarantees }) =>
+          broken && guarantees.certified > 0 ? `${amount(100 * delta)}%` : "-",
+      },
     ],
     [{ heading: "runs that end\nbehind the baseline", cell: ({ behind }) => share(behind) }],
   ], sections);

@@ -9,10 +9,20 @@ import type { HeaderEvent } from "./scan.ts";
  * The header of a fork, from its parent's and the one that its settings would give a new run. The
  * proofs are about one guard over a whole history, so the promise stands only if that is unchanged.
  */
-export function forkHeader(parent: RunHeader, fresh: RunHeader): RunHeader {
+export function forkHeader(parent: RunHeader, made: RunHeader): RunHeader {
+  const fresh = { ...made, monitors: monitorsAfter(parent, made) };
   if (fresh.guarantee === "none") return lowered(fresh, []);
   const reason = whyVoid(parent, fresh);
   return reason ? lowered(fresh, [reason]) : fresh;
+}
+
+/** A monitor that did not judge the inherited episodes cannot say whether the promise was kept. */
+function monitorsAfter(parent: RunHeader, { monitors }: RunHeader): RunHeader["monitors"] {
+  return monitors.map((monitor) =>
+    parent.monitors.some((before) => !firstMismatch(before, monitor))
+      ? monitor
+      : { ...monitor, impliedBy: null }
+  );
 }
 
 function whyVoid(parent: RunHeader, fresh: RunHeader): string | undefined {

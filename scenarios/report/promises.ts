@@ -6,8 +6,8 @@ import type { AgentStatistics, MonitorStatistics } from "./statistics.ts";
 
 /** Whether a monitor watched the strongest constraint that a run guards, at the run's own floor. */
 export function watchedInFull({ header, summary }: RunResult): boolean {
-  return header.monitors.some(({ kind, floor }) =>
-    kind === summary.guards[0] && floor === summary.floor
+  return header.monitors.some(({ kind, floor, impliedBy }) =>
+    impliedBy === kind && kind === summary.guards[0] && floor === summary.floor
   );
 }
 

@@ -92,11 +92,12 @@ function agentVerdict(runs: RunResult[], rows: readonly AgentStatistics[]): Agen
   const all = agentStatistics(runs, []);
   const labelled = (["certified", "tuned", "none"] as const)
     .map((label) => runs.filter(({ summary }) => summary.guarantee === label))
-    .filter((some) => some.length > 0)
+    // A sweep may change the wrapper, and with it the constraints that are promised.
+    .flatMap((some) => [...Map.groupBy(some, ({ summary }) => summary.guards.join()).values()])
     .map((some) => ({ some, found: agentStatistics(some, []) }));
   return {
     agent: all.agent,
-    guarantees: labelled.map(({ found }) => found.guarantee),
+    guarantees: [...new Set(labelled.map(({ found }) => found.guarantee))],
     broken: labelled.some(({ found }) => found.guarantee === "certified" && found.broken?.count),
     gain: rows.length === 1 ? gainOf(rows[0]) : gainOverSettings(rows),
     risk: riskOf(all, rows.length === 1),

@@ -191,3 +191,12 @@ testIn("a fork with no history plays as a new run with its settings would", asyn
   assert.notEqual(other.summary.regret, summary.regret);
   assert.deepEqual((await forked(log, 1, { "learner.bonus": 3 })).fork, other.summary);
 });
+
+testIn("a monitor that joins at a fork does not speak for the guarantee", async (dir) => {
+  const { log } = await logged(dir, guardedBy("lcbce"));
+  const child = await forked(log, 20, {
+    monitors: ["per-episode", { kind: "cumulative", alpha: 0.5 }],
+  });
+  const { monitors } = (await eventsOf(child.log)).find(({ type }) => type === "RunForked");
+  assert.deepEqual(monitors.map(({ impliedBy }) => impliedBy), ["per-episode", null]);
+});

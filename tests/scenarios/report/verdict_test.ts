@@ -103,3 +103,15 @@ Deno.test("runs that are missing or cut short are mentioned", () => {
     "1 run stopped early. Totals count only the episodes played.",
   ]);
 });
+
+Deno.test("runs that guard different constraints are not pooled into one promise", () => {
+  const { agents: [{ floor }] } = verdict(
+    resultOf([5, 5, 2, 8, 8], safe),
+    resultOf([5, 5, 5, 8, 8], { agent: "safe", ...guarding("per-episode"), seed: 2 }),
+  );
+  assert.match(
+    floor,
+    /^In 1 of 2 runs: Kept the cumulative constraint, .* 1 per-episode violation/,
+  );
+  assert.match(floor, /In 1 of 2 runs: Kept the per-episode/);
+});
