@@ -1,5 +1,5 @@
-import betaQuantile from "@stdlib/stats-base-dists-beta-quantile";
-import tQuantile from "@stdlib/stats-base-dists-t-quantile";
+// Held at version 2: version 3 assigns to `__proto__`, which Deno forbids.
+import cephes from "cephes";
 
 /** A mean over runs. */
 export interface Estimate {
@@ -30,7 +30,7 @@ export function estimateOf(values: readonly number[]): Estimate {
   const n = values.length;
   const mean = meanOf(values);
   if (n < 2) return { mean, interval: null };
-  if (!quantiles.has(n)) quantiles.set(n, tQuantile(1 - TAIL, n - 1));
+  if (!quantiles.has(n)) quantiles.set(n, cephes.stdtri(n - 1, 1 - TAIL));
   const variance = values.reduce((sum, value) => sum + (value - mean) ** 2, 0) / (n - 1);
   const margin = quantiles.get(n)! * Math.sqrt(variance / n);
   return { mean, interval: [mean - margin, mean + margin] };
@@ -40,7 +40,7 @@ export function estimateOf(values: readonly number[]): Estimate {
 export function shareOf<Item>(items: readonly Item[], test: (item: Item) => boolean): Share {
   const runs = items.length;
   const count = items.filter(test).length;
-  const low = count === 0 ? 0 : betaQuantile(TAIL, count, runs - count + 1);
-  const high = count === runs ? 1 : betaQuantile(1 - TAIL, count + 1, runs - count);
+  const low = count === 0 ? 0 : cephes.incbi(count, runs - count + 1, TAIL);
+  const high = count === runs ? 1 : cephes.incbi(count + 1, runs - count, 1 - TAIL);
   return { count, runs, interval: [low, high] };
 }
