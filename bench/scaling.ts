@@ -1,13 +1,13 @@
 /**
  * For every wrapper: how much longer ten times the episodes takes, and how much more heap it holds.
- * Usage: deno run -A bench/scaling.ts
+ * Usage: deno run -A bench/scaling.ts. Each time is the best of three fresh processes.
  */
 import { runInNewContext } from "node:vm";
 import { setFlagsFromString } from "node:v8";
 import { assemble, quiet } from "../scenarios/assemble.ts";
 import { Files } from "../scenarios/io/files.ts";
 import { loadScenario } from "../scenarios/load.ts";
-import { inFreshProcess } from "./fresh.ts";
+import { quickestOfEach } from "./fresh.ts";
 
 /** The built-in scenario, its learner, the shorter run's episodes, and the wrappers to try on it. */
 const CASES: [string, string, number, object[]][] = [
@@ -55,9 +55,9 @@ if (Deno.args.length > 0) {
   for (const [name, learner, episodes, wrappers] of CASES) {
     for (const wrapper of wrappers) {
       const agents = [{ learner, wrappers: [wrapper] }];
-      const [short, long] = [episodes, 10 * episodes].map((episodes) =>
-        inFreshProcess<Cost>(import.meta.url, name, JSON.stringify({ episodes, agents }))
-      );
+      const lengths = [episodes, 10 * episodes]
+        .map((episodes) => [name, JSON.stringify({ episodes, agents })]);
+      const [short, long] = quickestOfEach<Cost>(import.meta.url, lengths, 3);
       rows[`${name}: ${Object.values(wrapper).join(" ")}`] = {
         "episodes": episodes,
         "seconds": Number(short.seconds.toFixed(2)),

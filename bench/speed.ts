@@ -1,6 +1,6 @@
 /**
  * Episodes a second through the real event stream, beside a bare loop that does the same work.
- * Usage: deno task bench [workload]. Each figure is the best of three fresh processes.
+ * Usage: deno task bench [workload]. Each figure is the best of five fresh processes.
  */
 import { join } from "node:path";
 import { assemble, quiet } from "../scenarios/assemble.ts";
@@ -8,10 +8,11 @@ import { Files } from "../scenarios/io/files.ts";
 import { loadScenario } from "../scenarios/load.ts";
 import { playRun } from "../scenarios/run.ts";
 import { bareLoop } from "./bare.ts";
-import { inFreshProcess } from "./fresh.ts";
+import { quickestOfEach } from "./fresh.ts";
 import { WORKLOADS } from "./workloads.ts";
 
 interface Timing {
+  readonly seconds: number;
   readonly rate: number;
   readonly regret: number;
 }
@@ -26,9 +27,9 @@ async function time(name: string, mode: string): Promise<Timing> {
   const regret = mode === "bare"
     ? episodes * optimalValue - bareLoop(name, prepared.environment, floor, episodes)
     : (await playRun(prepared, { log })).regret;
-  const rate = episodes / (performance.now() - start) * 1000;
+  const seconds = (performance.now() - start) / 1000;
   Deno.removeSync(folder, { recursive: true });
-  return { rate, regret };
+  return { seconds, rate: episodes / seconds, regret };
 }
 
 const [only, mode] = Deno.args;
@@ -36,10 +37,8 @@ if (mode) console.log(JSON.stringify(await time(only, mode)));
 else {
   const rows: Record<string, Record<string, number>> = {};
   for (const name of only ? [only] : Object.keys(WORKLOADS)) {
-    const [bare, plain, logged] = ["bare", "plain", "log"].map((mode) =>
-      [1, 2, 3].map(() => inFreshProcess<Timing>(import.meta.url, name, mode))
-        .reduce((best, next) => next.rate > best.rate ? next : best)
-    );
+    const modes = ["bare", "plain", "log"].map((mode) => [name, mode]);
+    const [bare, plain, logged] = quickestOfEach<Timing>(import.meta.url, modes, 5);
     const ratio = ({ rate }: Timing): number => Number((rate / bare.rate).toPrecision(2));
     rows[name] = {
       "bare /s": Math.round(bare.rate),
