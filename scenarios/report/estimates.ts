@@ -40,7 +40,7 @@ export function estimateOf(values: readonly number[]): Estimate {
 export function shareOf<Item>(items: readonly Item[], test: (item: Item) => boolean): Share {
   const runs = items.length;
   const count = items.filter(test).length;
-  const low = count === 0 ? 0 : cephes.incbi(count, runs - count + 1, TAIL);
-  const high = count === runs ? 1 : cephes.incbi(count + 1, runs - count, 1 - TAIL);
+  const low: number = count === 0 ? 0 : cephes.incbi(count, runs - count + 1, TAIL);
+  const high: number = count === runs ? 1 : cephes.incbi(count + 1, runs - count, 1 - TAIL);
   return { count, runs, interval: [low, high] };
 }
