@@ -5,14 +5,14 @@
  * @module
  */
 
-export { live, run, type RunControls } from "./scenarios/run.ts";
+export { live, run, type RunControls } from "./scenarios/simulate/run.ts";
 export { runScenario, type ScenarioOptions } from "./scenarios/sweep/run_scenario.ts";
-export type { ConstraintOptions, RunOptions } from "./scenarios/prepare.ts";
-export type { OfflineBaseline } from "./scenarios/offline.ts";
+export type { ConstraintOptions, RunOptions } from "./scenarios/simulate/prepare.ts";
+export type { OfflineBaseline } from "./actors/learners/pevi.ts";
 export type { PeviOptions } from "./actors/learners/pevi.ts";
-export { type FloorOptions, isBelow } from "./streams/floor.ts";
-export { InputError } from "./streams/errors.ts";
-export type { Summary } from "./streams/summary.ts";
+export { type FloorOptions, isBelow } from "./streams/model/floor.ts";
+export { InputError } from "./streams/model/errors.ts";
+export type { Summary } from "./streams/events/summary.ts";
 
 export type {
   AgentEvent,
@@ -32,7 +32,7 @@ export type {
   RunEvent,
   RunForked,
   RunStarted,
-} from "./streams/events.ts";
+} from "./streams/events/events.ts";
 export type {
   Constraint,
   FileInfo,
@@ -41,7 +41,7 @@ export type {
   Provenance,
   RunHeader,
   WrapperInfo,
-} from "./streams/header.ts";
+} from "./streams/events/header.ts";
 
 export { bandit, type BanditOptions } from "./actors/environments/bandit.ts";
 export { boltzmann } from "./actors/environments/boltzmann.ts";
@@ -65,7 +65,7 @@ export {
   type Range,
   returnOf,
   type Trajectory,
-} from "./streams/problem.ts";
+} from "./streams/model/problem.ts";
 export {
   deterministic,
   type DeterministicPolicy,
@@ -78,7 +78,7 @@ export {
   stochastic,
   type StochasticPolicy,
   uniform,
-} from "./streams/policy.ts";
+} from "./streams/model/policy.ts";
 
 export {
   type Candidate,
@@ -88,8 +88,8 @@ export {
   onTrajectory,
   type Proposal,
   type Setting,
-} from "./streams/logic.ts";
-export type { Random } from "./streams/random.ts";
+} from "./streams/agent/logic.ts";
+export type { Random } from "./streams/runtime/random.ts";
 export { linUcb, type LinUcbOptions } from "./actors/learners/lin_ucb.ts";
 export { lsviUcb, type LsviUcbOptions } from "./actors/learners/lsvi_ucb.ts";
 export { thompson } from "./actors/learners/thompson.ts";
@@ -103,7 +103,7 @@ export {
   type Wrapper,
   type WrapperDefinition,
   type WrapperSetting,
-} from "./streams/wrapper.ts";
+} from "./streams/agent/wrapper.ts";
 export {
   budgetExploration,
   type BudgetExplorationOptions,
@@ -125,7 +125,7 @@ export type {
   PolicyLogic,
   TotalBound,
   TotalLogic,
-} from "./streams/bound.ts";
+} from "./streams/agent/bound.ts";
 export { armsBound, type ArmsBoundOptions, armTotalsBound } from "./actors/bounds/arms.ts";
 export { featureTotalsBound, type FeatureTotalsOptions } from "./actors/bounds/feature_totals.ts";
 export { linearBound, type LinearBoundOptions } from "./actors/bounds/linear.ts";
@@ -141,9 +141,14 @@ export {
   slidingWindow,
   type WindowOptions,
 } from "./actors/monitors/total.ts";
-export { type Monitor, type MonitorLogic, type MonitorSetting, watch } from "./streams/monitor.ts";
+export {
+  type Monitor,
+  type MonitorLogic,
+  type MonitorSetting,
+  watch,
+} from "./actors/monitors/monitor.ts";
 
-export { budgetOf, type RateInputs, regretRates, type Shape } from "./streams/theory.ts";
+export { budgetOf, type RateInputs, regretRates, type Shape } from "./streams/model/theory.ts";
 
 export {
   checkConformance,
@@ -152,18 +157,18 @@ export {
   type ConformanceOptions,
 } from "./scenarios/conformance/check.ts";
 
-export { replay, type ReplayOptions, replaySummary } from "./scenarios/explain/replay.ts";
-export type { Judgement } from "./scenarios/explain/rejudge.ts";
-export type { LogAccess, ReopenOptions } from "./scenarios/explain/reopen.ts";
-export type { CarryOnControls } from "./scenarios/explain/carry_on.ts";
-export { resume, type ResumeOptions } from "./scenarios/explain/resume.ts";
-export { fork, type ForkOptions, type ForkOutcome } from "./scenarios/explain/fork.ts";
+export { replay, type ReplayOptions, replaySummary } from "./scenarios/history/replay.ts";
+export type { Judgement } from "./scenarios/history/rejudge.ts";
+export type { LogAccess, ReopenOptions } from "./scenarios/history/reopen.ts";
+export type { CarryOnControls } from "./scenarios/history/carry_on.ts";
+export { resume, type ResumeOptions } from "./scenarios/history/resume.ts";
+export { fork, type ForkOptions, type ForkOutcome } from "./scenarios/history/fork.ts";
 export {
   type Divergence,
   type Verification,
   verify,
   type VerifyOptions,
-} from "./scenarios/explain/verify.ts";
+} from "./scenarios/history/verify.ts";
 export {
   explain,
   type ExplainOptions,

@@ -1,6 +1,6 @@
-import type { Dispatcher } from "../streams/dispatcher.ts";
-import { Encoder } from "../streams/encoder.ts";
-import { ALL_EVENTS } from "../streams/events.ts";
+import { ALL_EVENTS } from "../streams/events/events.ts";
+import { Encoder } from "../streams/log/encoder.ts";
+import type { Dispatcher } from "../streams/runtime/dispatcher.ts";
 
 /** Where a log's lines go. */
 export interface LogSink {

@@ -3,7 +3,7 @@
  * count both kinds of violation. They share only the environment's numbers with Belay.
  */
 import type { Environment } from "../actors/environments/environment.ts";
-import { atStep } from "../streams/policy.ts";
+import { atStep } from "../streams/model/policy.ts";
 
 const DELTA = 0.05;
 

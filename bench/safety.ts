@@ -2,9 +2,10 @@
  * Counts, over many seeds, the runs in which a certified wrapper broke its constraint.
  * Usage: deno run -A bench/safety.ts [seeds]
  */
-import { assemble, quiet } from "../scenarios/assemble.ts";
-import { Files } from "../scenarios/io/files.ts";
-import { loadScenario } from "../scenarios/load.ts";
+import { quiet } from "../scenarios/files/context.ts";
+import { Files } from "../scenarios/files/files.ts";
+import { assemble } from "../scenarios/simulate/assemble.ts";
+import { loadScenario } from "../scenarios/spec/load.ts";
 
 const seeds = Number(Deno.args[0] ?? 200);
 const unknown = { baselineValue: "unknown" };

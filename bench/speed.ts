@@ -3,10 +3,11 @@
  * Usage: deno task bench [workload]. Each figure is the best of five fresh processes.
  */
 import { join } from "node:path";
-import { assemble, quiet } from "../scenarios/assemble.ts";
-import { Files } from "../scenarios/io/files.ts";
-import { loadScenario } from "../scenarios/load.ts";
-import { playRun } from "../scenarios/run.ts";
+import { quiet } from "../scenarios/files/context.ts";
+import { Files } from "../scenarios/files/files.ts";
+import { assemble } from "../scenarios/simulate/assemble.ts";
+import { playRun } from "../scenarios/simulate/run.ts";
+import { loadScenario } from "../scenarios/spec/load.ts";
 import { bareLoop } from "./bare.ts";
 import { quickestOfEach } from "./fresh.ts";
 import { WORKLOADS } from "./workloads.ts";

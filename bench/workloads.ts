@@ -1,4 +1,4 @@
-import type { Overrides } from "../scenarios/overrides.ts";
+import type { Overrides } from "../scenarios/spec/overrides.ts";
 
 const common = {
   baseline: "uniform",

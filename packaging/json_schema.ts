@@ -1,9 +1,9 @@
 // Writes scenario.schema.json, from the schema that checks every scenario.
 import { writeFileSync } from "node:fs";
 import { z } from "zod";
-import { MODULE_PATH } from "../scenarios/component.ts";
-import { LABEL } from "../scenarios/io/yaml.ts";
-import { scenarioSchema } from "../scenarios/schema.ts";
+import { MODULE_PATH } from "../scenarios/catalogue/component.ts";
+import { LABEL } from "../scenarios/files/yaml.ts";
+import { scenarioSchema } from "../scenarios/spec/schema.ts";
 
 type Node = z.core.JSONSchema.JSONSchema;
 

@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { backup, optimalValues } from "../actors/environments/evaluate.ts";
-import { assemble, quiet } from "../scenarios/assemble.ts";
-import { Files } from "../scenarios/io/files.ts";
-import { resolveScenario } from "../scenarios/load.ts";
-import { prepare } from "../scenarios/prepare.ts";
-import { ALL_EVENTS } from "../streams/events.ts";
-import { atStep, deterministic } from "../streams/policy.ts";
+import { quiet } from "../scenarios/files/context.ts";
+import { Files } from "../scenarios/files/files.ts";
+import { assemble } from "../scenarios/simulate/assemble.ts";
+import { prepare } from "../scenarios/simulate/prepare.ts";
+import { resolveScenario } from "../scenarios/spec/load.ts";
+import { ALL_EVENTS } from "../streams/events/events.ts";
+import { atStep, deterministic } from "../streams/model/policy.ts";
 
 export function near(actual, expected, tolerance = 1e-9) {
   if (typeof expected !== "number") {

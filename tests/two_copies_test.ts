@@ -3,8 +3,8 @@ import { cliff, InputError, lcbce, returnsBound, run, ucbvi } from "../mod.ts";
 
 // A query string makes a second instance of a module, as a second install of Belay would.
 const other = {
-  ...await import("../streams/errors.ts?copy"),
-  ...await import("../streams/wrapper.ts?copy"),
+  ...await import("../streams/model/errors.ts?copy"),
+  ...await import("../streams/agent/wrapper.ts?copy"),
 };
 
 Deno.test("an InputError from another copy of Belay is one, and subclasses stay apart", () => {

@@ -1,8 +1,8 @@
-import type { PolicyBound, TotalBound } from "../../streams/bound.ts";
-import type { AgentEvent } from "../../streams/events.ts";
-import { onTrajectory, type Setting } from "../../streams/logic.ts";
-import { expectation, exploreWeight, overSides, type Policy } from "../../streams/policy.ts";
-import { demandBandit, rewardDeviation, type Trajectory } from "../../streams/problem.ts";
+import type { PolicyBound, TotalBound } from "../../streams/agent/bound.ts";
+import { onTrajectory, type Setting } from "../../streams/agent/logic.ts";
+import type { AgentEvent } from "../../streams/events/events.ts";
+import { expectation, exploreWeight, overSides, type Policy } from "../../streams/model/policy.ts";
+import { demandBandit, rewardDeviation, type Trajectory } from "../../streams/model/problem.ts";
 import { subGaussianWidth, Tally, wuWidth } from "../math/concentration.ts";
 import { rewardSamples } from "./returns.ts";
 

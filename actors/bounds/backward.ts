@@ -1,6 +1,6 @@
-import type { PolicyLogic } from "../../streams/bound.ts";
-import { expectation, type MarkovPolicy } from "../../streams/policy.ts";
-import type { Problem } from "../../streams/problem.ts";
+import type { PolicyLogic } from "../../streams/agent/bound.ts";
+import { expectation, type MarkovPolicy } from "../../streams/model/policy.ts";
+import type { Problem } from "../../streams/model/problem.ts";
 
 /**
  * Gives the lower Q of a step, from the lower values of the next. `later` has one entry for each

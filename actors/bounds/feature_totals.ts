@@ -1,7 +1,7 @@
-import type { TotalBound } from "../../streams/bound.ts";
-import type { AgentEvent } from "../../streams/events.ts";
-import type { Policy } from "../../streams/policy.ts";
-import { demandBandit, rewardDeviation } from "../../streams/problem.ts";
+import type { TotalBound } from "../../streams/agent/bound.ts";
+import type { AgentEvent } from "../../streams/events/events.ts";
+import type { Policy } from "../../streams/model/policy.ts";
+import { demandBandit, rewardDeviation } from "../../streams/model/problem.ts";
 import { LinearModel } from "../math/linear_model.ts";
 import { dot } from "../math/vector.ts";
 import { forEachArm } from "./arms.ts";

@@ -1,7 +1,7 @@
-import type { PolicyBound } from "../../streams/bound.ts";
-import { demand } from "../../streams/errors.ts";
-import { onTrajectory } from "../../streams/logic.ts";
-import { rewardDeviation } from "../../streams/problem.ts";
+import type { PolicyBound } from "../../streams/agent/bound.ts";
+import { onTrajectory } from "../../streams/agent/logic.ts";
+import { demand } from "../../streams/model/errors.ts";
+import { rewardDeviation } from "../../streams/model/problem.ts";
 import { LinearModel, rewardScale } from "../math/linear_model.ts";
 import { backwardPass, type LowerQ } from "./backward.ts";
 

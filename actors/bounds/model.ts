@@ -1,5 +1,5 @@
-import type { PolicyBound } from "../../streams/bound.ts";
-import { isBandit, type Problem } from "../../streams/problem.ts";
+import type { PolicyBound } from "../../streams/agent/bound.ts";
+import { isBandit, type Problem } from "../../streams/model/problem.ts";
 import { armsBound } from "./arms.ts";
 import { linearBound } from "./linear.ts";
 import { tabularBound } from "./tabular.ts";

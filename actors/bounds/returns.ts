@@ -1,6 +1,6 @@
-import type { TotalBound } from "../../streams/bound.ts";
-import { onTrajectory } from "../../streams/logic.ts";
-import { type Problem, returnOf, rewardDeviation, spanOf } from "../../streams/problem.ts";
+import type { TotalBound } from "../../streams/agent/bound.ts";
+import { onTrajectory } from "../../streams/agent/logic.ts";
+import { type Problem, returnOf, rewardDeviation, spanOf } from "../../streams/model/problem.ts";
 import { type Inequality, type SampleModel, Tally } from "../math/concentration.ts";
 
 /** Options of {@linkcode returnsBound}. */

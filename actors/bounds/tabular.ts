@@ -1,5 +1,5 @@
-import type { PolicyBound } from "../../streams/bound.ts";
-import { onTrajectory } from "../../streams/logic.ts";
+import type { PolicyBound } from "../../streams/agent/bound.ts";
+import { onTrajectory } from "../../streams/agent/logic.ts";
 import { Tally } from "../math/concentration.ts";
 import { KlSet } from "../math/kl_set.ts";
 import { PairTable } from "../math/pair_table.ts";

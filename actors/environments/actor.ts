@@ -1,9 +1,9 @@
-import type { Host } from "../../streams/agent.ts";
-import { InputError } from "../../streams/errors.ts";
-import { UNNUMBERED } from "../../streams/events.ts";
-import type { MarkovPolicy } from "../../streams/policy.ts";
-import { returnOf } from "../../streams/problem.ts";
-import { randomStream } from "../../streams/random.ts";
+import type { Host } from "../../streams/agent/agent.ts";
+import { UNNUMBERED } from "../../streams/events/events.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import type { MarkovPolicy } from "../../streams/model/policy.ts";
+import { returnOf } from "../../streams/model/problem.ts";
+import { randomStream } from "../../streams/runtime/random.ts";
 import type { Environment } from "./environment.ts";
 import { Evaluator } from "./evaluate.ts";
 import { play } from "./play.ts";

@@ -1,5 +1,5 @@
-import { demand } from "../../streams/errors.ts";
-import type { Range } from "../../streams/problem.ts";
+import { demand } from "../../streams/model/errors.ts";
+import type { Range } from "../../streams/model/problem.ts";
 import { type DeclaredRanges, defineEnvironment, type Outcome } from "./define.ts";
 import type { Environment } from "./environment.ts";
 

@@ -1,4 +1,4 @@
-import { atStep, stochastic, type StochasticPolicy } from "../../streams/policy.ts";
+import { atStep, stochastic, type StochasticPolicy } from "../../streams/model/policy.ts";
 import type { Environment } from "./environment.ts";
 import { backup, optimalValues } from "./evaluate.ts";
 

@@ -1,5 +1,5 @@
-import { demand } from "../../streams/errors.ts";
-import { deterministic } from "../../streams/policy.ts";
+import { demand } from "../../streams/model/errors.ts";
+import { deterministic } from "../../streams/model/policy.ts";
 import { type DeclaredRanges, defineEnvironment } from "./define.ts";
 import type { Environment } from "./environment.ts";
 

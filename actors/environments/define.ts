@@ -1,7 +1,7 @@
-import { demand, demandInteger, InputError } from "../../streams/errors.ts";
-import { isBelow } from "../../streams/floor.ts";
-import { atStep, type MarkovPolicy } from "../../streams/policy.ts";
-import type { Features, Range } from "../../streams/problem.ts";
+import { demand, demandInteger, InputError } from "../../streams/model/errors.ts";
+import { isBelow } from "../../streams/model/floor.ts";
+import { atStep, type MarkovPolicy } from "../../streams/model/policy.ts";
+import type { Features, Range } from "../../streams/model/problem.ts";
 import type { Dynamics, Environment } from "./environment.ts";
 import { reachableStates, returnRangeOf, rewardsOf } from "./paths.ts";
 

@@ -1,5 +1,5 @@
-import type { MarkovPolicy } from "../../streams/policy.ts";
-import type { Problem } from "../../streams/problem.ts";
+import type { MarkovPolicy } from "../../streams/model/policy.ts";
+import type { Problem } from "../../streams/model/problem.ts";
 
 /**
  * One step's transitions, stored sparsely. The outcomes of the pair `state * actions + action`

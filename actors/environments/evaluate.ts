@@ -1,5 +1,5 @@
-import { InputError } from "../../streams/errors.ts";
-import { atStep, expectation, type MarkovPolicy, type Policy } from "../../streams/policy.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { atStep, expectation, type MarkovPolicy, type Policy } from "../../streams/model/policy.ts";
 import type { Dynamics, Environment } from "./environment.ts";
 
 /** Q(s, a) = r(s, a) + Σ P(s' | s, a)·V(s'), for the pair `state * actions + action`. */

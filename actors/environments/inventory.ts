@@ -1,5 +1,5 @@
-import { demandInteger } from "../../streams/errors.ts";
-import { deterministic } from "../../streams/policy.ts";
+import { demandInteger } from "../../streams/model/errors.ts";
+import { deterministic } from "../../streams/model/policy.ts";
 import { type DeclaredRanges, defineEnvironment, demandSize } from "./define.ts";
 import type { Environment } from "./environment.ts";
 

@@ -1,5 +1,5 @@
-import { demandInteger } from "../../streams/errors.ts";
-import { randomStream } from "../../streams/random.ts";
+import { demandInteger } from "../../streams/model/errors.ts";
+import { randomStream } from "../../streams/runtime/random.ts";
 import { dot } from "../math/vector.ts";
 import { type DeclaredRanges, defineEnvironment, demandSize, MAX_OUTCOMES } from "./define.ts";
 import type { Environment } from "./environment.ts";

@@ -1,5 +1,5 @@
-import { addOuter, identity, solveGram } from "../math/solve.ts";
 import { rewardScale } from "../math/linear_model.ts";
+import { addOuter, identity, solveGram } from "../math/solve.ts";
 import { dot } from "../math/vector.ts";
 import type { Dynamics, Environment } from "./environment.ts";
 

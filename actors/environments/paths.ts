@@ -1,5 +1,5 @@
-import { atStep } from "../../streams/policy.ts";
-import type { Problem, Range } from "../../streams/problem.ts";
+import { atStep } from "../../streams/model/policy.ts";
+import type { Problem, Range } from "../../streams/model/problem.ts";
 import type { Dynamics } from "./environment.ts";
 
 /** As much of a model as its possible paths depend on. */

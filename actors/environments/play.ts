@@ -1,6 +1,6 @@
-import { atStep, exploreWeight, type MarkovPolicy } from "../../streams/policy.ts";
-import type { Trajectory } from "../../streams/problem.ts";
-import { pick, type Random } from "../../streams/random.ts";
+import { atStep, exploreWeight, type MarkovPolicy } from "../../streams/model/policy.ts";
+import type { Trajectory } from "../../streams/model/problem.ts";
+import { pick, type Random } from "../../streams/runtime/random.ts";
 import type { Dynamics, Environment } from "./environment.ts";
 
 /**

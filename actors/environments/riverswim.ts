@@ -1,5 +1,5 @@
-import { demandInteger } from "../../streams/errors.ts";
-import { stochastic } from "../../streams/policy.ts";
+import { demandInteger } from "../../streams/model/errors.ts";
+import { stochastic } from "../../streams/model/policy.ts";
 import { type DeclaredRanges, defineEnvironment, demandSize, MAX_CELLS } from "./define.ts";
 import type { Environment } from "./environment.ts";
 

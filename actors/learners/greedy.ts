@@ -1,5 +1,9 @@
-import { type DeterministicPolicy, sameNumbers, vouched } from "../../streams/policy.ts";
-import type { Problem, Range } from "../../streams/problem.ts";
+import {
+  type DeterministicPolicy,
+  sameNumbers,
+  trustedImmutable,
+} from "../../streams/model/policy.ts";
+import type { Problem, Range } from "../../streams/model/problem.ts";
 import { argmax, clamp } from "../math/vector.ts";
 
 /** Writes one state's Q to `q`, at the index of each open action. */
@@ -55,6 +59,8 @@ export class GreedyPlanner {
       rows ??= before ? this.#policy.actions.slice() : Array.from({ length: horizon }, () => row);
       rows[step] = row.slice();
     }
-    return rows ? this.#policy = vouched({ kind: "deterministic", actions: rows }) : this.#policy;
+    return rows
+      ? this.#policy = trustedImmutable({ kind: "deterministic", actions: rows })
+      : this.#policy;
   }
 }

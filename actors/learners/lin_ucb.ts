@@ -1,6 +1,6 @@
-import { type Learner, onTrajectory } from "../../streams/logic.ts";
-import { armPolicies } from "../../streams/policy.ts";
-import { demandBandit, rewardDeviation } from "../../streams/problem.ts";
+import { type Learner, onTrajectory } from "../../streams/agent/logic.ts";
+import { armPolicies } from "../../streams/model/policy.ts";
+import { demandBandit, rewardDeviation } from "../../streams/model/problem.ts";
 import { LinearModel } from "../math/linear_model.ts";
 import { argmax } from "../math/vector.ts";
 

@@ -1,5 +1,5 @@
-import { type Learner, onTrajectory } from "../../streams/logic.ts";
-import { isBandit } from "../../streams/problem.ts";
+import { type Learner, onTrajectory } from "../../streams/agent/logic.ts";
+import { isBandit } from "../../streams/model/problem.ts";
 import { LinearModel } from "../math/linear_model.ts";
 import { type FillQ, GreedyPlanner } from "./greedy.ts";
 

@@ -1,5 +1,5 @@
-import type { DeterministicPolicy } from "../../streams/policy.ts";
-import { type Problem, spanOf, type Trajectory } from "../../streams/problem.ts";
+import type { DeterministicPolicy, MarkovPolicy } from "../../streams/model/policy.ts";
+import { type Problem, spanOf, type Trajectory } from "../../streams/model/problem.ts";
 import { LinearModel } from "../math/linear_model.ts";
 import { type FillQ, GreedyPlanner } from "./greedy.ts";
 import { linearQ } from "./lsvi_ucb.ts";
@@ -11,6 +11,16 @@ export interface PeviOptions {
   readonly beta?: number;
   /** The ridge λ of a linear problem; 1 by default. */
   readonly lambda?: number;
+}
+
+/** A baseline that PEVI learns before the run, from another policy's trajectories. */
+export interface OfflineBaseline extends PeviOptions {
+  /** Tells it apart from a policy. */
+  readonly kind: "pevi";
+  /** The policy that gathered the data. Its value sets the floor. */
+  readonly behaviour: MarkovPolicy;
+  /** How many trajectories to simulate; or your own, which leave the run uncertified. */
+  readonly trajectories: number | Iterable<Trajectory>;
 }
 
 /** Pessimistic value iteration (Jin et al. 2021): the policy whose penalised value is best. */

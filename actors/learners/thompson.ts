@@ -1,7 +1,7 @@
-import { type Learner, onTrajectory } from "../../streams/logic.ts";
-import { armPolicies } from "../../streams/policy.ts";
-import { demandBandit, rewardDeviation, spanOf } from "../../streams/problem.ts";
-import type { Random } from "../../streams/random.ts";
+import { type Learner, onTrajectory } from "../../streams/agent/logic.ts";
+import { armPolicies } from "../../streams/model/policy.ts";
+import { demandBandit, rewardDeviation, spanOf } from "../../streams/model/problem.ts";
+import type { Random } from "../../streams/runtime/random.ts";
 import { argmax, clamp } from "../math/vector.ts";
 
 interface Arms {

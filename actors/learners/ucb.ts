@@ -1,7 +1,7 @@
-import { InputError } from "../../streams/errors.ts";
-import { type Learner, onTrajectory } from "../../streams/logic.ts";
-import { armPolicies } from "../../streams/policy.ts";
-import { demandBandit, rewardDeviation } from "../../streams/problem.ts";
+import { type Learner, onTrajectory } from "../../streams/agent/logic.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { armPolicies } from "../../streams/model/policy.ts";
+import { demandBandit, rewardDeviation } from "../../streams/model/problem.ts";
 import { subGaussianWidth } from "../math/concentration.ts";
 import { argmax } from "../math/vector.ts";
 

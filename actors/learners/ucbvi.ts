@@ -1,5 +1,5 @@
-import { type Learner, onTrajectory, type Setting } from "../../streams/logic.ts";
-import { isBandit, spanOf } from "../../streams/problem.ts";
+import { type Learner, onTrajectory, type Setting } from "../../streams/agent/logic.ts";
+import { isBandit, spanOf } from "../../streams/model/problem.ts";
 import type { Successors } from "../math/successors.ts";
 import { type FillQ, GreedyPlanner } from "./greedy.ts";
 import { remainingRange, VisitTable } from "./visits.ts";

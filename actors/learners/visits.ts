@@ -1,4 +1,4 @@
-import type { Problem, Range, Trajectory } from "../../streams/problem.ts";
+import type { Problem, Range, Trajectory } from "../../streams/model/problem.ts";
 import { PairTable } from "../math/pair_table.ts";
 import { Successors } from "../math/successors.ts";
 import { project } from "../math/vector.ts";

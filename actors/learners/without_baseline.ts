@@ -1,5 +1,5 @@
-import type { AgentEvent } from "../../streams/events.ts";
-import type { Learner } from "../../streams/logic.ts";
+import type { Learner } from "../../streams/agent/logic.ts";
+import type { AgentEvent } from "../../streams/events/events.ts";
 
 interface Shielded {
   inner: unknown;

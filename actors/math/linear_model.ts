@@ -1,5 +1,5 @@
-import { demand, InputError } from "../../streams/errors.ts";
-import type { Features, Problem, Trajectory } from "../../streams/problem.ts";
+import { demand, InputError } from "../../streams/model/errors.ts";
+import type { Features, Problem, Trajectory } from "../../streams/model/problem.ts";
 import { Ridge } from "./ridge.ts";
 import { type Matrix, zeros } from "./solve.ts";
 import { dot, project } from "./vector.ts";

@@ -1,4 +1,4 @@
-import type { Problem, Trajectory } from "../../streams/problem.ts";
+import type { Problem, Trajectory } from "../../streams/model/problem.ts";
 
 /** One entry for each state and action that has been tried; by step, unless the steps are alike. */
 export class PairTable<Entry> {

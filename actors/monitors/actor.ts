@@ -1,5 +1,5 @@
-import type { Dispatcher } from "../../streams/dispatcher.ts";
-import type { Judge } from "../../streams/monitor.ts";
+import type { Dispatcher } from "../../streams/runtime/dispatcher.ts";
+import type { Judge } from "./monitor.ts";
 
 /** Has each monitor take in every score, and publishes the violations that it finds. */
 export function monitorActor(judges: readonly Judge[], dispatcher: Dispatcher): void {

@@ -1,5 +1,5 @@
-import { demandInteger, InputError } from "../../streams/errors.ts";
-import type { Monitor, MonitorLogic, MonitorSetting } from "../../streams/monitor.ts";
+import { demandInteger, InputError } from "../../streams/model/errors.ts";
+import type { Monitor, MonitorLogic, MonitorSetting } from "./monitor.ts";
 import { monitorOf, type MonitorOptions } from "./options.ts";
 
 function partsOf(kind: string, of: readonly Monitor[], setting: MonitorSetting): MonitorLogic[] {

@@ -1,7 +1,7 @@
-import type { EpisodeScored } from "../../streams/events.ts";
-import { roundingOf } from "../../streams/floor.ts";
-import type { Constraint } from "../../streams/header.ts";
-import type { Monitor, MonitorLogic, MonitorSetting } from "../../streams/monitor.ts";
+import type { EpisodeScored } from "../../streams/events/events.ts";
+import type { Constraint } from "../../streams/events/header.ts";
+import { roundingOf } from "../../streams/model/floor.ts";
+import type { Monitor, MonitorLogic, MonitorSetting } from "./monitor.ts";
 import { monitorOf, type MonitorOptions } from "./options.ts";
 
 function each(

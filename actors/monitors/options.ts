@@ -1,5 +1,5 @@
-import { floorOf, type FloorOptions } from "../../streams/floor.ts";
-import type { Monitor, MonitorLogic, MonitorSetting } from "../../streams/monitor.ts";
+import { floorOf, type FloorOptions } from "../../streams/model/floor.ts";
+import type { Monitor, MonitorLogic, MonitorSetting } from "./monitor.ts";
 
 /** What every built-in monitor takes. With no `alpha` or `floor`, it judges by the run's floor. */
 export interface MonitorOptions extends FloorOptions {

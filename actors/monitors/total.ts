@@ -1,9 +1,9 @@
-import { demand, demandInteger } from "../../streams/errors.ts";
-import type { EpisodeScored } from "../../streams/events.ts";
-import { roundingOf } from "../../streams/floor.ts";
-import type { Constraint } from "../../streams/header.ts";
-import type { Monitor, MonitorLogic, MonitorSetting } from "../../streams/monitor.ts";
-import { Sum } from "../../streams/sum.ts";
+import type { EpisodeScored } from "../../streams/events/events.ts";
+import type { Constraint } from "../../streams/events/header.ts";
+import { demand, demandInteger } from "../../streams/model/errors.ts";
+import { roundingOf } from "../../streams/model/floor.ts";
+import { Sum } from "../../streams/model/sum.ts";
+import type { Monitor, MonitorLogic, MonitorSetting } from "./monitor.ts";
 import { monitorOf, type MonitorOptions } from "./options.ts";
 
 interface Slack {

@@ -1,9 +1,9 @@
 import process from "node:process";
-import type { RunEvent } from "../../streams/events.ts";
-import type { Summary } from "../../streams/summary.ts";
-import type { CarryOnControls } from "../explain/carry_on.ts";
-import type { LogAccess } from "../explain/reopen.ts";
-import { isHeader } from "../explain/scan.ts";
+import type { RunEvent } from "../../streams/events/events.ts";
+import type { Summary } from "../../streams/events/summary.ts";
+import type { CarryOnControls } from "../history/carry_on.ts";
+import type { LogAccess } from "../history/reopen.ts";
+import { isHeader } from "../history/scan.ts";
 import { interruptible } from "./interrupt.ts";
 import { nextStep } from "./log_output.ts";
 import { type Measured, Progress } from "./progress.ts";

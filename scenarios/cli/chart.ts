@@ -1,8 +1,8 @@
-import { isBelow } from "../../streams/floor.ts";
-import { printable } from "../io/printable.ts";
-import { compact } from "../report/spans.ts";
-import type { RunResult } from "../sweep/result.ts";
-import { amount } from "./figures.ts";
+import { isBelow } from "../../streams/model/floor.ts";
+import type { RunResult } from "../results/result.ts";
+import { compact } from "../results/spans.ts";
+import { amount } from "../text/figures.ts";
+import { printable } from "../text/printable.ts";
 import { narrow, pad, paragraph, type Section, widest } from "./layout.ts";
 import { paint, WIDTH } from "./terminal.ts";
 

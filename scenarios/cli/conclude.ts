@@ -1,13 +1,13 @@
 import process from "node:process";
-import { counted } from "../io/numerals.ts";
-import { printable, printableLines } from "../io/printable.ts";
-import { promisedMonitors } from "../report/statistics.ts";
+import { isFinished } from "../results/result.ts";
+import { promisedMonitors } from "../results/statistics.ts";
 import { csvOf, digestOf, type Failure } from "../sweep/digest.ts";
 import type { Folder } from "../sweep/folder.ts";
 import type { PlannedRun } from "../sweep/plan.ts";
-import { isFinished } from "../sweep/result.ts";
+import { amount } from "../text/figures.ts";
+import { counted } from "../text/numbers.ts";
+import { printable, printableLines } from "../text/printable.ts";
 import type { Ending, Outcomes } from "./conduct.ts";
-import { amount } from "./figures.ts";
 import { overview } from "./overview.ts";
 import { say, tell } from "./terminal.ts";
 

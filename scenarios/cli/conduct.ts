@@ -1,11 +1,11 @@
-import { InputError } from "../../streams/errors.ts";
-import { printable } from "../io/printable.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { isFinished } from "../results/result.ts";
 import type { Folder } from "../sweep/folder.ts";
 import { plainError } from "../sweep/messages.ts";
 import type { PlannedRun } from "../sweep/plan.ts";
-import { isFinished } from "../sweep/result.ts";
 import { runText, sweep } from "../sweep/sweep.ts";
 import { type Outcome, type Runner, RunnerLost } from "../sweep/task.ts";
+import { printable } from "../text/printable.ts";
 import { interruptible } from "./interrupt.ts";
 import { Progress } from "./progress.ts";
 

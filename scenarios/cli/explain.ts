@@ -1,13 +1,12 @@
-import type { Comparison } from "../../streams/events.ts";
-import { isBelow, TOLERANCE } from "../../streams/floor.ts";
+import type { Comparison } from "../../streams/events/events.ts";
+import { isBelow, TOLERANCE, unrounded } from "../../streams/model/floor.ts";
 import type { Cause, Finding } from "../explain/causes.ts";
 import { SUBJECTS, type WrapperDecision } from "../explain/decisions.ts";
 import { explain, type Explanation, type LabelledStep } from "../explain/explain.ts";
 import type { ChoiceTerm } from "../explain/losses.ts";
-import { scanLog } from "../explain/scan.ts";
-import { apart, counted, figure } from "../io/numerals.ts";
-import { printable } from "../io/printable.ts";
-import { unrounded } from "../report/spans.ts";
+import { scanLog } from "../history/scan.ts";
+import { apart, counted, figure } from "../text/numbers.ts";
+import { printable } from "../text/printable.ts";
 import { type Column, paragraph, table } from "./layout.ts";
 import { type LogFlags, nextStep, prose } from "./log_output.ts";
 import { paint, say, sayJson } from "./terminal.ts";

@@ -1,9 +1,9 @@
-import type { Summary } from "../../streams/summary.ts";
-import type { LogAccess } from "../explain/reopen.ts";
-import { commandLine } from "../io/command_line.ts";
-import { figure } from "../io/numerals.ts";
-import { printable } from "../io/printable.ts";
-import { amount, totalAmount, uncertified } from "./figures.ts";
+import type { Summary } from "../../streams/events/summary.ts";
+import type { LogAccess } from "../history/reopen.ts";
+import { commandLine } from "../text/command_line.ts";
+import { amount, totalAmount, uncertified } from "../text/figures.ts";
+import { figure } from "../text/numbers.ts";
+import { printable } from "../text/printable.ts";
 import { paragraph, table } from "./layout.ts";
 
 /** The flags that every command on logs takes. */

@@ -1,7 +1,7 @@
 import process from "node:process";
 import { Command, CommanderError } from "commander";
 import manifest from "../../deno.json" with { type: "json" };
-import { InputError } from "../../streams/errors.ts";
+import { InputError } from "../../streams/model/errors.ts";
 import { collect, JSON_OUTPUT, number, SET } from "./flags.ts";
 import { addLogCommands } from "./log_commands.ts";
 import { tell } from "./terminal.ts";

@@ -1,12 +1,12 @@
-import { counted } from "../io/numerals.ts";
-import { printable } from "../io/printable.ts";
-import { settingsLabel } from "../report/format.ts";
-import { byAgent, bySetting, rowsBySetting } from "../report/groups.ts";
-import type { AgentStatistics, Statistics } from "../report/statistics.ts";
+import { byAgent, bySetting, rowsBySetting } from "../results/groups.ts";
+import type { RunResult } from "../results/result.ts";
+import type { AgentStatistics, Statistics } from "../results/statistics.ts";
 import type { Plan } from "../sweep/plan.ts";
-import type { RunResult } from "../sweep/result.ts";
+import { amount, margin, uncertified } from "../text/figures.ts";
+import { counted } from "../text/numbers.ts";
+import { settingsLabel } from "../text/phrases.ts";
+import { printable } from "../text/printable.ts";
 import { chart } from "./chart.ts";
-import { amount, margin, uncertified } from "./figures.ts";
 import { paragraph, type Section } from "./layout.ts";
 import {
   isBroken,

@@ -1,6 +1,6 @@
 // @ts-types="@types/cli-progress"
 import progress from "cli-progress";
-import { amount } from "./figures.ts";
+import { amount } from "../text/figures.ts";
 import { tell } from "./terminal.ts";
 
 /** A bar needs no more of a run than its length. */

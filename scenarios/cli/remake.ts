@@ -1,12 +1,12 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import process from "node:process";
 import { closest } from "fastest-levenshtein";
-import { InputError } from "../../streams/errors.ts";
-import { printable } from "../io/printable.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { isFinished } from "../results/result.ts";
 import { Folder } from "../sweep/folder.ts";
-import { Performer } from "../sweep/performer.ts";
-import { isFinished } from "../sweep/result.ts";
 import { taskOf } from "../sweep/sweep.ts";
+import { ThreadRunner } from "../sweep/thread_runner.ts";
+import { printable } from "../text/printable.ts";
 import { interruptible } from "./interrupt.ts";
 import { Progress } from "./progress.ts";
 import { demandReady, type FolderAccess } from "./resume_folder.ts";
@@ -29,7 +29,7 @@ export async function remake(dir: string, name: string, flags: FolderAccess): Pr
   const draft = folder.logOf({ ...run, name: `${name}.part` });
   const progress = new Progress([run]);
   const outcome = await interruptible((signal) =>
-    new Performer().play(taskOf(plan, run, draft), {
+    new ThreadRunner().play(taskOf(plan, run, draft), {
       signal,
       onProgress: (episodes) => progress.advance(run, episodes),
     })

@@ -1,13 +1,13 @@
-import { InputError } from "../../streams/errors.ts";
-import type { Monitor } from "../../streams/monitor.ts";
-import { quiet } from "../assemble.ts";
-import { monitorSchema, monitorsOf } from "../catalogue_monitors.ts";
-import { check } from "../check.ts";
+import type { Monitor } from "../../actors/monitors/monitor.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { monitorSchema, monitorsOf } from "../catalogue/monitors.ts";
 import { EpisodeCsv } from "../explain/episode_csv.ts";
-import { isAsRecorded } from "../explain/rejudge.ts";
-import { foldLog } from "../explain/replay.ts";
-import { Files } from "../io/files.ts";
-import { parseYaml } from "../io/yaml.ts";
+import { quiet } from "../files/context.ts";
+import { Files } from "../files/files.ts";
+import { parseYaml } from "../files/yaml.ts";
+import { isAsRecorded } from "../history/rejudge.ts";
+import { foldLog } from "../history/replay.ts";
+import { check } from "../spec/check.ts";
 import { explainHint, type LogFlags, nextStep, summaryText } from "./log_output.ts";
 import { say, sayJson, tell } from "./terminal.ts";
 

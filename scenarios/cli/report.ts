@@ -1,13 +1,13 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import { Summariser } from "../../streams/summary.ts";
-import { readLog, stemOf } from "../io/log_file.ts";
-import { printable } from "../io/printable.ts";
-import { asInputError } from "../io/system.ts";
-import { CurveRecorder } from "../report/curve.ts";
+import { Summariser } from "../../streams/events/summariser.ts";
+import { readLog, stemOf } from "../files/log_file.ts";
+import { asInputError } from "../files/system.ts";
 import { writeReport } from "../report/write.ts";
+import { CurveRecorder } from "../results/curve.ts";
+import type { RunResult } from "../results/result.ts";
 import { readResults } from "../sweep/folder.ts";
-import type { RunResult } from "../sweep/result.ts";
+import { printable } from "../text/printable.ts";
 import { say } from "./terminal.ts";
 
 /** Makes the report on a sweep's folder, or on one log, and prints where it is. */

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
-import { InputError } from "../../streams/errors.ts";
-import { resume } from "../explain/resume.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { resume } from "../history/resume.ts";
 import { attended, noteStop } from "./attend.ts";
 import { explainHint, summaryText } from "./log_output.ts";
 import type { ResumeFolderFlags } from "./resume_folder.ts";

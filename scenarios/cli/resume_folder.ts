@@ -1,8 +1,8 @@
 import manifest from "../../deno.json" with { type: "json" };
-import { InputError } from "../../streams/errors.ts";
-import { Files } from "../io/files.ts";
-import { demandTrusted } from "../io/trust.ts";
-import { pathsOf } from "../paths.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { Files } from "../files/files.ts";
+import { demandTrusted } from "../files/trust.ts";
+import { pathsOf } from "../spec/paths.ts";
 import { Folder } from "../sweep/folder.ts";
 import { oneOfEach, type PlannedRun } from "../sweep/plan.ts";
 import { localRunner, queueRunner } from "../sweep/pool.ts";

@@ -1,7 +1,7 @@
-import { printable } from "../io/printable.ts";
-import type { Estimate } from "../report/estimates.ts";
-import type { AgentStatistics, Difference, MonitorStatistics } from "../report/statistics.ts";
-import { amount, margin, share, totalAmount, valueFormat } from "./figures.ts";
+import type { Estimate } from "../../actors/math/estimates.ts";
+import type { AgentStatistics, Difference, MonitorStatistics } from "../results/statistics.ts";
+import { amount, margin, share, totalAmount, valueFormat } from "../text/figures.ts";
+import { printable } from "../text/printable.ts";
 import { type Column, type Section, table } from "./layout.ts";
 import { paint } from "./terminal.ts";
 

@@ -1,5 +1,5 @@
-import { printable } from "../io/printable.ts";
 import { work } from "../sweep/queue_worker.ts";
+import { printable } from "../text/printable.ts";
 import { interruptible } from "./interrupt.ts";
 import { tell } from "./terminal.ts";
 

@@ -1,5 +1,5 @@
 import { policyValue } from "../../actors/environments/evaluate.ts";
-import type { Learner } from "../../streams/logic.ts";
+import type { Learner } from "../../streams/agent/logic.ts";
 import {
   deterministic,
   expectation,
@@ -7,9 +7,9 @@ import {
   overSides,
   type Policy,
   stochastic,
-} from "../../streams/policy.ts";
-import { isBandit, returnOf } from "../../streams/problem.ts";
-import type { Random } from "../../streams/random.ts";
+} from "../../streams/model/policy.ts";
+import { isBandit, returnOf } from "../../streams/model/problem.ts";
+import type { Random } from "../../streams/runtime/random.ts";
 import type { World } from "./worlds.ts";
 
 /** What an adversary remembers. */

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Environment } from "../../actors/environments/environment.ts";
-import type { Bound } from "../../streams/bound.ts";
-import { demand, demandInteger, InputError } from "../../streams/errors.ts";
-import type { Learner } from "../../streams/logic.ts";
-import type { Monitor } from "../../streams/monitor.ts";
-import type { Wrapper } from "../../streams/wrapper.ts";
-import type { RunOptions } from "../prepare.ts";
+import type { Monitor } from "../../actors/monitors/monitor.ts";
+import type { Bound } from "../../streams/agent/bound.ts";
+import type { Learner } from "../../streams/agent/logic.ts";
+import type { Wrapper } from "../../streams/agent/wrapper.ts";
+import { demand, demandInteger, InputError } from "../../streams/model/errors.ts";
+import type { RunOptions } from "../simulate/prepare.ts";
 import {
   anyWrapper,
   boundPlan,

@@ -1,9 +1,9 @@
 import { perEpisode } from "../../actors/monitors/each.ts";
+import type { Monitor } from "../../actors/monitors/monitor.ts";
 import { cumulative } from "../../actors/monitors/total.ts";
-import type { ConstraintViolated } from "../../streams/events.ts";
-import type { Constraint } from "../../streams/header.ts";
-import type { Monitor } from "../../streams/monitor.ts";
-import { prepare, type RunOptions } from "../prepare.ts";
+import type { ConstraintViolated } from "../../streams/events/events.ts";
+import type { Constraint } from "../../streams/events/header.ts";
+import { prepare, type RunOptions } from "../simulate/prepare.ts";
 
 const JUDGES: Readonly<Record<Constraint, Monitor>> = {
   "per-episode": perEpisode(),

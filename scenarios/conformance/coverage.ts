@@ -1,10 +1,10 @@
 import { policyValue } from "../../actors/environments/evaluate.ts";
-import { type Bound, hold, type PolicyBound, type TotalBound } from "../../streams/bound.ts";
-import { AGENT_EVENTS, type LowerBound } from "../../streams/events.ts";
-import type { Setting } from "../../streams/logic.ts";
-import { type MarkovPolicy, type Policy, samePolicy } from "../../streams/policy.ts";
+import { type Bound, hold, type PolicyBound, type TotalBound } from "../../streams/agent/bound.ts";
+import type { Setting } from "../../streams/agent/logic.ts";
+import { AGENT_EVENTS, type LowerBound } from "../../streams/events/events.ts";
+import { type MarkovPolicy, type Policy, samePolicy } from "../../streams/model/policy.ts";
 import { handover } from "../../streams/wrappers/per_episode.ts";
-import { prepare, type PreparedRun, type RunOptions } from "../prepare.ts";
+import { prepare, type PreparedRun, type RunOptions } from "../simulate/prepare.ts";
 import { DELTA } from "./failure_rate.ts";
 import type { World } from "./worlds.ts";
 

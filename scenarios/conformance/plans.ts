@@ -1,12 +1,12 @@
 import { returnsBound } from "../../actors/bounds/returns.ts";
 import { linearityFault } from "../../actors/environments/linearity.ts";
-import type { Bound } from "../../streams/bound.ts";
-import { InputError } from "../../streams/errors.ts";
-import type { Learner } from "../../streams/logic.ts";
-import type { Monitor } from "../../streams/monitor.ts";
-import type { Wrapper } from "../../streams/wrapper.ts";
+import type { Monitor } from "../../actors/monitors/monitor.ts";
+import type { Bound } from "../../streams/agent/bound.ts";
+import type { Learner } from "../../streams/agent/logic.ts";
+import type { Wrapper } from "../../streams/agent/wrapper.ts";
+import { InputError } from "../../streams/model/errors.ts";
 import { lcbce } from "../../streams/wrappers/lcbce.ts";
-import { prepare, type RunOptions } from "../prepare.ts";
+import { prepare, type RunOptions } from "../simulate/prepare.ts";
 import { adversariesOf, GAMBLER } from "./adversaries.ts";
 import { implicationFault, judgeOf, violationFault } from "./constraint.ts";
 import { announcedFault, boundFault } from "./coverage.ts";

@@ -1,8 +1,8 @@
-import { Decoder } from "../../streams/decoder.ts";
-import { Encoder } from "../../streams/encoder.ts";
-import { ALL_EVENTS } from "../../streams/events.ts";
-import type { Policy } from "../../streams/policy.ts";
-import { prepare, type RunOptions } from "../prepare.ts";
+import { ALL_EVENTS } from "../../streams/events/events.ts";
+import { Decoder } from "../../streams/log/decoder.ts";
+import { Encoder } from "../../streams/log/encoder.ts";
+import type { Policy } from "../../streams/model/policy.ts";
+import { prepare, type RunOptions } from "../simulate/prepare.ts";
 
 /** Says which policy, if any, was changed after an event had carried it. */
 export async function mutationFault(options: RunOptions): Promise<string | undefined> {

@@ -7,15 +7,15 @@ import { linearBandit } from "../../actors/environments/linear_bandit.ts";
 import { linearMdp } from "../../actors/environments/linear_mdp.ts";
 import { randomMdp } from "../../actors/environments/random_mdp.ts";
 import { argmax } from "../../actors/math/vector.ts";
-import { isBelow } from "../../streams/floor.ts";
+import { isBelow } from "../../streams/model/floor.ts";
 import {
   atStep,
   deterministic,
   type DeterministicPolicy,
   type MarkovPolicy,
-} from "../../streams/policy.ts";
-import { randomStream } from "../../streams/random.ts";
-import type { RunOptions } from "../prepare.ts";
+} from "../../streams/model/policy.ts";
+import { randomStream } from "../../streams/runtime/random.ts";
+import type { RunOptions } from "../simulate/prepare.ts";
 import { DELTA } from "./failure_rate.ts";
 
 /** An environment with a floor that its worst policy breaks, and the truth that adversaries use. */

@@ -1,12 +1,12 @@
-import type { ConstraintViolated } from "../../streams/events.ts";
-import { isBelow } from "../../streams/floor.ts";
+import type { ConstraintViolated } from "../../streams/events/events.ts";
 import {
   type Constraint,
   implies,
   type MonitorInfo,
   type WrapperInfo,
-} from "../../streams/header.ts";
-import { apart, figure } from "../io/numerals.ts";
+} from "../../streams/events/header.ts";
+import { isBelow } from "../../streams/model/floor.ts";
+import { apart, figure } from "../text/numbers.ts";
 import { decisionsOf, SUBJECTS, type ValueOf } from "./decisions.ts";
 import { type Episode, inDebt, slackOf } from "./episodes.ts";
 

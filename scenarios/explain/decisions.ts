@@ -1,5 +1,5 @@
-import type { Comparison, LowerBound, MixtureChosen } from "../../streams/events.ts";
-import type { Policy } from "../../streams/policy.ts";
+import type { Comparison, LowerBound, MixtureChosen } from "../../streams/events/events.ts";
+import type { Policy } from "../../streams/model/policy.ts";
 import type { Episode } from "./episodes.ts";
 
 /** A lower bound beside the truth that it was about. */

@@ -1,8 +1,8 @@
 import { closeSync, existsSync, openSync, rmSync, writeFileSync } from "node:fs";
-import { InputError } from "../../streams/errors.ts";
-import type { RunEvent } from "../../streams/events.ts";
-import { toCsv } from "../io/csv.ts";
-import { asInputError } from "../io/system.ts";
+import type { RunEvent } from "../../streams/events/events.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { toCsv } from "../files/csv.ts";
+import { asInputError } from "../files/system.ts";
 import { type Episode, episodeFold, slackOf } from "./episodes.ts";
 
 const ROWS_AT_A_TIME = 2000;

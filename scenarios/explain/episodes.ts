@@ -6,11 +6,11 @@ import type {
   MixtureChosen,
   PolicyCommitted,
   RunEvent,
-} from "../../streams/events.ts";
-import { roundingOf } from "../../streams/floor.ts";
-import type { MarkovPolicy, Policy } from "../../streams/policy.ts";
-import { Sum } from "../../streams/sum.ts";
-import type { HeaderEvent } from "./scan.ts";
+} from "../../streams/events/events.ts";
+import { roundingOf } from "../../streams/model/floor.ts";
+import type { MarkovPolicy, Policy } from "../../streams/model/policy.ts";
+import { Sum } from "../../streams/model/sum.ts";
+import type { HeaderEvent } from "../history/scan.ts";
 
 /** One episode's events, with what the run had come to. */
 export interface Episode {

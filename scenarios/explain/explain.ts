@@ -1,20 +1,15 @@
 import type { Environment } from "../../actors/environments/environment.ts";
 import { policyValue } from "../../actors/environments/evaluate.ts";
-import { demandInteger, InputError } from "../../streams/errors.ts";
-import type { EpisodeCompleted, PolicyCommitted } from "../../streams/events.ts";
-import { roundingOf } from "../../streams/floor.ts";
-import type { Guarantee } from "../../streams/header.ts";
-import type { Policy } from "../../streams/policy.ts";
-import { quiet } from "../assemble.ts";
-import { ENVIRONMENTS } from "../catalogue_environments.ts";
-import { create } from "../component.ts";
-import { readLog } from "../io/log_file.ts";
-import { figure } from "../io/numerals.ts";
-import { type Finding, Inquiry } from "./causes.ts";
-import { decisionsOf, proposedValue, type WrapperDecision } from "./decisions.ts";
-import { firstMismatch } from "./difference.ts";
-import { type Episode, episodeFold, slackOf } from "./episodes.ts";
-import { choiceTerms, likeliest, type Losses, lossesOf } from "./losses.ts";
+import type { EpisodeCompleted, PolicyCommitted } from "../../streams/events/events.ts";
+import type { Guarantee } from "../../streams/events/header.ts";
+import { demandInteger, InputError } from "../../streams/model/errors.ts";
+import { roundingOf } from "../../streams/model/floor.ts";
+import type { Policy } from "../../streams/model/policy.ts";
+import { create } from "../catalogue/component.ts";
+import { ENVIRONMENTS } from "../catalogue/environments.ts";
+import { quiet } from "../files/context.ts";
+import { readLog } from "../files/log_file.ts";
+import { firstMismatch } from "../history/difference.ts";
 import {
   demandSame,
   partsFor,
@@ -22,7 +17,12 @@ import {
   type ReopenOptions,
   scenarioOf,
   trustedFiles,
-} from "./reopen.ts";
+} from "../history/reopen.ts";
+import { figure } from "../text/numbers.ts";
+import { type Finding, Inquiry } from "./causes.ts";
+import { decisionsOf, proposedValue, type WrapperDecision } from "./decisions.ts";
+import { type Episode, episodeFold, slackOf } from "./episodes.ts";
+import { choiceTerms, likeliest, type Losses, lossesOf } from "./losses.ts";
 
 /** Options of {@linkcode explain}. */
 export interface ExplainOptions extends ReopenOptions {

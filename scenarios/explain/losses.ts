@@ -1,6 +1,11 @@
 import type { Environment } from "../../actors/environments/environment.ts";
 import { backup, Evaluator } from "../../actors/environments/evaluate.ts";
-import { atStep, exploreWeight, type MarkovPolicy, type Policy } from "../../streams/policy.ts";
+import {
+  atStep,
+  exploreWeight,
+  type MarkovPolicy,
+  type Policy,
+} from "../../streams/model/policy.ts";
 
 /** One term of the performance-difference identity. */
 export interface ChoiceTerm {

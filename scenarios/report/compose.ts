@@ -1,12 +1,12 @@
-import { counted } from "../io/numerals.ts";
-import type { RunResult } from "../sweep/result.ts";
+import { bySetting, rowsBySetting } from "../results/groups.ts";
+import type { RunResult } from "../results/result.ts";
+import { statisticsOf } from "../results/statistics.ts";
+import { counted } from "../text/numbers.ts";
+import { settingsLabel } from "../text/phrases.ts";
 import { type Chart, coloursOf } from "./chart.ts";
 import { draw, type Figure } from "./draw.ts";
 import { episodeCharts } from "./episode_charts.ts";
-import { settingsLabel } from "./format.ts";
-import { bySetting, rowsBySetting } from "./groups.ts";
 import type { Report, Section } from "./page.ts";
-import { statisticsOf } from "./statistics.ts";
 import { sweepCharts } from "./sweep_charts.ts";
 import { verdictOf } from "./verdict.ts";
 

@@ -1,6 +1,9 @@
-import { counted, number } from "../io/numerals.ts";
-import type { RunResult } from "../sweep/result.ts";
-import type { BoundCurve } from "./bound_curve.ts";
+import { leastBy, meanOf } from "../../actors/math/estimates.ts";
+import type { BoundCurve } from "../results/bound_curve.ts";
+import { byAgent } from "../results/groups.ts";
+import type { RunResult } from "../results/result.ts";
+import { counted, number } from "../text/numbers.ts";
+import { range } from "../text/phrases.ts";
 import {
   type Chart,
   type Colours,
@@ -12,9 +15,6 @@ import {
   short,
   SIZES,
 } from "./chart.ts";
-import { meanOf } from "./estimates.ts";
-import { range } from "./format.ts";
-import { byAgent, leastBy } from "./groups.ts";
 import {
   band,
   colourBy,

@@ -1,4 +1,4 @@
-import { printable } from "./format.ts";
+import { printable } from "../text/phrases.ts";
 
 /** Text that is already markup. Whatever else goes into a page is escaped. */
 export class Markup {

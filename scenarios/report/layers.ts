@@ -1,5 +1,7 @@
-import type { Guarantee } from "../../streams/header.ts";
-import { number } from "../io/numerals.ts";
+import { leastBy } from "../../actors/math/estimates.ts";
+import type { Guarantee } from "../../streams/events/header.ts";
+import { number } from "../text/numbers.ts";
+import { printable } from "../text/phrases.ts";
 import {
   type Colours,
   type Encoding,
@@ -10,8 +12,6 @@ import {
   RED,
   short,
 } from "./chart.ts";
-import { printable } from "./format.ts";
-import { leastBy } from "./groups.ts";
 import type { Point } from "./series.ts";
 import { describe, type Violation } from "./violations.ts";
 

@@ -1,8 +1,7 @@
-import { digitsFor, number } from "../io/numerals.ts";
-import type { RunResult } from "../sweep/result.ts";
+import { leastBy, meanOf } from "../../actors/math/estimates.ts";
+import type { RunResult } from "../results/result.ts";
+import { digitsFor, number } from "../text/numbers.ts";
 import { type Chart, type Colours, short, SIZES } from "./chart.ts";
-import { meanOf } from "./estimates.ts";
-import { leastBy } from "./groups.ts";
 import {
   band,
   colourBy,

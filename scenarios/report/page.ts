@@ -1,10 +1,10 @@
 import { Buffer } from "node:buffer";
+import type { Statistics } from "../results/statistics.ts";
 import type { Colours } from "./chart.ts";
 import type { Figure } from "./draw.ts";
 import { type Content, Markup, markup } from "./html.ts";
 import style from "./page.css" with { type: "text" };
 import script from "./page_script.js" with { type: "text" };
-import type { Statistics } from "./statistics.ts";
 import { agentName, differenceTable, gainTable, safetyTable } from "./tables.ts";
 import type { AgentVerdict, Verdict } from "./verdict.ts";
 

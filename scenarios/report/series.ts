@@ -1,6 +1,5 @@
-import type { RunResult } from "../sweep/result.ts";
-import { estimateOf } from "./estimates.ts";
-import { leastBy } from "./groups.ts";
+import { estimateOf, leastBy } from "../../actors/math/estimates.ts";
+import type { RunResult } from "../results/result.ts";
 
 /** One span of episodes, over the seeds of one agent. */
 export interface Point {

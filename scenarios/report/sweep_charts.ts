@@ -1,3 +1,6 @@
+import type { Estimate } from "../../actors/math/estimates.ts";
+import type { AgentStatistics } from "../results/statistics.ts";
+import { estimate, listed, printable, settingsLabel, settingValue } from "../text/phrases.ts";
 import {
   type Chart,
   type Colours,
@@ -6,11 +9,8 @@ import {
   type Layer,
   SIZES,
 } from "./chart.ts";
-import type { Estimate } from "./estimates.ts";
-import { estimate, listed, printable, settingsLabel, settingValue } from "./format.ts";
 import { colourBy, quantity } from "./layers.ts";
 import { MOST_PANELS, panels, panelSize, panelTitle } from "./panels.ts";
-import type { AgentStatistics } from "./statistics.ts";
 
 interface Outcome {
   readonly name: string;

@@ -1,10 +1,10 @@
-import { counted, number } from "../io/numerals.ts";
+import type { Estimate, Share } from "../../actors/math/estimates.ts";
+import { rowsBySetting } from "../results/groups.ts";
+import type { AgentStatistics, Difference } from "../results/statistics.ts";
+import { counted, number } from "../text/numbers.ts";
+import { percent, range, settingsLabel } from "../text/phrases.ts";
 import type { Colours } from "./chart.ts";
-import type { Estimate, Share } from "./estimates.ts";
-import { percent, range, settingsLabel } from "./format.ts";
-import { rowsBySetting } from "./groups.ts";
 import { type Content, type Markup, markup } from "./html.ts";
-import type { AgentStatistics, Difference } from "./statistics.ts";
 
 /** The most rows of a table. A sweep's summary.json has them all. */
 const MOST_ROWS = 600;

@@ -1,13 +1,21 @@
-import type { Guarantee } from "../../streams/header.ts";
-import type { Summary } from "../../streams/summary.ts";
-import { counted, digitsFor, number } from "../io/numerals.ts";
-import type { RunResult } from "../sweep/result.ts";
-import type { Share } from "./estimates.ts";
-import { gains, inRuns, listed, percent, sentences, settingsLabel, spread } from "./format.ts";
-import { byAgent, leastBy } from "./groups.ts";
+import { leastBy, type Share } from "../../actors/math/estimates.ts";
+import type { Guarantee } from "../../streams/events/header.ts";
+import type { Summary } from "../../streams/events/summary.ts";
+import { byAgent } from "../results/groups.ts";
+import type { RunResult } from "../results/result.ts";
+import { type AgentStatistics, agentStatistics } from "../results/statistics.ts";
+import { counted, digitsFor, number } from "../text/numbers.ts";
+import {
+  gains,
+  inRuns,
+  listed,
+  percent,
+  sentences,
+  settingsLabel,
+  spread,
+} from "../text/phrases.ts";
 import { promiseOf, unpromised, watchedInFull } from "./promises.ts";
-import { type AgentStatistics, agentStatistics } from "./statistics.ts";
-import { shipping, winnerVerdict } from "./winner.ts";
+import { shipping, type WinnerVerdict, winnerVerdict } from "./winner.ts";
 
 /** What is to be said of one agent, in plain sentences. */
 export interface AgentVerdict {
@@ -28,7 +36,7 @@ export interface Verdict {
   readonly stakes: string;
   readonly agents: readonly AgentVerdict[];
   /** For A/B data, the same for shipping the arm that did best. */
-  readonly winner: Pick<AgentVerdict, "agent" | "gain" | "risk" | "floor"> | null;
+  readonly winner: WinnerVerdict | null;
   readonly caveats: readonly string[];
 }
 

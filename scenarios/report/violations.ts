@@ -1,10 +1,10 @@
-import { covers, type Guarantee, type MonitorInfo } from "../../streams/header.ts";
-import { commandLine } from "../io/command_line.ts";
-import { counted, digitsFor, number } from "../io/numerals.ts";
-import type { RunResult } from "../sweep/result.ts";
-import type { Breach } from "./curve.ts";
-import { printable } from "./format.ts";
-import { leastBy } from "./groups.ts";
+import { leastBy } from "../../actors/math/estimates.ts";
+import { covers, type Guarantee, type MonitorInfo } from "../../streams/events/header.ts";
+import type { Breach } from "../results/curve.ts";
+import type { RunResult } from "../results/result.ts";
+import { commandLine } from "../text/command_line.ts";
+import { counted, digitsFor, number } from "../text/numbers.ts";
+import { printable } from "../text/phrases.ts";
 
 /** Violations that one mark stands for: of one agent, monitor and promise, and close in time. */
 export interface Violation {

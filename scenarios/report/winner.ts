@@ -1,11 +1,13 @@
-import { isBelow } from "../../streams/floor.ts";
-import { number } from "../io/numerals.ts";
-import type { RunResult } from "../sweep/result.ts";
-import type { Share } from "./estimates.ts";
-import { gains, inRuns, listed, sentences, spread } from "./format.ts";
-import { leastBy, rowsBySetting } from "./groups.ts";
-import type { AgentStatistics, WinnerStatistics } from "./statistics.ts";
-import type { Verdict } from "./verdict.ts";
+import { leastBy, type Share } from "../../actors/math/estimates.ts";
+import { isBelow } from "../../streams/model/floor.ts";
+import { rowsBySetting } from "../results/groups.ts";
+import type { RunResult } from "../results/result.ts";
+import type { AgentStatistics, WinnerStatistics } from "../results/statistics.ts";
+import { number } from "../text/numbers.ts";
+import { gains, inRuns, listed, sentences, spread } from "../text/phrases.ts";
+
+/** What shipping the arm that did best comes to, in words. */
+export type WinnerVerdict = Readonly<Record<"agent" | "gain" | "risk" | "floor", string>>;
 
 /** The winner's figures under each setting, over whole runs where there are some. */
 function winnersOf(rows: readonly AgentStatistics[]): WinnerStatistics[] {
@@ -17,7 +19,7 @@ function winnersOf(rows: readonly AgentStatistics[]): WinnerStatistics[] {
 export function winnerVerdict(
   runs: readonly RunResult[],
   rows: readonly AgentStatistics[],
-): Verdict["winner"] {
+): WinnerVerdict | null {
   const winners = winnersOf(rows);
   if (winners.length === 0) return null;
   const added = (of: (winner: WinnerStatistics) => Share): Pick<Share, "count" | "runs"> => ({

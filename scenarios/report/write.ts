@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "../../streams/errors.ts";
-import { asInputError } from "../io/system.ts";
-import type { RunResult } from "../sweep/result.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { asInputError } from "../files/system.ts";
+import type { RunResult } from "../results/result.ts";
 import { page } from "./page.ts";
 
 /** Writes `report.html` in `dir`, and each of its charts under `charts/`. Gives the page's path. */

@@ -1,9 +1,9 @@
-import type { Summary } from "../../streams/summary.ts";
-import { toCsv } from "../io/csv.ts";
-import { type Statistics, statisticsOf } from "../report/statistics.ts";
+import type { Summary } from "../../streams/events/summary.ts";
+import { toCsv } from "../files/csv.ts";
+import { isFinished, type RunResult } from "../results/result.ts";
+import { type Statistics, statisticsOf } from "../results/statistics.ts";
 import { FOLDER_VERSION } from "./folder.ts";
 import type { Plan } from "./plan.ts";
-import { isFinished, type RunResult } from "./result.ts";
 
 /** A run that ended in an error. */
 export interface Failure extends Pick<Summary, "agent" | "seed" | "settings"> {

@@ -9,17 +9,17 @@ import {
 import { dirname, join, resolve } from "node:path";
 import { z } from "zod";
 import manifest from "../../deno.json" with { type: "json" };
-import { InputError } from "../../streams/errors.ts";
-import { dataDirOf } from "../assemble.ts";
-import { check } from "../check.ts";
-import { commandLine } from "../io/command_line.ts";
-import { newFolder } from "../io/folders.ts";
-import { asInputError } from "../io/system.ts";
-import { runsOf } from "../load.ts";
-import { scenarioSchema } from "../schema.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { newFolder } from "../files/folders.ts";
+import { asInputError } from "../files/system.ts";
+import type { RunResult } from "../results/result.ts";
+import { dataDirOf } from "../simulate/assemble.ts";
+import { check } from "../spec/check.ts";
+import { runsOf } from "../spec/load.ts";
+import { scenarioSchema } from "../spec/schema.ts";
+import { commandLine } from "../text/command_line.ts";
 import { slugOf } from "./names.ts";
 import { bySetting, fileInfoSchema, named, type Plan, type PlannedRun } from "./plan.ts";
-import type { RunResult } from "./result.ts";
 import type { Outcome } from "./task.ts";
 
 /** The version of plan.json, of each file under results/, and of summary.json. */

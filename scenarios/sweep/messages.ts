@@ -1,4 +1,4 @@
-import { InputError } from "../../streams/errors.ts";
+import { InputError } from "../../streams/model/errors.ts";
 import type { Inspection, Outcome, Task } from "./task.ts";
 
 /** What a pool sends to a Web Worker. */

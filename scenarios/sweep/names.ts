@@ -1,5 +1,5 @@
-import type { RunSpec } from "../load.ts";
-import type { Overrides } from "../overrides.ts";
+import type { RunSpec } from "../spec/load.ts";
+import type { Overrides } from "../spec/overrides.ts";
 
 /**
  * A file name for each run, such as `lcbce-1` or `lcbce-alpha=0.1-1`. They are distinct even on a

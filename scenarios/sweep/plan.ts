@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { FileInfo } from "../../streams/header.ts";
-import { Files } from "../io/files.ts";
-import type { LoadedScenario, RunSpec } from "../load.ts";
-import { pathsOf } from "../paths.ts";
+import type { FileInfo } from "../../streams/events/header.ts";
+import { Files } from "../files/files.ts";
+import type { LoadedScenario, RunSpec } from "../spec/load.ts";
+import { pathsOf } from "../spec/paths.ts";
 import { namesOf } from "./names.ts";
 
 /** A run of a sweep, under the name that its files have. */

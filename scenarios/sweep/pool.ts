@@ -1,7 +1,7 @@
-import { demand } from "../../streams/errors.ts";
+import { demand } from "../../streams/model/errors.ts";
 import { errorOf, type Reply, type Request } from "./messages.ts";
-import { Performer } from "./performer.ts";
 import type { Controls, Inspection, LocalRunner, Outcome, Runner, Task } from "./task.ts";
+import { ThreadRunner } from "./thread_runner.ts";
 
 /** Each job holds a heap of its own, so a slip of the finger could exhaust the memory. */
 const MAX_JOBS = 1024;
@@ -17,7 +17,7 @@ export function jobCount(jobs: number | undefined): number {
 /** This thread, when there is one job or one run; otherwise Web Workers. */
 export function localRunner(jobs: number | undefined, runs: number): LocalRunner {
   const capacity = Math.min(jobCount(jobs), runs);
-  return capacity > 1 ? new Pool(capacity) : new Performer();
+  return capacity > 1 ? new Pool(capacity) : new ThreadRunner();
 }
 
 /** Workers on any machine, through the Redis server at `url`. Only this loads BullMQ. */

@@ -2,10 +2,10 @@ import { Buffer } from "node:buffer";
 import type { Queue, QueueEvents } from "bullmq";
 import type { Redis } from "ioredis";
 import manifest from "../../deno.json" with { type: "json" };
-import { InputError } from "../../streams/errors.ts";
-import type { FileInfo } from "../../streams/header.ts";
-import { Files, sha256Of } from "../io/files.ts";
-import { pathsOf } from "../paths.ts";
+import type { FileInfo } from "../../streams/events/header.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { Files, sha256Of } from "../files/files.ts";
+import { pathsOf } from "../spec/paths.ts";
 import {
   connect,
   fileKey,

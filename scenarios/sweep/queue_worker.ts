@@ -5,12 +5,13 @@ import type { Job } from "bullmq";
 import type { Redis } from "ioredis";
 import { z } from "zod";
 import manifest from "../../deno.json" with { type: "json" };
-import { InputError } from "../../streams/errors.ts";
-import type { FileInfo } from "../../streams/header.ts";
-import { check } from "../check.ts";
-import { sha256Of } from "../io/files.ts";
-import { pathsOf } from "../paths.ts";
-import { scenarioSchema } from "../schema.ts";
+import type { FileInfo } from "../../streams/events/header.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { sha256Of } from "../files/files.ts";
+import { isFinished } from "../results/result.ts";
+import { check } from "../spec/check.ts";
+import { pathsOf } from "../spec/paths.ts";
+import { scenarioSchema } from "../spec/schema.ts";
 import { fileInfoSchema } from "./plan.ts";
 import { jobCount, Pool } from "./pool.ts";
 import {
@@ -22,7 +23,6 @@ import {
   type QueuedRun,
   serverOf,
 } from "./redis.ts";
-import { isFinished } from "./result.ts";
 import { runText } from "./sweep.ts";
 import type { Outcome } from "./task.ts";
 

@@ -1,9 +1,9 @@
 import process from "node:process";
 import { unescape } from "node:querystring";
 import { Redis, type RedisOptions } from "ioredis";
-import { InputError } from "../../streams/errors.ts";
-import type { FileInfo } from "../../streams/header.ts";
-import type { RunSpec } from "../load.ts";
+import type { FileInfo } from "../../streams/events/header.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import type { RunSpec } from "../spec/load.ts";
 
 /** The one queue that every sweep and worker on a server shares. */
 export const QUEUE_NAME = "belay";

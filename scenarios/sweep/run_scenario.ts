@@ -1,5 +1,5 @@
-import type { Summary } from "../../streams/summary.ts";
-import { loadScenario } from "../load.ts";
+import type { Summary } from "../../streams/events/summary.ts";
+import { loadScenario } from "../spec/load.ts";
 import { type PlannedRun, planOf } from "./plan.ts";
 import { localRunner } from "./pool.ts";
 import { inspect, sweep } from "./sweep.ts";

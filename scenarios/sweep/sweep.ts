@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
-import { InputError } from "../../streams/errors.ts";
-import type { RunSpec } from "../load.ts";
-import { settingsLabel } from "../report/format.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import type { RunSpec } from "../spec/load.ts";
+import { settingsLabel } from "../text/phrases.ts";
 import { oneOfEach, type Plan, type PlannedRun } from "./plan.ts";
 import {
   type Inspection,

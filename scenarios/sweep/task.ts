@@ -1,7 +1,7 @@
-import type { FileInfo } from "../../streams/header.ts";
-import type { RunSpec } from "../load.ts";
-import type { RunControls } from "../run.ts";
-import type { RunResult } from "./result.ts";
+import type { FileInfo } from "../../streams/events/header.ts";
+import type { RunResult } from "../results/result.ts";
+import type { RunControls } from "../simulate/run.ts";
+import type { RunSpec } from "../spec/load.ts";
 
 /** One run and the way to its files, as plain data that can go to a Web Worker. */
 export interface Task {

@@ -1,7 +1,7 @@
 /** The entry of each Web Worker: it performs one task at a time for a pool. */
 
 import { plainError, type Reply, type Request } from "./messages.ts";
-import { Performer } from "./performer.ts";
+import { ThreadRunner } from "./thread_runner.ts";
 
 /** The two members of a worker's global scope that are used, which a window's types lack. */
 interface Scope {
@@ -10,7 +10,7 @@ interface Scope {
 }
 
 const scope = self as unknown as Scope;
-const performer = new Performer();
+const runner = new ThreadRunner();
 let stop = new AbortController();
 
 scope.onmessage = async ({ data: request }): Promise<void> => {
@@ -18,8 +18,8 @@ scope.onmessage = async ({ data: request }): Promise<void> => {
   stop = new AbortController();
   try {
     const value = request.type === "inspect"
-      ? await performer.inspect(request.task)
-      : await performer.play(request.task, {
+      ? await runner.inspect(request.task)
+      : await runner.play(request.task, {
         signal: stop.signal,
         onProgress: (episodes) => scope.postMessage({ type: "progress", episodes }),
       });

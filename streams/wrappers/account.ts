@@ -1,8 +1,8 @@
-import { hold, type PolicyBound, type PolicyLogic, type TotalBound } from "../bound.ts";
-import type { AgentEvent } from "../events.ts";
-import type { Held } from "../logic.ts";
-import { overSides, type Policy } from "../policy.ts";
-import type { WrapperSetting } from "../wrapper.ts";
+import { hold, type PolicyBound, type PolicyLogic, type TotalBound } from "../agent/bound.ts";
+import type { Held } from "../agent/logic.ts";
+import type { WrapperSetting } from "../agent/wrapper.ts";
+import type { AgentEvent } from "../events/events.ts";
+import { overSides, type Policy } from "../model/policy.ts";
 import type { Ledger } from "./ledger.ts";
 
 /** Lower bounds on the non-baseline episodes so far, together, and on one more policy. */

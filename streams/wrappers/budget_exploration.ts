@@ -1,6 +1,6 @@
-import { demand } from "../errors.ts";
-import type { FloorOptions } from "../floor.ts";
-import { defineWrapper, type Wrapper } from "../wrapper.ts";
+import { defineWrapper, type Wrapper } from "../agent/wrapper.ts";
+import { demand } from "../model/errors.ts";
+import type { FloorOptions } from "../model/floor.ts";
 import { paperConstant, saveFirst } from "./save_first.ts";
 
 /** Options of {@linkcode budgetExploration}. */

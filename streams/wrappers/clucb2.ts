@@ -1,10 +1,10 @@
-import { demandPolicyBound, type PolicyBound, type TotalBound } from "../bound.ts";
-import { InputError } from "../errors.ts";
-import type { Candidate } from "../logic.ts";
-import { armPolicies } from "../policy.ts";
-import { demandBandit } from "../problem.ts";
-import type { Random } from "../random.ts";
-import { type Decision, defineWrapper, type Wrapper } from "../wrapper.ts";
+import { demandPolicyBound, type PolicyBound, type TotalBound } from "../agent/bound.ts";
+import type { Candidate } from "../agent/logic.ts";
+import { type Decision, defineWrapper, type Wrapper } from "../agent/wrapper.ts";
+import { InputError } from "../model/errors.ts";
+import { armPolicies } from "../model/policy.ts";
+import { demandBandit } from "../model/problem.ts";
+import type { Random } from "../runtime/random.ts";
 import { carriedAccount } from "./account.ts";
 import { type Books, cumulativeLogic } from "./cumulative.ts";
 import type { CumulativeOptions } from "./ledger.ts";

@@ -1,7 +1,7 @@
-import type { AgentEvent, LowerBound } from "../events.ts";
-import type { Candidate, Logic } from "../logic.ts";
-import type { Policy } from "../policy.ts";
-import type { Decision, WrapperSetting } from "../wrapper.ts";
+import type { Candidate, Logic } from "../agent/logic.ts";
+import type { Decision, WrapperSetting } from "../agent/wrapper.ts";
+import type { AgentEvent, LowerBound } from "../events/events.ts";
+import type { Policy } from "../model/policy.ts";
 import type { Account } from "./account.ts";
 import { type CumulativeOptions, Ledger } from "./ledger.ts";
 

@@ -1,7 +1,7 @@
-import type { AgentEvent } from "../events.ts";
-import type { FloorOptions } from "../floor.ts";
-import { returnOf } from "../problem.ts";
-import { defineWrapper, type Wrapper } from "../wrapper.ts";
+import { defineWrapper, type Wrapper } from "../agent/wrapper.ts";
+import type { AgentEvent } from "../events/events.ts";
+import type { FloorOptions } from "../model/floor.ts";
+import { returnOf } from "../model/problem.ts";
 import type { Account } from "./account.ts";
 import { cumulativeLogic } from "./cumulative.ts";
 import type { Ledger } from "./ledger.ts";

@@ -1,6 +1,6 @@
-import type { Comparison } from "../events.ts";
-import type { Policy } from "../policy.ts";
-import type { Decision } from "../wrapper.ts";
+import type { Decision } from "../agent/wrapper.ts";
+import type { Comparison } from "../events/events.ts";
+import type { Policy } from "../model/policy.ts";
 import { handover, type Situation } from "./per_episode.ts";
 
 /** The least number of baseline steps that makes the proposal safe, and the bounds around it. */

@@ -1,5 +1,5 @@
-import type { Bound, PolicyBound } from "../bound.ts";
-import { defineWrapper, type Wrapper } from "../wrapper.ts";
+import type { Bound, PolicyBound } from "../agent/bound.ts";
+import { defineWrapper, type Wrapper } from "../agent/wrapper.ts";
 import { carriedAccount, refreshedAccount } from "./account.ts";
 import { cumulativeLogic } from "./cumulative.ts";
 import type { CumulativeOptions } from "./ledger.ts";

@@ -1,11 +1,11 @@
-import { hold, type TotalBound, type TotalLogic } from "../bound.ts";
-import { InputError } from "../errors.ts";
-import type { AgentEvent, LowerBound, MixtureChosen } from "../events.ts";
-import type { FloorOptions } from "../floor.ts";
-import type { Held } from "../logic.ts";
-import { type Policy, samePolicy } from "../policy.ts";
-import type { Range } from "../problem.ts";
-import type { WrapperSetting } from "../wrapper.ts";
+import { hold, type TotalBound, type TotalLogic } from "../agent/bound.ts";
+import type { Held } from "../agent/logic.ts";
+import type { WrapperSetting } from "../agent/wrapper.ts";
+import type { AgentEvent, LowerBound, MixtureChosen } from "../events/events.ts";
+import { InputError } from "../model/errors.ts";
+import type { FloorOptions } from "../model/floor.ts";
+import { type Policy, samePolicy } from "../model/policy.ts";
+import type { Range } from "../model/problem.ts";
 
 /** What the wrappers that guard a running total have in common. */
 export interface CumulativeOptions extends FloorOptions {

@@ -1,10 +1,15 @@
-import { demandPolicyBound, hold, type PolicyBound, type PolicyLogic } from "../bound.ts";
-import { InputError } from "../errors.ts";
-import type { AgentEvent, LowerBound } from "../events.ts";
-import type { FloorOptions } from "../floor.ts";
-import type { Candidate, Held } from "../logic.ts";
-import type { MarkovPolicy, StepMixture } from "../policy.ts";
-import { type Decision, defineWrapper, type Wrapper, type WrapperSetting } from "../wrapper.ts";
+import { demandPolicyBound, hold, type PolicyBound, type PolicyLogic } from "../agent/bound.ts";
+import type { Candidate, Held } from "../agent/logic.ts";
+import {
+  type Decision,
+  defineWrapper,
+  type Wrapper,
+  type WrapperSetting,
+} from "../agent/wrapper.ts";
+import type { AgentEvent, LowerBound } from "../events/events.ts";
+import { InputError } from "../model/errors.ts";
+import type { FloorOptions } from "../model/floor.ts";
+import type { MarkovPolicy, StepMixture } from "../model/policy.ts";
 
 /** Options of the wrappers that guard every episode. */
 export interface PerEpisodeOptions extends FloorOptions {

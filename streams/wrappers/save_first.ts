@@ -1,7 +1,7 @@
-import type { Candidate, Logic } from "../logic.ts";
-import { spanOf } from "../problem.ts";
-import { regretConstants, shapeOf } from "../theory.ts";
-import type { Decision, WrapperSetting } from "../wrapper.ts";
+import type { Candidate, Logic } from "../agent/logic.ts";
+import type { Decision, WrapperSetting } from "../agent/wrapper.ts";
+import { spanOf } from "../model/problem.ts";
+import { regretConstants, shapeOf } from "../model/theory.ts";
 
 /** The paper's C, in the user's units. It hides logarithms and constants, so it proves nothing. */
 export function paperConstant({ problem }: WrapperSetting): number {

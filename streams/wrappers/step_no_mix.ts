@@ -1,4 +1,4 @@
-import type { Wrapper } from "../wrapper.ts";
+import type { Wrapper } from "../agent/wrapper.ts";
 import { searchHandover } from "./handover_search.ts";
 import { handover, type PerEpisodeOptions, perEpisodeWrapper } from "./per_episode.ts";
 

@@ -4,8 +4,8 @@ import { Ajv } from "ajv";
 import { parse } from "yaml";
 import { jsonSchema } from "../../packaging/json_schema.ts";
 import shipped from "../../scenario.schema.json" with { type: "json" };
-import { parseYaml } from "../../scenarios/io/yaml.ts";
-import { scenarioSchema } from "../../scenarios/schema.ts";
+import { parseYaml } from "../../scenarios/files/yaml.ts";
+import { scenarioSchema } from "../../scenarios/spec/schema.ts";
 
 const validate = new Ajv({ strict: false }).compile(shipped);
 

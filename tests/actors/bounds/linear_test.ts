@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { LinearModel } from "../../../actors/math/linear_model.ts";
 import * as belay from "../../../mod.ts";
-import { hold } from "../../../streams/bound.ts";
+import { hold } from "../../../streams/agent/bound.ts";
 import { badPolicy, completed, near, record, scripted } from "../../support.ts";
 
 Deno.test("the certified width matches a value worked out in Python", () => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { bernsteinBonus } from "../../../actors/learners/ucbvi.ts";
 import { VisitTable } from "../../../actors/learners/visits.ts";
 import * as belay from "../../../mod.ts";
-import { Held } from "../../../streams/logic.ts";
+import { Held } from "../../../streams/agent/logic.ts";
 import { completed, near } from "../../support.ts";
 
 function proposal(learner, { problem }, history, more = {}) {

@@ -8,7 +8,7 @@ import {
 } from "../../../actors/math/concentration.ts";
 import { KlSet } from "../../../actors/math/kl_set.ts";
 import { Ridge } from "../../../actors/math/ridge.ts";
-import { randomStream } from "../../../streams/random.ts";
+import { randomStream } from "../../../streams/runtime/random.ts";
 import { near } from "../../support.ts";
 
 // The expected figures were worked out in Python, from the formulas in docs/bounds.md.

@@ -2,20 +2,20 @@ import assert from "node:assert/strict";
 import { stripVTControlCharacters } from "node:util";
 import stringWidth from "string-width";
 import { chart } from "../../../scenarios/cli/chart.ts";
-import { share, valueFormat } from "../../../scenarios/cli/figures.ts";
 import { overview } from "../../../scenarios/cli/overview.ts";
-import { loadScenario } from "../../../scenarios/load.ts";
-import { statisticsOf } from "../../../scenarios/report/statistics.ts";
-import { Performer } from "../../../scenarios/sweep/performer.ts";
+import type { RunResult } from "../../../scenarios/results/result.ts";
+import { statisticsOf } from "../../../scenarios/results/statistics.ts";
+import { loadScenario } from "../../../scenarios/spec/load.ts";
 import { planOf } from "../../../scenarios/sweep/plan.ts";
-import type { RunResult } from "../../../scenarios/sweep/result.ts";
 import { taskOf } from "../../../scenarios/sweep/sweep.ts";
+import { ThreadRunner } from "../../../scenarios/sweep/thread_runner.ts";
+import { share, valueFormat } from "../../../scenarios/text/figures.ts";
 
 async function resultsOf(set: Record<string, unknown>): Promise<RunResult[]> {
   const plan = planOf(loadScenario("tabular", { episodes: 40, ...set }));
   const results = [];
   for (const run of plan.runs) {
-    const outcome = await new Performer().play(taskOf(plan, run, null), {});
+    const outcome = await new ThreadRunner().play(taskOf(plan, run, null), {});
     results.push({ ...outcome, log: null, remake: null });
   }
   return results;

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import { readLog } from "../../../scenarios/io/log_file.ts";
+import { readLog } from "../../../scenarios/files/log_file.ts";
 import { readResults } from "../../../scenarios/sweep/folder.ts";
 import { digestIn, FIXTURES, scratch, start, summariesOf, until } from "./start.ts";
 

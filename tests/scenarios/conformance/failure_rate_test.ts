@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { failsTooOften } from "../../../scenarios/conformance/failure_rate.ts";
-import { randomStream } from "../../../streams/random.ts";
+import { randomStream } from "../../../streams/runtime/random.ts";
 
 /** In how many of 500 tests a promise that fails at this rate, and did at first, is accused. */
 async function accusations(rate) {

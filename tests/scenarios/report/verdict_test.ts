@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { statisticsOf } from "../../../scenarios/report/statistics.ts";
 import { verdictOf } from "../../../scenarios/report/verdict.ts";
-import type { RunResult } from "../../../scenarios/sweep/result.ts";
-import { guarding, resultOf } from "./runs.ts";
+import type { RunResult } from "../../../scenarios/results/result.ts";
+import { statisticsOf } from "../../../scenarios/results/statistics.ts";
+import { guarding, resultOf } from "../results/runs.ts";
 
 const verdict = (...runs: RunResult[]) => verdictOf(runs, statisticsOf(runs).agents);
 const safe = { agent: "safe", ...guarding("cumulative") };

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { describe, violationsOf } from "../../../scenarios/report/violations.ts";
-import { guarding, resultOf } from "./runs.ts";
+import { guarding, resultOf } from "../results/runs.ts";
 
 Deno.test("marks are merged when there are too many, and still count every violation", () => {
   const runs = Array.from(

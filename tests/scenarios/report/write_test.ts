@@ -4,9 +4,9 @@ import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
 import { writeReport } from "../../../scenarios/report/write.ts";
-import type { RunResult } from "../../../scenarios/sweep/result.ts";
-import { testIn } from "../explain/logs.ts";
-import { guarding, played, resultOf } from "./runs.ts";
+import type { RunResult } from "../../../scenarios/results/result.ts";
+import { testIn } from "../history/logs.ts";
+import { guarding, played, resultOf } from "../results/runs.ts";
 
 const CHROMIUM = (Deno.env.get("PATH") ?? "").split(delimiter)
   .map((folder) => join(folder, "chromium")).find((path) => existsSync(path));

@@ -3,10 +3,10 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import manifest from "../../../deno.json" with { type: "json" };
 import { readResults } from "../../../scenarios/sweep/folder.ts";
 import { admit } from "../../../scenarios/sweep/queue_worker.ts";
 import { connect, serverOf } from "../../../scenarios/sweep/redis.ts";
-import manifest from "../../../deno.json" with { type: "json" };
 import frozen from "../../fixtures/sweep/job-v1.json" with { type: "json" };
 import { digestIn, FIXTURES, scratch, start, summariesOf, until } from "../cli/start.ts";
 

@@ -2,11 +2,11 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { cliff, InputError, lcbce, returnsBound, run, runScenario, ucbvi } from "../../../mod.ts";
-import { loadScenario } from "../../../scenarios/load.ts";
-import { Performer } from "../../../scenarios/sweep/performer.ts";
+import { loadScenario } from "../../../scenarios/spec/load.ts";
 import { planOf } from "../../../scenarios/sweep/plan.ts";
 import { Pool } from "../../../scenarios/sweep/pool.ts";
 import { taskOf } from "../../../scenarios/sweep/sweep.ts";
+import { ThreadRunner } from "../../../scenarios/sweep/thread_runner.ts";
 import { FIXTURES, scratch } from "../cli/start.ts";
 
 Deno.test(
@@ -63,9 +63,9 @@ Deno.test("a task reads only the files that came with it, and only unchanged", a
   const task = taskOf(plan, plan.runs[0], null);
   const source = { "model.csv": join(FIXTURES, "model.csv") };
   await assert.rejects(
-    new Performer().play({ ...task, source, files: [] }, {}),
+    new ThreadRunner().play({ ...task, source, files: [] }, {}),
     /start.csv did not come/,
   );
   const files = task.files.map((file) => ({ ...file, sha256: "0".repeat(64) }));
-  await assert.rejects(new Performer().play({ ...task, files }, {}), /has changed/);
+  await assert.rejects(new ThreadRunner().play({ ...task, files }, {}), /has changed/);
 });

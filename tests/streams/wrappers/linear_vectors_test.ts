@@ -5,8 +5,8 @@ import { optimisticQ } from "../../../actors/learners/lsvi_ucb.ts";
 import { pessimisticQ, peviPolicy } from "../../../actors/learners/pevi.ts";
 import { LinearModel } from "../../../actors/math/linear_model.ts";
 import * as belay from "../../../mod.ts";
-import { hold } from "../../../streams/bound.ts";
-import { expectation } from "../../../streams/policy.ts";
+import { hold } from "../../../streams/agent/bound.ts";
+import { expectation } from "../../../streams/model/policy.ts";
 import { near, record } from "../../support.ts";
 
 const folder = new URL("../../fixtures/linear/", import.meta.url);

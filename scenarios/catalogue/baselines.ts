@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { boltzmann } from "../../actors/environments/boltzmann.ts";
+import type { OfflineBaseline } from "../../actors/learners/pevi.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { deterministic, type MarkovPolicy, uniform } from "../../streams/model/policy.ts";
+import { demandBandit } from "../../streams/model/problem.ts";
+import type { RunContext } from "../files/context.ts";
+import { nearest, quote } from "../text/words.ts";
+import { componentSchema, create, entry, type Kinds } from "./component.ts";
+import { DATA_BASELINES, HISTORIES } from "./data.ts";
+import { count, positive, size } from "./options.ts";
+
+const POLICIES: Kinds<RunContext, MarkovPolicy> = {
+  "own": entry({}, (_, { environment }: RunContext) => {
+    if (environment.baseline) return environment.baseline;
+    throw new InputError("this environment has no baseline of its own; name one, such as uniform");
+  }),
+  "uniform": entry({}, (_, { environment }: RunContext) => uniform(environment.problem)),
+  "arm": entry({ arm: z.string() }, ({ arm }, { environment }: RunContext) => {
+    demandBandit(environment.problem, "the arm baseline", "use a table, uniform or boltzmann");
+    const arms = environment.labels.actions;
+    if (arms.includes(arm)) return deterministic([[arms.indexOf(arm)]]);
+    throw new InputError(`there is no arm ${quote(arm)}; ${nearest(arm, arms)}`);
+  }),
+  "boltzmann": entry(
+    { k: z.number() },
+    ({ k }, { environment }: RunContext) => boltzmann(environment, k),
+  ),
+  ...DATA_BASELINES,
+};
+
+/** The baselines that a scenario can name. */
+export const BASELINES: Kinds<RunContext, MarkovPolicy | OfflineBaseline> = {
+  ...POLICIES,
+  "pevi": entry({
+    behaviour: componentSchema("behaviour policy", POLICIES).prefault("own"),
+    trajectories: count,
+    data: componentSchema("data source", HISTORIES).optional(),
+    beta: size,
+    lambda: positive,
+  }, async ({ behaviour, trajectories, data, ...options }, context: RunContext) => {
+    if ((trajectories === undefined) === (data === undefined)) {
+      throw new InputError(
+        "pevi needs one of trajectories (how many to simulate) and data (a file of your own)",
+      );
+    }
+    return {
+      kind: "pevi" as const,
+      behaviour: await create(POLICIES, behaviour, context),
+      trajectories: trajectories ?? await create(HISTORIES, data!, context),
+      ...options,
+    };
+  }),
+};

@@ -1,0 +1,106 @@
+import { z } from "zod";
+import type { Environment } from "../../actors/environments/environment.ts";
+import type { MarkovPolicy } from "../../streams/model/policy.ts";
+import type { Trajectory } from "../../streams/model/problem.ts";
+import { armsEnvironment } from "../data/arms.ts";
+import {
+  ARM_COLUMNS,
+  type Columns,
+  INITIAL_COLUMNS,
+  PAIR_COLUMNS,
+  POLICY_COLUMNS,
+  TRAJECTORY_COLUMNS,
+  TRANSITION_COLUMNS,
+} from "../data/columns.ts";
+import { estimatedEnvironment } from "../data/estimate.ts";
+import { pullsIn, trajectoriesIn } from "../data/history.ts";
+import { loggedPolicy } from "../data/logged.ts";
+import { warnIfTruth } from "../data/origin.ts";
+import { tablePolicy } from "../data/policy_table.ts";
+import type { Source } from "../data/sheet/sheet.ts";
+import { tableEnvironment } from "../data/transitions.ts";
+import type { EnvironmentContext, RunContext } from "../files/context.ts";
+import { entry, filePath, type Kinds, strict } from "./component.ts";
+import { count, DRAWN, positive, RANGES, size } from "./options.ts";
+
+type Reading = { [Key in "columns" | "where" | "decimal"]: z.ZodOptional<z.ZodType<Source[Key]>> };
+
+/** The options of every file, for one with these columns. */
+function reading(columns: Columns): Reading {
+  const names = Object.keys(columns).map((role) => [role, z.string().min(1).optional()] as const);
+  const values = z.union([z.string(), z.array(z.string()).min(1)], {
+    error: "expected a value, or a list of values",
+  });
+  return {
+    columns: strict(Object.fromEntries(names)).optional(),
+    where: z.record(z.string(), values).optional(),
+    decimal: z.enum([".", ","]).optional(),
+  };
+}
+
+/** A second file: its path, or `{ file, … }`. */
+function side<Shape extends z.ZodType>(
+  options: Shape,
+): z.ZodOptional<z.ZodUnion<readonly [z.ZodString, Shape]>> {
+  const error = "expected a path, or { file: path } with columns, where or decimal";
+  return z.union([filePath, options], { error }).optional();
+}
+
+const ARMS = { file: filePath, ...reading(ARM_COLUMNS) };
+const TRAJECTORIES = { file: filePath, ...reading(TRAJECTORY_COLUMNS) };
+const FEATURES = {
+  features: side(
+    strict({
+      file: filePath,
+      use: z.array(z.string()).min(1).optional(),
+      ...reading(PAIR_COLUMNS),
+    }),
+  ),
+  thetaNorm: positive,
+};
+const changesByStep = z.boolean().optional();
+
+/** The environments that come from users' files. */
+export const DATA_ENVIRONMENTS: Kinds<EnvironmentContext, Environment> = {
+  "table": entry({
+    transitions: filePath,
+    ...reading(TRANSITION_COLUMNS),
+    initial: side(strict({ file: filePath, ...reading(INITIAL_COLUMNS) })),
+    start: z.string().optional(),
+    horizon: count,
+    noise: size,
+    ...FEATURES,
+    muNorm: positive,
+    ...RANGES,
+  }, tableEnvironment),
+  "arms": entry(
+    { ...ARMS, ...DRAWN, ...FEATURES, rewardRange: RANGES.rewardRange },
+    armsEnvironment,
+  ),
+  "trajectories": entry(
+    { ...TRAJECTORIES, horizon: count, changesByStep, ...FEATURES, muNorm: positive, ...RANGES },
+    estimatedEnvironment,
+  ),
+};
+
+/** The baselines that come from users' files. */
+export const DATA_BASELINES: Kinds<RunContext, MarkovPolicy> = {
+  "table": entry({ file: filePath, ...reading(POLICY_COLUMNS) }, tablePolicy),
+  "logged": entry({
+    file: filePath.optional(),
+    ...reading({ ...TRAJECTORY_COLUMNS, ...ARM_COLUMNS }),
+    changesByStep,
+  }, loggedPolicy),
+};
+
+/** The sources of earlier episodes: for `history`, and for PEVI's `data`. */
+export const HISTORIES: Kinds<RunContext, Iterable<Trajectory>> = {
+  "trajectories": entry(TRAJECTORIES, (source, context: RunContext) => {
+    warnIfTruth(source, context);
+    return trajectoriesIn(source, context);
+  }),
+  "arms": entry(ARMS, (source, context: RunContext) => {
+    warnIfTruth(source, context);
+    return pullsIn(source, context);
+  }),
+};

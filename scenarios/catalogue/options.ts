@@ -1,0 +1,31 @@
+import { z } from "zod";
+
+type Optional = z.ZodOptional<z.ZodNumber>;
+type OptionalRange = z.ZodOptional<z.ZodTuple<[z.ZodNumber, z.ZodNumber], null>>;
+
+/** An optional whole number, 1 or more. */
+export const count: Optional = z.int().min(1).optional();
+/** An optional number, 0 or more. */
+export const size: Optional = z.number().min(0).optional();
+/** An optional number above 0. */
+export const positive: Optional = z.number().positive().optional();
+
+/** A floor of one's own. */
+export const FLOOR: { alpha: Optional; floor: Optional } = {
+  alpha: z.number().min(0).max(1).optional(),
+  floor: z.number().optional(),
+};
+
+const range: OptionalRange = z.tuple([z.number(), z.number()]).optional();
+
+/** Ranges to tell the agent in place of the model's own. */
+export const RANGES: { rewardRange: OptionalRange; returnRange: OptionalRange } = {
+  rewardRange: range,
+  returnRange: range,
+};
+
+/** The options of an environment that is drawn at random. */
+export const DRAWN: { seed: Optional; resample: z.ZodOptional<z.ZodBoolean> } = {
+  seed: z.int().min(0).optional(),
+  resample: z.boolean().optional(),
+};

@@ -1,0 +1,73 @@
+import type { Context } from "../files/context.ts";
+import { counted, round } from "../text/numbers.ts";
+import { plain, quote, some } from "../text/words.ts";
+import type { Arm, ArmData } from "./arm_totals.ts";
+
+/** An arm with fewer trials, or fewer successes or failures, gets a warning. */
+const [FEW_TRIALS, FEW_SUCCESSES] = [100, 20];
+const LISTED = 40;
+const Z = 1.959964;
+
+/** A 95% interval for an arm's mean: Wilson's for a rate, and otherwise the normal one. */
+function intervalOf({ trials: n, mean, deviation }: Arm, binary: boolean): [number, number] {
+  if (!binary) return [mean - Z * deviation / Math.sqrt(n), mean + Z * deviation / Math.sqrt(n)];
+  const centre = (n * mean + Z * Z / 2) / (n + Z * Z);
+  const radius = Z * Math.sqrt(n * mean * (1 - mean) + Z * Z / 4) / (n + Z * Z);
+  return [mean === 0 ? 0 : centre - radius, mean === 1 ? 1 : centre + radius];
+}
+
+/** Shows the arms that were read, and says how far to trust a simulation of them. */
+export function reportArms(data: ArmData, resample: boolean, { note, warn }: Context): void {
+  const { file, arms, binary } = data;
+  const isLong = arms.length > LISTED;
+  const listed = isLong ? arms.toSorted((a, b) => b.mean - a.mean).slice(0, LISTED / 2) : arms;
+  const title = `${file}: ${counted(arms.length, "arm")}` +
+    (isLong ? `, of which the ${listed.length} best` : "");
+  note([title, ...aligned(listed.map((arm) => cellsOf(arm, binary)), binary)].join("\n"));
+  note(
+    (resample
+      ? "Each seed draws the arms from their posterior and takes them as the truth"
+      : "The simulation takes these estimates as the truth") +
+      ", so a guarantee holds within this fitted model.",
+  );
+  if (Number.isNaN(arms[0].trials)) {
+    return warn(`${file} has no trials column, so nothing shows how sure its means are`);
+  }
+  const thin = arms.filter(({ trials, mean }) =>
+    trials < FEW_TRIALS || (binary && Math.round(trials * Math.min(mean, 1 - mean)) < FEW_SUCCESSES)
+  );
+  if (thin.length === 0) return;
+  warn(
+    `${file}: too little data for ${thin.length} of ${counted(arms.length, "arm")} ` +
+      `(${some(thin.map(({ name }) => quote(name)))}): under ${FEW_TRIALS} trials` +
+      (binary ? `, or under ${FEW_SUCCESSES} successes or failures` : "") +
+      (resample
+        ? ". Expect results to differ from seed to seed"
+        : ". A lucky arm will promise more than it can give; set environment.resample: true " +
+          "and run several seeds"),
+  );
+}
+
+function cellsOf(arm: Arm, binary: boolean): string[] {
+  const { name, trials, mean, deviation } = arm;
+  const figure = (value: number): string => String(round(value));
+  const isKnown = binary || trials > 1;
+  return [
+    plain(name),
+    Number.isNaN(trials) ? "" : trials.toLocaleString("en"),
+    binary ? Math.round(trials * mean).toLocaleString("en") : figure(deviation),
+    figure(mean),
+    isKnown ? intervalOf(arm, binary).map(figure).join(" to ") : "",
+  ];
+}
+
+/** The arm comes last, where a name in a wide script cannot push the numbers out of line. */
+function aligned(rows: readonly string[][], binary: boolean): string[] {
+  const titles = binary ? ["successes", "rate"] : ["deviation", "mean"];
+  const all = [["arm", "trials", ...titles, "95% interval"], ...rows];
+  const widths = all[0].map((_, column) => Math.max(...all.map((row) => row[column].length)));
+  return all.map((row) => {
+    const cells = row.map((cell, i) => i < 3 ? cell.padStart(widths[i]) : cell.padEnd(widths[i]));
+    return ["", ...cells.slice(1), row[0]].join("  ");
+  });
+}

@@ -1,0 +1,73 @@
+import type { DeclaredRanges, Outcome } from "../../actors/environments/define.ts";
+import type { Environment } from "../../actors/environments/environment.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { stochastic } from "../../streams/model/policy.ts";
+import type { Range } from "../../streams/model/problem.ts";
+import { randomStream } from "../../streams/runtime/random.ts";
+import { drawnSeed, type EnvironmentContext } from "../files/context.ts";
+import { reportArms } from "./arm_report.ts";
+import { type ArmData, readArms } from "./arm_totals.ts";
+import { defineFrom, type FeatureOptions } from "./features.ts";
+import { fittedTo } from "./origin.ts";
+import { type ArmModel, drawArms } from "./posterior.ts";
+import { rangeAround } from "./ranges.ts";
+import type { Source } from "./sheet/sheet.ts";
+
+/** The options of the `arms` environment. */
+export interface ArmsOptions extends Source, FeatureOptions, Pick<DeclaredRanges, "rewardRange"> {
+  readonly resample?: boolean;
+  readonly seed?: number;
+}
+
+/** A bandit fitted to totals or to a log. Its own baseline plays each arm as often as the data. */
+export function armsEnvironment(options: ArmsOptions, context: EnvironmentContext): Environment {
+  const { resample = false } = options;
+  const data = readArms(options, context);
+  const { arms } = data;
+  const trials = arms.reduce((sum, arm) => sum + arm.trials, 0);
+  if (resample) demandTrials(data, "resample");
+  reportArms(data, resample, context);
+  const random = randomStream(drawnSeed(options.seed, resample, context), "arms")(0);
+  const models = resample ? drawArms(data, random) : arms;
+  const environment = defineFrom(options, options, {
+    states: ["start"],
+    actions: arms.map(({ name }) => name),
+    horizon: 1,
+    rewardRange: options.rewardRange ?? publicRange(data, models),
+    noise: (_, arm) => models[arm].rewards ? 0 : models[arm].deviation,
+    outcomes: (_, arm) => outcomesOf(models[arm]),
+    baseline: trials > 0 ? stochastic([[arms.map((arm) => arm.trials / trials)]]) : undefined,
+  }, context);
+  const observedWinner = arms.reduce((best, arm, i) => arm.mean > arms[best].mean ? i : best, 0);
+  return fittedTo(options, { ...environment, observedWinner });
+}
+
+/** Refuses means and deviations that come without their numbers of trials. */
+export function demandTrials({ file, arms }: ArmData, user: string): void {
+  if (!Number.isNaN(arms[0].trials)) return;
+  throw new InputError(
+    `${file} has no trials column, and ${user} needs to know how much data each mean rests on; ` +
+      `add one, or name it with columns: { trials: NAME }`,
+  );
+}
+
+function outcomesOf({ mean, rewards }: ArmModel): Outcome[] {
+  if (!rewards) return [{ next: 0, probability: 1, reward: mean }];
+  const total = rewards.values().reduce((a, b) => a + b);
+  return Array.from(
+    rewards,
+    ([reward, weight]) => ({ next: 0, probability: weight / total, reward }),
+  );
+}
+
+/** The range of the rewards seen; but where those are the arms' means, a round one around them. */
+function publicRange({ arms, binary }: ArmData, models: readonly ArmModel[]): Range {
+  if (binary) return [0, 1];
+  if (arms.every(({ rewards }) => rewards && rewards.size > 1)) {
+    const seen = arms.flatMap(({ rewards }) => [...rewards!.keys()]);
+    return [seen.reduce((a, b) => Math.min(a, b)), seen.reduce((a, b) => Math.max(a, b))];
+  }
+  const values = models.flatMap(({ mean, rewards }) => rewards ? [...rewards.keys()] : [mean]);
+  const noise = arms.reduce((most, arm) => Math.max(most, arm.rewards ? 0 : arm.deviation), 0);
+  return rangeAround([...values, ...arms.flatMap((arm) => [...arm.rewards?.keys() ?? []])], noise);
+}

@@ -1,0 +1,67 @@
+import type { Column, Sheet, Source } from "./sheet/sheet.ts";
+
+/** The columns that a kind of file has, by role. */
+export type Columns = Readonly<Record<string, Column>>;
+
+const label: Column = { holds: "label" };
+const action: Column = { holds: "label", also: ["arm"] };
+const probability: Column = { holds: "probability", also: ["prob"] };
+const step: Column = { holds: "count", optional: true, resembles: /^(t|h|time|timestep|stage)$/ };
+const done: Column = {
+  holds: "flag",
+  optional: true,
+  resembles: /done|terminal|terminated|absorbing|finished|^(is)?(end|ended|final|last)$/,
+};
+const move: Columns = { state: label, action, next_state: label, reward: { holds: "number" } };
+
+export const TRANSITION_COLUMNS: Columns = { ...move, probability, done, step };
+export const TRAJECTORY_COLUMNS: Columns = { episode: label, ...move, done, step };
+export const INITIAL_COLUMNS: Columns = { state: label, probability };
+/** A bandit's file needs no state. */
+export const PAIR_COLUMNS: Columns = { state: { ...label, optional: true }, action };
+export const POLICY_COLUMNS: Columns = {
+  ...PAIR_COLUMNS,
+  probability: { ...probability, optional: true, resembles: /^(p|weight|share|proba.*)$/ },
+  step,
+};
+export const ARM_COLUMNS: Columns = {
+  arm: { holds: "label", also: ["action"] },
+  trials: { holds: "count", optional: true },
+  successes: { holds: "count", optional: true },
+  mean: { holds: "number", optional: true },
+  deviation: { holds: "number", optional: true, also: ["sd", "std"] },
+  reward: { holds: "number", optional: true },
+};
+
+/** A second file of a component: a path, or a path with options of its own. */
+export type SideSource = string | Source;
+
+/** A second file, which may also go by the first one's names for columns, and its decimal mark. */
+export function beside<Side extends Source>(
+  main: Source,
+  side: string | Side,
+  columns: Columns,
+): [Source & Partial<Side>, Columns] {
+  const source = { decimal: main.decimal, ...typeof side === "string" ? { file: side } : side };
+  const inherited = Object.entries(columns).map(([role, column]) => {
+    const { also = [] } = column;
+    const theirs = [role, ...also].flatMap((name) => main.columns?.[name] ?? []);
+    return [role, { ...column, also: [...also, ...theirs] }];
+  });
+  return [source as Source & Partial<Side>, Object.fromEntries(inherited)];
+}
+
+/** Renumbers a step column from 0, in place. Returns the file's first step, and how many it has. */
+export function countFromZero(
+  sheet: Sheet,
+  steps: number[],
+  lines: readonly number[],
+): { first: number; count: number } {
+  const first = steps.reduce((a, b) => Math.min(a, b));
+  if (first > 1) {
+    const line = lines[steps.indexOf(first)];
+    sheet.fail(`the first step is ${first}; number the steps from 0 or from 1`, line);
+  }
+  steps.forEach((step, row) => steps[row] = step - first);
+  return { first, count: steps.reduce((a, b) => Math.max(a, b)) + 1 };
+}

@@ -1,0 +1,52 @@
+import { InputError } from "../../streams/model/errors.ts";
+import type { MarkovPolicy } from "../../streams/model/policy.ts";
+import { isBandit } from "../../streams/model/problem.ts";
+import type { RunContext } from "../files/context.ts";
+import { quote, some } from "../text/words.ts";
+import { armsIn, trajectoriesIn } from "./history.ts";
+import { Shares } from "./shares.ts";
+import type { Source } from "./sheet/sheet.ts";
+
+/** The options of the `logged` baseline. With no file, the log is the environment's own. */
+export interface LoggedOptions extends Partial<Source> {
+  readonly changesByStep?: boolean;
+}
+
+/** The policy that takes each action as often as a log did. */
+export function loggedPolicy(
+  { file, ...options }: LoggedOptions,
+  context: RunContext,
+): MarkovPolicy {
+  const { environment } = context;
+  if (file === undefined) {
+    const stray = Object.keys(options)[0];
+    if (stray) throw new InputError(`the logged baseline has ${stray} but no file; add the file`);
+    if (environment.fitted && environment.baseline) return environment.baseline;
+    throw new InputError(
+      "the logged baseline needs a log: an environment of kind trajectories, one of kind arms " +
+        "that has its numbers of trials, or a file of its own, as in { kind: logged, file: log.csv }",
+    );
+  }
+  const source = { file, ...options };
+  const shares = new Shares(environment, options.changesByStep ?? false);
+  if (isBandit(environment.problem)) {
+    const [{ arms }, indexes] = armsIn(source, context, "the logged baseline");
+    arms.forEach(({ trials }, arm) => shares.add(0, 0, indexes[arm], trials));
+    return shares.policy();
+  }
+  for (const { states, actions } of trajectoriesIn(source, context)) {
+    actions.forEach((action, step) => shares.add(step, states[step], action, 1));
+  }
+  const { reached, others } = shares.gaps();
+  const places = [...reached, ...others].map(({ step, state }) =>
+    `state ${quote(environment.labels.states[state])}` +
+    (shares.byStep ? ` at step ${step} (from 0)` : "")
+  );
+  if (places.length > 0) {
+    context.warn(
+      `${context.files.nameOf(file)} has no rows for ${some(places)}; there the logged baseline ` +
+        `picks evenly, which ${reached.length > 0 ? "affects" : "does not affect"} its value`,
+    );
+  }
+  return shares.policy();
+}

@@ -1,0 +1,279 @@
+import { distance } from "fastest-levenshtein";
+import { InputError } from "../../../streams/model/errors.ts";
+import type { Context } from "../../files/context.ts";
+import { eachRecord } from "../../files/csv.ts";
+import { counted } from "../../text/numbers.ts";
+import { plain, quote, some } from "../../text/words.ts";
+import { type DecimalMark, flagOf, plainNumber, type Readings, readingsOf } from "./cells.ts";
+import { findHeader, type Header, keyOf } from "./header.ts";
+import { readText } from "./lines.ts";
+import { Filter, passes, whyNothing } from "./where.ts";
+
+/** A CSV file as a scenario names it. */
+export interface Source {
+  readonly file: string;
+  /** The user's name for each column whose name is not ours. */
+  readonly columns?: Readonly<Record<string, string | undefined>>;
+  /** Keeps the rows in which each of these columns has the value, or one of the values. */
+  readonly where?: Readonly<Record<string, string | readonly string[]>>;
+  readonly decimal?: DecimalMark;
+}
+
+/** A column that a reader wants. */
+export interface Column {
+  readonly holds: "label" | "number" | "count" | "probability" | "flag";
+  readonly optional?: boolean;
+  /** Other names that it is found by. */
+  readonly also?: readonly string[];
+  /** Names that may mean it. Ignoring such a column changes the result, so it gets a warning. */
+  readonly resembles?: RegExp;
+}
+
+const VALID = {
+  number: { test: Number.isFinite, must: "a number" },
+  count: {
+    test: (value: number) => Number.isSafeInteger(value) && value >= 0,
+    must: "a whole number, 0 or more",
+  },
+  probability: { test: (value: number) => value >= 0 && value <= 1 + 1e-6, must: "from 0 to 1" },
+  flag: { test: (value: number) => value === 0 || value === 1, must: "1 or 0, or true or false" },
+};
+
+/**
+ * The one reader of users' CSV files. It finds the header and the columns, and `each` then stands
+ * on one row after another, whose cells `label` and `number` give by the role of their column.
+ */
+export class Sheet {
+  /** The file, as a message should name it. */
+  readonly name: string;
+  readonly header: Header;
+  /** The line of the row that `each` stands on. */
+  line: number;
+  readonly #source: Source;
+  readonly #context: Context;
+  readonly #text: string;
+  readonly #found = new Map<string, { index: number; holds: Column["holds"] }>();
+  readonly #absent = new Map<string, Column>();
+  #cells: readonly string[] = [];
+  /** The first number that was read otherwise than it might be, for the note. */
+  #inferred: string | undefined;
+  #marks: ReadonlySet<DecimalMark> | undefined;
+
+  constructor(source: Source, columns: Readonly<Record<string, Column>>, context: Context) {
+    this.#source = source;
+    this.#context = context;
+    this.name = context.files.nameOf(source.file);
+    const text = readText(context.files, source.file);
+    const wanted = Object.entries(columns).flatMap(([role, column]) => this.#namesOf(role, column));
+    const header = findHeader(text, [...wanted, ...Object.keys(source.where ?? {})]);
+    if (!header) throw new InputError(`${this.name} is empty; it needs a header and rows`);
+    this.header = header;
+    this.line = header.line;
+    this.#text = text.slice(header.offset);
+    for (const [role, column] of Object.entries(columns)) this.want(role, column);
+  }
+
+  /** Looks for a column, and refuses the file if it must be there and is not. */
+  want(role: string, column: Column): void {
+    const names = this.#namesOf(role, column);
+    const index = names.reduce((at, name) => at >= 0 ? at : this.#indexOf(name), -1);
+    const isMapped = this.#mapped(role) !== undefined;
+    if (index < 0 && (isMapped || !column.optional)) {
+      this.#lacks(names[0], `say which it is, with columns: { ${role}: NAME }`);
+    }
+    if (index < 0) this.#absent.set(role, column);
+    else this.#found.set(role, { index, holds: column.holds });
+  }
+
+  /** Stops reading a column, which then counts as ignored. */
+  forget(role: string): void {
+    this.#found.delete(role);
+    this.#absent.delete(role);
+  }
+
+  has(role: string): boolean {
+    return this.#found.has(role);
+  }
+
+  /** Refuses the file, at the current row or another line. */
+  fail(problem: string, line: number = this.line): never {
+    throw new InputError(`${this.name}:${line}: ${problem}`);
+  }
+
+  /** Visits the rows that `where` keeps, and then tells the user what was read and what was not. */
+  each(visit: () => void): void {
+    const filters = Object.entries(this.#source.where ?? {}).map(([name, values]) => {
+      const index = this.#indexOf(name);
+      if (index < 0) this.#lacks(name, "correct it under where");
+      return new Filter(index, this.header.names[index], [values].flat());
+    });
+    let [kept, all] = [0, 0];
+    const repeats = this.#walk(() => {
+      all++;
+      if (!passes(filters, this.#cells, this.line)) return;
+      kept++;
+      visit();
+    });
+    if (all === 0) this.fail("there are no rows under the header; add some", this.header.line);
+    if (kept === 0) throw new InputError(`${this.name}: ${whyNothing(filters)}`);
+    const used = new Set([...this.#found.values(), ...filters].map(({ index }) => index));
+    const ignored = this.header.names.filter((name, index) => name !== "" && !used.has(index));
+    const { titles } = this.header;
+    this.#context.note(
+      [
+        `${this.name}: read ${counted(kept, "row")}`,
+        kept < all && `where left out ${(all - kept).toLocaleString("en")}`,
+        titles > 0 && `skipped ${counted(titles, "line")} above the header`,
+        repeats > 0 && `skipped ${counted(repeats, "repeat")} of the header`,
+        this.#inferred && `took ${this.#inferred}`,
+        ignored.length > 0 && `ignored ${some(ignored.map(quote))}`,
+      ].filter(Boolean).join("; "),
+    );
+    this.#warnOfUnused(ignored);
+    for (const filter of filters) filter.doubts(this.name).forEach((d) => this.#context.warn(d));
+  }
+
+  /** The cell as it was typed, less the spaces around it. It may be empty. */
+  cell(role: string): string {
+    return this.#cells[this.#found.get(role)!.index]?.trim() ?? "";
+  }
+
+  label(role: string): string {
+    return this.cell(role) ||
+      this.fail(`${this.#titleOf(role)} is empty; fill it in, or delete the row`);
+  }
+
+  /** The value of a cell that is not a label. A flag is 1 or 0. */
+  number(role: string): number {
+    const cell = this.label(role);
+    const { decimal } = this.#source;
+    const holds = this.#found.get(role)!.holds as keyof typeof VALID;
+    let value = decimal === "," ? NaN : plainNumber(cell);
+    if (Number.isNaN(value)) value = this.#closely(role, cell, holds);
+    if (VALID[holds].test(value)) return value;
+    const mark = decimal && Number.isNaN(value) ? `, with "${decimal}" as its decimal mark` : "";
+    this.fail(`${this.#titleOf(role)} is ${quote(cell)}; it must be ${VALID[holds].must}${mark}`);
+  }
+
+  #closely(role: string, cell: string, holds: keyof typeof VALID): number {
+    const flag = flagOf(cell);
+    if (flag !== undefined) return flag;
+    const fraction = holds === "probability" && /^(\d+) ?\/ ?(\d+)$/.exec(cell);
+    if (fraction) return Number(fraction[1]) / Number(fraction[2]);
+    const readings = readingsOf(cell);
+    const { ".": point, ",": comma } = readings;
+    if (this.#source.decimal) return readings[this.#source.decimal];
+    if (Number.isNaN(point)) return comma;
+    if (Number.isNaN(comma) || point === comma) return point;
+    const mark = this.#markFor(cell, readings, holds);
+    if (!mark) {
+      this.fail(
+        `${this.#titleOf(role)} is ${quote(cell)}, which could be ${point} or ${comma}; beside ` +
+          `the file's name, write decimal: "." for the first or decimal: "," for the second`,
+      );
+    }
+    if (readings[mark] !== Number(cell)) this.#inferred ??= `${quote(cell)} as ${readings[mark]}`;
+    return readings[mark];
+  }
+
+  /** The mark for a cell such as 1.234, if the rest of the file or its column leaves only one. */
+  #markFor(cell: string, readings: Readings, holds: keyof typeof VALID): DecimalMark | undefined {
+    const marks = this.#marks ??= this.#marksInUse();
+    if (marks.size === 1) return [...marks][0];
+    // Where commas part the cells, a point is a decimal point, and no count has a decimal comma.
+    const usual = this.header.delimiter === "," && (cell.includes(".") || holds === "count");
+    return usual && marks.size === 0 ? "." : onlyMark(readings, holds);
+  }
+
+  /** The decimal marks that the file's unambiguous numbers show. */
+  #marksInUse(): Set<DecimalMark> {
+    if (this.header.delimiter === "," && !this.#text.includes('"')) return new Set(["."]);
+    const marks = new Set<DecimalMark>();
+    const numeric = [...this.#found.values()].filter(({ holds }) => holds !== "label");
+    eachRecord(this.#text, this.header.delimiter, (cells) => {
+      for (const { index, holds } of numeric) {
+        const cell = cells[index]?.trim() ?? "";
+        if (!/[.,]/.test(cell)) continue;
+        const mark = onlyMark(readingsOf(cell), holds as keyof typeof VALID);
+        if (mark) marks.add(mark);
+      }
+    });
+    return marks;
+  }
+
+  /** Stands on each row that holds anything. Returns how often the header came again. */
+  #walk(visit: () => void): number {
+    const { names, delimiter, line: first } = this.header;
+    let repeats = 0;
+    eachRecord(this.#text, delimiter, (cells, line, broken) => {
+      this.line = first + line;
+      this.#cells = cells;
+      if (broken) {
+        this.fail(`a quotation mark is out of place; quote whole cells, and double any " inside`);
+      }
+      if (line === 0 || cells.every(isBlank)) return;
+      if (names.every((name, index) => name === cells[index]?.trim())) return void repeats++;
+      if (cells.length > names.length && !cells.slice(names.length).every(isBlank)) {
+        this.fail(
+          `the row ${quote(cells.join(delimiter))} has ${cells.length} cells, and the header ` +
+            `has ${names.length}; put quotation marks around a cell that holds ${quote(delimiter)}`,
+        );
+      }
+      visit();
+    });
+    return repeats;
+  }
+
+  #warnOfUnused(ignored: readonly string[]): void {
+    for (const [role, { resembles }] of this.#absent) {
+      const like = resembles &&
+        ignored.find((name) => resembles.test(keyOf(name)) || distance(keyOf(name), role) <= 1);
+      if (!like) continue;
+      this.#context.warn(
+        `${this.name} has no ${role} column, and ${quote(like)} was ignored; if that is it, ` +
+          `write columns: { ${role}: ${plain(like)} }`,
+      );
+    }
+  }
+
+  #mapped(role: string): string | undefined {
+    const { columns = {} } = this.#source;
+    return Object.hasOwn(columns, role) ? columns[role] : undefined;
+  }
+
+  #namesOf(role: string, { also = [] }: Column): string[] {
+    const mapped = this.#mapped(role);
+    return mapped === undefined ? [role, ...also] : [mapped];
+  }
+
+  #indexOf(wanted: string): number {
+    const { names, line } = this.header;
+    const alike = [...names.keys()].filter((index) => keyOf(names[index]) === keyOf(wanted));
+    if (alike.length < 2) return alike[0] ?? -1;
+    const [a, b] = alike.map((index) => `${index + 1} (${quote(names[index])})`);
+    this.fail(`columns ${a} and ${b} could both be ${quote(wanted)}; rename or delete one`, line);
+  }
+
+  #lacks(wanted: string, remedy: string): never {
+    const names = this.header.names.filter((name) => name !== "");
+    const list = names.slice(0, 12).map(quote).join(", ") + (names.length > 12 ? ", …" : "");
+    this.fail(
+      `there is no column ${quote(wanted)} among ${list}; ${remedy}`,
+      this.header.line,
+    );
+  }
+
+  #titleOf(role: string): string {
+    return plain(this.header.names[this.#found.get(role)!.index]);
+  }
+}
+
+function isBlank(cell: string): boolean {
+  return cell.trim() === "";
+}
+
+/** The one decimal mark under which a cell is what its column holds, if there is just one. */
+function onlyMark(readings: Readings, holds: keyof typeof VALID): DecimalMark | undefined {
+  const [point, comma] = [VALID[holds].test(readings["."]), VALID[holds].test(readings[","])];
+  return point === comma ? undefined : point ? "." : ",";
+}

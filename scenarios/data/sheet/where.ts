@@ -1,0 +1,81 @@
+import { labelKey, looseKey, nearest, plain, quote } from "../../text/words.ts";
+
+/** How many of a column's values a filter remembers, for its messages. */
+const REMEMBERED = 10_000;
+
+/** What exports write for a value that they lack. Such a row may have belonged. */
+const MISSING = /^(|n\/?a|nan|null|#.+[!?]|#n\/a)$/i;
+
+/** One column of a `where`, and what it has met. */
+export class Filter {
+  readonly #keys: ReadonlySet<string>;
+  readonly #matched = new Set<string>();
+  /** The values that did not match, with the first line of each. */
+  readonly #others = new Map<string, number>();
+
+  constructor(readonly index: number, readonly column: string, readonly values: readonly string[]) {
+    this.#keys = new Set(values.map(filterKey));
+  }
+
+  get isIdle(): boolean {
+    return this.#matched.size === 0;
+  }
+
+  get others(): string[] {
+    return [...this.#others.keys()];
+  }
+
+  keeps(cell: string, line: number): boolean {
+    if (this.#others.has(cell)) return false;
+    const key = filterKey(cell);
+    if (this.#keys.has(key)) this.#matched.add(key);
+    else if (this.#others.size < REMEMBERED) this.#others.set(cell, line);
+    return this.#keys.has(key);
+  }
+
+  /** The signs that it did not keep what the user meant. */
+  doubts(file: string): string[] {
+    const column = plain(this.column);
+    const loose = new Set(this.values.map(looseKey));
+    const unmet = this.values.filter((value) => !this.#matched.has(filterKey(value)));
+    const near = [...this.#others].filter(([cell]) =>
+      MISSING.test(cell) || loose.has(looseKey(cell))
+    );
+    return [
+      ...unmet.map((value) => `${file}: no row has ${column} = ${quote(value)}, which where lists`),
+      ...near.map(([cell, line]) =>
+        `${file}:${line}: where left out the rows whose ${column} is ` +
+        `${
+          cell === "" ? "empty" : quote(cell)
+        }; if they belong, correct them or list that value too`
+      ),
+    ];
+  }
+}
+
+/** Whether every filter keeps a row. Each is shown the row, whatever the others say. */
+export function passes(
+  filters: readonly Filter[],
+  cells: readonly string[],
+  line: number,
+): boolean {
+  let all = true;
+  for (const filter of filters) all = filter.keeps(cells[filter.index]?.trim() ?? "", line) && all;
+  return all;
+}
+
+/** Why the filters kept no row, and what to do. */
+export function whyNothing(filters: readonly Filter[]): string {
+  const idle = filters.find(({ isIdle }) => isIdle);
+  const asked = (idle ? [idle] : filters)
+    .map(({ column, values }) => `${plain(column)} = ${values.map(quote).join(" or ")}`);
+  const remedy = idle
+    ? nearest(idle.values[0], idle.others)
+    : "each matches some rows alone, so drop or change one";
+  return `where keeps no row, since none has ${asked.join(" and ")}; ${remedy}`;
+}
+
+/** Filters compare text as typed, but True, TRUE and true are one value. */
+function filterKey(cell: string): string {
+  return /^(true|false)$/i.test(cell) ? cell.toLowerCase() : labelKey(cell.trim());
+}

@@ -1,0 +1,147 @@
+import { randomUUID } from "node:crypto";
+import {
+  closeSync,
+  createReadStream,
+  fsyncSync,
+  openSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { pipeline } from "node:stream";
+import { finished } from "node:stream/promises";
+import { constants, createGunzip, gzipSync } from "node:zlib";
+import type { LogSink } from "../../actors/logger.ts";
+import type { RunEvent } from "../../streams/events/events.ts";
+import { DamagedLog, Decoder } from "../../streams/log/decoder.ts";
+import { wholeEpisodes } from "../../streams/log/whole_episodes.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { asInputError } from "./system.ts";
+
+const CHUNK = 2 ** 17;
+const READ_CHUNK = 2 ** 16;
+
+/** A new log on disk. Each chunk is a gzip member of its own, so a crash loses only the last. */
+export class LogFile implements LogSink {
+  readonly #file: number;
+  #draft: string | undefined;
+  #buffer = "";
+
+  /**
+   * Gzips when the path ends in `.gz`. Never writes over a file. A `draft` is written beside the
+   * path under another name until `publish`, and is removed if it is closed before that.
+   */
+  constructor(
+    readonly path: string,
+    { draft = false, mode = 0o666 }: { draft?: boolean; mode?: number } = {},
+  ) {
+    if (draft) this.#draft = join(dirname(path), `.${randomUUID()}.draft`);
+    try {
+      this.#file = openSync(this.#draft ?? path, "wx", mode);
+    } catch (error) {
+      throw asInputError(error, `create the log ${path}`);
+    }
+  }
+
+  write(line: string): void {
+    this.#buffer += line;
+    if (this.#buffer.length >= CHUNK) this.flush();
+  }
+
+  flush(): void {
+    const text = this.#buffer;
+    if (!text) return;
+    this.#buffer = "";
+    try {
+      writeFileSync(this.#file, isGzipped(this.path) ? gzipSync(text, { level: 1 }) : text);
+    } catch (error) {
+      throw asInputError(error, `write the log ${this.path}`);
+    }
+  }
+
+  /**
+   * Gives a draft its path, in place of any file there. The disk has it all first, so after a
+   * power cut the path holds one file or the other, whole. Writing can go on.
+   */
+  publish(): void {
+    this.flush();
+    try {
+      fsyncSync(this.#file);
+      renameSync(this.#draft!, this.path);
+    } catch (error) {
+      throw asInputError(error, `write the log ${this.path}`);
+    }
+    this.#draft = undefined;
+  }
+
+  close(): void {
+    try {
+      if (!this.#draft) this.flush();
+    } finally {
+      closeSync(this.#file);
+      if (this.#draft) rmSync(this.#draft, { force: true });
+    }
+  }
+}
+
+/** A log's path without its ending. */
+export function stemOf(path: string): string {
+  return path.replace(/(\.jsonl)?(\.gz)?$/, "");
+}
+
+function isGzipped(path: string): boolean {
+  return path.endsWith(".gz");
+}
+
+/** A log's events, in batches of whole episodes. A path that ends in `.gz` is unzipped. */
+export async function* readLog(path: string): AsyncGenerator<readonly RunEvent[]> {
+  const decoder = new Decoder(path);
+  try {
+    yield* wholeEpisodes(textOf(path, decoder), decoder);
+  } catch (error) {
+    const { code, message } = error as { code?: unknown; message: string };
+    if (code === "EISDIR") throw new InputError(`${path} is a folder; give one of the logs in it`);
+    if (!String(code).startsWith("Z_")) throw asInputError(error, `read the log ${path}`);
+    if (!await startsAsGzip(path)) {
+      throw new InputError(
+        `${path}:1: the file is not gzipped, though its name ends in .gz; name a plain log .jsonl`,
+      );
+    }
+    throw new DamagedLog(path, decoder.line + 1, `gzip fails near this line (${message})`);
+  }
+}
+
+async function startsAsGzip(path: string): Promise<boolean> {
+  const [bytes] = await createReadStream(path, { end: 1 }).toArray();
+  return bytes[0] === 0x1f && bytes[1] === 0x8b;
+}
+
+async function* textOf(path: string, decoder: Decoder): AsyncGenerator<string> {
+  const file = createReadStream(path, { highWaterMark: READ_CHUNK });
+  // Z_SYNC_FLUSH gives what there is of a member that was cut off.
+  const gunzip = isGzipped(path) &&
+    createGunzip({ finishFlush: constants.Z_SYNC_FLUSH, chunkSize: READ_CHUNK });
+  const text = new TextDecoder();
+  try {
+    for await (const bytes of gunzip ? pipeline(file, gunzip, () => {}) : file) {
+      yield text.decode(bytes, { stream: true });
+    }
+  } finally {
+    file.destroy();
+  }
+  if (!gunzip || gunzip.bytesWritten >= file.bytesRead) return;
+  // zlib stops without a word at a zero where a member should start. Zeros to the end are what a
+  // power cut leaves; anything after them is history that would be dropped in silence.
+  for await (const bytes of createReadStream(path, { start: gunzip.bytesWritten })) {
+    if ((bytes as Uint8Array).every((byte) => byte === 0)) continue;
+    throw new DamagedLog(path, decoder.line + 1, "zeros stand where its gzip data should go on");
+  }
+}
+
+/** Whether other programs can unzip the file: a cut in the last trailer loses no event, but they fail. */
+export async function unzipsCleanly(path: string): Promise<boolean> {
+  if (!isGzipped(path)) return true;
+  const unzipped = pipeline(createReadStream(path), createGunzip(), () => {});
+  return await finished(unzipped.resume()).then(() => true, () => false);
+}

@@ -1,0 +1,66 @@
+import type { RunHeader } from "../../streams/events/header.ts";
+import type { PreparedRun } from "../simulate/prepare.ts";
+import { mapPaths } from "../spec/paths.ts";
+import type { Scenario } from "../spec/schema.ts";
+import { firstMismatch } from "./difference.ts";
+import type { HeaderEvent } from "./scan.ts";
+
+/**
+ * The header of a fork, from its parent's and the one that its settings would give a new run. The
+ * proofs are about one guard over a whole history, so the promise stands only if that is unchanged.
+ */
+export function forkHeader(parent: RunHeader, made: RunHeader): RunHeader {
+  const fresh = { ...made, monitors: monitorsAfter(parent, made) };
+  if (fresh.guarantee === "none") return lowered(fresh, []);
+  const reason = whyVoid(parent, fresh);
+  return reason ? lowered(fresh, [reason]) : fresh;
+}
+
+/** A monitor that did not judge the inherited episodes cannot say whether the promise was kept. */
+function monitorsAfter(parent: RunHeader, { monitors }: RunHeader): RunHeader["monitors"] {
+  return monitors.map((monitor) =>
+    parent.monitors.some((before) => !firstMismatch(before, monitor))
+      ? monitor
+      : { ...monitor, impliedBy: null }
+  );
+}
+
+function whyVoid(parent: RunHeader, fresh: RunHeader): string | undefined {
+  if (fresh.scenario === null) {
+    return "it is a fork made in code, where nothing shows that the wrappers are the same as before";
+  }
+  if (firstMismatch(guardOf(parent), guardOf(fresh))) {
+    return "the episodes before the fork were played under other wrappers, bounds, floor or delta";
+  }
+  if (parent.guarantee === "certified" || parent.guarantee === fresh.guarantee) return undefined;
+  return `the episodes before the fork had the guarantee "${parent.guarantee}"`;
+}
+
+/** All that a guarantee rests on. A module counts by its hash, so an edited one is another. */
+function guardOf({ scenario, files, floor, delta }: RunHeader): unknown {
+  const { agents, constraint } = (scenario ?? {}) as Partial<Scenario>;
+  const hashOf = (path: string): string => files.find((file) => file.path === path)?.sha256 ?? path;
+  return { floor, delta, constraint, wrappers: mapPaths(agents?.[0]?.wrappers, hashOf) };
+}
+
+function lowered(header: RunHeader, reasons: readonly string[]): RunHeader {
+  return {
+    ...header,
+    guarantee: "none",
+    guards: [],
+    reasons: [...header.reasons, ...reasons],
+    // Each keeps `tuned`, which says what its choices rest on; none may still read `certified`.
+    wrappers: header.wrappers.map((wrapper) =>
+      wrapper.guarantee === "certified" ? { ...wrapper, guarantee: "none" } : wrapper
+    ),
+  };
+}
+
+/** What `headers[index]` should hold, given its run made afresh. */
+export function expectedHeader(
+  headers: readonly HeaderEvent[],
+  index: number,
+  { header, baseline }: PreparedRun,
+): RunHeader & { baseline?: unknown } {
+  return index === 0 ? { ...header, baseline } : forkHeader(headers[index - 1], header);
+}

@@ -1,0 +1,102 @@
+import { dirname, resolve } from "node:path";
+import type { RunHeader } from "../../streams/events/header.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { quiet } from "../files/context.ts";
+import { Files } from "../files/files.ts";
+import { demandTrusted } from "../files/trust.ts";
+import { assemble } from "../simulate/assemble.ts";
+import { prepare, type PreparedRun, type RunOptions } from "../simulate/prepare.ts";
+import { resolveScenario } from "../spec/load.ts";
+import { pathsOf } from "../spec/paths.ts";
+import type { Scenario } from "../spec/schema.ts";
+import { describeMismatch, firstMismatch, type Mismatch } from "./difference.ts";
+import type { HeaderEvent } from "./scan.ts";
+
+/** Where to find the files that a log names, and whether to trust its code. */
+export interface LogAccess {
+  /** The folder that the scenario's paths start from, if it has moved relative to the log. */
+  readonly data?: string;
+  /** Leave to run the modules that the log names. They run with all of this program's rights. */
+  readonly allowModules?: boolean;
+}
+
+/** What it takes to make a logged run again. */
+export interface ReopenOptions extends LogAccess {
+  /** The parts of a run that was put together in code, whose log holds no scenario. */
+  readonly parts?: RunOptions;
+}
+
+/** Where a header stands in its log, for messages. */
+export function placeOf(log: string, header: HeaderEvent): string {
+  return `${log}:${header.seq + 1}`;
+}
+
+/** The folder that a header's paths start from. */
+export function folderOf(log: string, header: RunHeader, { data }: LogAccess): string {
+  return resolve(data ?? resolve(dirname(log), header.dataDir ?? "."));
+}
+
+/** A header's scenario, checked like any other: a log may have come from anywhere. */
+export function scenarioOf(log: string, header: HeaderEvent): Scenario {
+  const place = placeOf(log, header);
+  if (header.scenario === null) {
+    throw new InputError(
+      `${place}: this run was put together in code, so its log holds no scenario; call the ` +
+        `library's function for this, with the run's options as "parts"`,
+    );
+  }
+  return resolveScenario(header.scenario, dirname(log), () => `${place}: in the log's scenario`);
+}
+
+/**
+ * The gate that every file named by a log goes through before it is parsed or run. `part` is the
+ * piece of the header's scenario that is about to be made.
+ */
+export function trustedFiles(
+  log: string,
+  header: HeaderEvent,
+  part: unknown,
+  access: LogAccess,
+): Files {
+  const files = Files.under(folderOf(log, header, access));
+  const manifest = { holder: "log", place: placeOf(log, header), files: header.files } as const;
+  demandTrusted(files, pathsOf(part), manifest, access.allowModules);
+  return files;
+}
+
+/** The caller's parts, if they stand in for the header's scenario. */
+export function partsFor(
+  log: string,
+  header: HeaderEvent,
+  { parts }: ReopenOptions,
+): RunOptions | undefined {
+  if (!parts || header.scenario === null) return parts;
+  throw new InputError(`${placeOf(log, header)}: the log holds its scenario; leave "parts" out`);
+}
+
+/** Makes afresh the run that a header describes. */
+export async function reopen(
+  log: string,
+  header: HeaderEvent,
+  options: ReopenOptions,
+): Promise<PreparedRun> {
+  const parts = partsFor(log, header, options);
+  if (parts) return prepare(parts);
+  const scenario = scenarioOf(log, header);
+  const files = trustedFiles(log, header, scenario, options);
+  return await assemble({ scenario, settings: header.settings }, quiet(files), header.dataDir);
+}
+
+/** What tells where and by what a run was made, or is its input, and so is no result to compare. */
+const UNCOMPARED = { versions: null, dataDir: null, scenario: null };
+
+/** Where a recorded header parts from one made afresh. */
+export function headerMismatch(recorded: HeaderEvent, fresh: object): Mismatch | undefined {
+  return firstMismatch({ ...recorded, ...UNCOMPARED }, { ...recorded, ...fresh, ...UNCOMPARED });
+}
+
+/** Refuses to go on from a history that this run would not have made. */
+export function demandSame(place: string, mismatch: Mismatch | undefined, remedy: string): void {
+  if (!mismatch) return;
+  throw new InputError(`${place}: ${describeMismatch(mismatch)}; ${remedy}`);
+}

@@ -1,0 +1,205 @@
+import type {
+  ConstraintViolated,
+  EpisodeScored,
+  EventType,
+  MixtureChosen,
+  RunEvent,
+} from "../../streams/events/events.ts";
+import type { RunHeader } from "../../streams/events/header.ts";
+import { roundingOf, unrounded } from "../../streams/model/floor.ts";
+import { type Policy, samePolicy } from "../../streams/model/policy.ts";
+import { Sum } from "../../streams/model/sum.ts";
+import type { Scenario } from "../spec/schema.ts";
+import { type BoundCurve, BoundTracker } from "./bound_curve.ts";
+import { compact, spanEnd } from "./spans.ts";
+
+/** All of one monitor's violations in one span, and the deepest of them. */
+export interface Breach {
+  /** The monitor's name. */
+  readonly monitor: string;
+  /** How many episodes of the span violated it. */
+  readonly count: number;
+  /** The episode that fell furthest short. */
+  readonly episode: number;
+  /** What the monitor measured then. */
+  readonly value: number;
+  /** What it had to reach. */
+  readonly floor: number;
+}
+
+/**
+ * A run, thinned to spans of episodes that are even on a logarithmic axis: 20 to each power of ten,
+ * and the same for every run, but that a run's last span stops where the run did. Each list of
+ * numbers has one entry a span, in the user's units.
+ */
+export interface Curve {
+  /** The span's last episode. It starts after the span before it. Empty if nothing was played. */
+  readonly episode: readonly number[];
+  /** The mean exact value of its episodes. */
+  readonly value: readonly number[];
+  /** The least exact value among them. */
+  readonly leastValue: readonly number[];
+  /** The mean of their sampled returns. */
+  readonly realised: readonly number[];
+  /** Total value below the optimum's, at the span's end. */
+  readonly regret: readonly number[];
+  /** Total value above the baseline's, at the span's end. */
+  readonly gain: readonly number[];
+  /** Total value above the floor's, at the span's end. */
+  readonly slack: readonly number[];
+  /** The least that the slack was within the span. */
+  readonly leastSlack: readonly number[];
+  /** The mean weight that the wrappers left on the proposal: 1 passed, 0 replaced, or a mixture's ρ. */
+  readonly weight: readonly number[];
+  /** The mean step at which its step mixtures left the baseline; null for a span with none. */
+  readonly handover: readonly (number | null)[];
+  /** The wrappers' lower bounds, beside the true values. */
+  readonly bounds: readonly BoundCurve[];
+  /** Every violation is counted in exactly one of these. */
+  readonly breaches: readonly Breach[];
+  /** The floor in force from each of these episodes on: the run's first, and each fork's. */
+  readonly floors: readonly { readonly episode: number; readonly floor: number }[];
+  /** The learner as the scenario gives it, to find the unguarded run to compare with; or null. */
+  readonly learner: Readonly<Record<string, unknown>> | null;
+}
+
+/** The events that change a curve. */
+export const CURVE_EVENTS = [
+  "RunStarted",
+  "RunForked",
+  "LCBComputed",
+  "MixtureChosen",
+  "PolicyCommitted",
+  "EpisodeScored",
+  "ConstraintViolated",
+] as const satisfies readonly EventType[];
+
+/** The totals of one span so far. */
+class Span {
+  episode = 0;
+  count = 0;
+  value = 0;
+  leastValue = Infinity;
+  realised = 0;
+  gain = 0;
+  slack = 0;
+  leastSlack = Infinity;
+  weight = 0;
+  handovers = 0;
+  handover = 0;
+  readonly breaches: { -readonly [Key in keyof Breach]: Breach[Key] }[] = [];
+}
+
+/** Folds a run's events, from its `RunStarted`, into its curve. */
+export class CurveRecorder {
+  #header!: RunHeader;
+  #baseline!: Policy;
+  readonly #floors: { episode: number; floor: number }[] = [];
+  readonly #spans: Span[] = [];
+  readonly #bounds = new BoundTracker();
+  readonly #gain = new Sum();
+  readonly #slack = new Sum();
+  #span = new Span();
+  #end = 0;
+  /** What the monitors put down to rounding, in each episode of a total. */
+  #rounding = 0;
+  #weight = 1;
+  #handover: number | null = null;
+  #exploring = false;
+
+  evolve(event: RunEvent): void {
+    switch (event.type) {
+      case "EpisodeScored":
+        return this.#score(event);
+      case "PolicyCommitted":
+        this.#exploring = event.source !== "baseline" && !samePolicy(event.policy, this.#baseline);
+        return;
+      case "LCBComputed":
+        return this.#bounds.computed(event);
+      case "MixtureChosen":
+        return this.#choose(event);
+      case "ConstraintViolated":
+        return this.#violate(event);
+      case "RunStarted":
+        this.#baseline = event.baseline;
+        return this.#begin(event, 1);
+      case "RunForked":
+        // A fork's monitors judge the whole past by the new floor, so the slack does too.
+        this.#slack.add((event.episode - 1) * (this.#header.floor - event.floor));
+        return this.#begin(event, event.episode);
+    }
+  }
+
+  #begin(header: RunHeader, episode: number): void {
+    this.#header = header;
+    this.#rounding = roundingOf(header.floor, header.baselineValue);
+    this.#floors.push({ episode, floor: header.floor });
+  }
+
+  #choose(event: MixtureChosen): void {
+    this.#weight *= event.weight;
+    if (event.choice !== "candidate") this.#handover = event.step;
+    this.#bounds.chose(event);
+  }
+
+  #score({ episode, value, realised }: EpisodeScored): void {
+    if (episode > this.#end) {
+      this.#end = spanEnd(episode);
+      this.#spans.push(this.#span = new Span());
+    }
+    const span = this.#span;
+    this.#gain.add(value - this.#header.baselineValue);
+    this.#slack.add(value - this.#header.floor);
+    span.episode = episode;
+    span.count++;
+    span.value += value;
+    span.realised += realised;
+    span.weight += this.#weight;
+    span.gain = unrounded(this.#gain.value, episode * this.#rounding);
+    span.slack = unrounded(this.#slack.value, episode * this.#rounding);
+    if (value < span.leastValue) span.leastValue = value;
+    if (span.slack < span.leastSlack) span.leastSlack = span.slack;
+    if (this.#handover !== null) {
+      span.handovers++;
+      span.handover += this.#handover;
+    }
+    this.#bounds.scored(this.#spans.length - 1, value, this.#exploring);
+    this.#weight = 1;
+    this.#handover = null;
+  }
+
+  #violate({ monitor, episode, value, floor }: ConstraintViolated): void {
+    const { breaches } = this.#span;
+    const breach = breaches.find((breach) => breach.monitor === monitor);
+    if (!breach) return void breaches.push({ monitor, count: 1, episode, value, floor });
+    breach.count++;
+    if (value - floor >= breach.value - breach.floor) return;
+    breach.episode = episode;
+    breach.value = value;
+    breach.floor = floor;
+  }
+
+  get curve(): Curve {
+    const spans = this.#spans;
+    const column = (of: (span: Span) => number): number[] => spans.map((span) => compact(of(span)));
+    const gap = (): number => this.#header.optimalValue - this.#header.baselineValue;
+    return {
+      episode: spans.map(({ episode }) => episode),
+      value: column(({ value, count }) => value / count),
+      leastValue: column(({ leastValue }) => leastValue),
+      realised: column(({ realised, count }) => realised / count),
+      regret: column(({ episode, gain }) => Math.max(0, episode * gap() - gain)),
+      gain: column(({ gain }) => gain),
+      slack: column(({ slack }) => slack),
+      leastSlack: column(({ leastSlack }) => leastSlack),
+      weight: column(({ weight, count }) => weight / count),
+      handover: spans.map(({ handover, handovers }) =>
+        handovers > 0 ? compact(handover / handovers) : null
+      ),
+      bounds: this.#bounds.curves(spans.length),
+      breaches: spans.flatMap(({ breaches }) => breaches.map((breach) => ({ ...breach }))),
+      floors: [...this.#floors],
+      learner: (this.#header.scenario as Scenario | null)?.agents[0].learner ?? null,
+    };
+  }
+}

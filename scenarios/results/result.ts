@@ -1,0 +1,25 @@
+import type { RunHeader } from "../../streams/events/header.ts";
+import type { Summary } from "../../streams/events/summary.ts";
+import type { Curve } from "./curve.ts";
+
+/** What comes back from one run, wherever it ran: plain JSON, of a size that no run outgrows. */
+export interface RunResult {
+  readonly summary: Summary;
+  /** The parts of the run's header that tables and reports need beside the summary. */
+  readonly header: Pick<
+    RunHeader,
+    "guarantee" | "wrappers" | "monitors" | "behaviourValue" | "observedWinner" | "fitted"
+  >;
+  readonly curve: Curve;
+  /** The run's log, from where the user stands; null when none was kept. */
+  readonly log: string | null;
+  /** The command that makes the run's log again from its seed; null when there is none. */
+  readonly remake: string | null;
+  /** Where that command puts the log. */
+  readonly remadeLog?: string;
+}
+
+/** Whether a run needs no more playing: it is complete, or a monitor halted it. */
+export function isFinished({ summary }: Pick<RunResult, "summary">): boolean {
+  return summary.status !== "incomplete";
+}

@@ -1,0 +1,240 @@
+import {
+  type Estimate,
+  estimateOf,
+  leastBy,
+  meanOf,
+  type Share,
+  shareOf,
+} from "../../actors/math/estimates.ts";
+import { type Constraint, covers, type Guarantee } from "../../streams/events/header.ts";
+import type { Summary } from "../../streams/events/summary.ts";
+import { isBelow, TOLERANCE, unrounded } from "../../streams/model/floor.ts";
+import { byAgent, bySetting } from "./groups.ts";
+import type { RunResult } from "./result.ts";
+
+/** What one monitor found in an agent's runs. */
+export interface MonitorStatistics {
+  readonly monitor: string;
+  /** The runs with a violation. */
+  readonly violated: Share;
+  /** Violating episodes in a run. */
+  readonly episodes: Estimate;
+  /** The violations among the runs whose guarantee covers this monitor; null if none does. */
+  readonly promised: Share | null;
+}
+
+/** What playing the arm that did best in the data, from the first episode on, would come to. */
+export interface WinnerStatistics {
+  readonly arm: string;
+  /** Total value above the baseline's, over as many episodes as the agent played. */
+  readonly gain: Estimate;
+  /** The runs in whose model it is worse than the baseline. */
+  readonly behind: Share;
+  /** The runs in whose model it is under the floor. */
+  readonly underFloor: Share;
+}
+
+/** One agent under one setting, over its seeds. */
+export interface AgentStatistics {
+  readonly agent: string;
+  readonly settings: Summary["settings"];
+  readonly runs: number;
+  /** Runs that were halted or stopped early. They count in the means as far as they went. */
+  readonly cutShort: number;
+  /** The mean number of episodes played. */
+  readonly episodes: number;
+  /** The weakest label among the runs. With a baseline learned offline, it can differ by seed. */
+  readonly guarantee: Guarantee;
+  /** How many runs have each label. */
+  readonly guarantees: Readonly<Record<Guarantee, number>>;
+  /** The constraints covered in the runs that have a guarantee. */
+  readonly guards: readonly Constraint[];
+  readonly delta: number;
+  /** V0, V* and F, which differ by seed when environments are resampled. */
+  readonly baselineValue: Estimate;
+  readonly optimalValue: Estimate;
+  readonly floor: Estimate;
+  readonly regret: Estimate;
+  readonly gain: Estimate;
+  readonly finalValue: Estimate | null;
+  readonly baselineEpisodes: Estimate;
+  readonly monitors: readonly MonitorStatistics[];
+  /**
+   * The share to set beside δ: of the runs whose guarantee covers some monitor, those in which such
+   * a monitor found a violation. Null when nothing that was watched was promised.
+   */
+  readonly broken: Share | null;
+  /** The runs that ended behind the baseline. */
+  readonly behind: Share;
+  /** The least cumulative slack that any run ever had. */
+  readonly worstSlack: { readonly value: number; readonly seed: number };
+  /** The furthest that any run's gain fell from an earlier peak. */
+  readonly worstDrawdown: { readonly value: number; readonly seed: number };
+  /**
+   * In how many runs exploring paid for itself, and the episodes from which it had done so in half
+   * of all runs and in every one; null for never.
+   */
+  readonly paidOff: {
+    readonly runs: number;
+    readonly median: number | null;
+    readonly latest: number | null;
+  };
+  /** For a wrapped agent, its regret less that of its learner unguarded; null if that was not run. */
+  readonly priceOfSafety: Difference | null;
+  /** Null unless the arms were fitted to data. */
+  readonly observedWinner: WinnerStatistics | null;
+}
+
+/** Two agents under one setting, on the seeds where both played the same number of episodes. */
+export interface Difference {
+  readonly agent: string;
+  readonly versus: string;
+  readonly settings: Summary["settings"];
+  readonly pairs: number;
+  /** The regret of `agent` less that of `versus`, which is also how much less it gains. */
+  readonly regret: Estimate;
+}
+
+/** What a sweep's runs come to, as plain JSON. */
+export interface Statistics {
+  /** By setting and then by agent, each in the order of its first run. */
+  readonly agents: readonly AgentStatistics[];
+  /** Under each setting, each agent against each one before it. */
+  readonly differences: readonly Difference[];
+}
+
+/** Pools runs over their seeds, and compares agents seed by seed, where they met the same luck. */
+export function statisticsOf(results: readonly RunResult[]): Statistics {
+  const settings = bySetting(results).map(byAgent);
+  return {
+    agents: settings.flatMap((agents) => agents.map((runs) => agentStatistics(runs, agents))),
+    differences: settings.flatMap((agents) =>
+      agents.flatMap((runs, index) =>
+        agents.slice(0, index).flatMap((earlier) => differenceOf(runs, earlier) ?? [])
+      )
+    ),
+  };
+}
+
+/** Pools one agent's runs. Its price is found against `agents`, the runs of each in its setting. */
+export function agentStatistics(runs: RunResult[], agents: RunResult[][]): AgentStatistics {
+  const summaries = runs.map(withoutRounding);
+  const { agent, settings, delta } = summaries[0];
+  const estimate = (of: (summary: Summary) => number): Estimate => estimateOf(summaries.map(of));
+  const labelled = (label: Guarantee): number =>
+    summaries.filter(({ guarantee }) => guarantee === label).length;
+  const guarantees = {
+    certified: labelled("certified"),
+    tuned: labelled("tuned"),
+    none: labelled("none"),
+  };
+  const finals = summaries.flatMap(({ finalValue }) => finalValue ?? []);
+  const monitors = [...new Set(summaries.flatMap(({ violations }) => Object.keys(violations)))];
+  const tightest = leastBy(summaries, ({ minSlack }) => minSlack);
+  const deepest = leastBy(summaries, ({ drawdown }) => -drawdown);
+  const control = controlFor(runs, agents);
+  return {
+    agent,
+    settings,
+    runs: runs.length,
+    cutShort: summaries.filter(({ status }) => status !== "complete").length,
+    episodes: meanOf(summaries.map(({ episodes }) => episodes)),
+    guarantee: guarantees.none > 0 ? "none" : guarantees.tuned > 0 ? "tuned" : "certified",
+    guarantees,
+    guards: [...new Set(summaries.flatMap(({ guards }) => guards))],
+    delta,
+    baselineValue: estimate(({ baselineValue }) => baselineValue),
+    optimalValue: estimate(({ optimalValue }) => optimalValue),
+    floor: estimate(({ floor }) => floor),
+    regret: estimate(({ regret }) => regret),
+    gain: estimate(({ gain }) => gain),
+    finalValue: finals.length > 0 ? estimateOf(finals) : null,
+    baselineEpisodes: estimate(({ baselineEpisodes }) => baselineEpisodes),
+    monitors: monitors.map((monitor) => ({
+      monitor,
+      violated: shareOf(summaries, ({ violations }) => violations[monitor] > 0),
+      episodes: estimate(({ violations }) => violations[monitor] ?? 0),
+      promised: brokenShare(runs, (name) => name === monitor),
+    })),
+    broken: brokenShare(runs, () => true),
+    behind: shareOf(summaries, ({ gain }) => gain < 0),
+    worstSlack: { value: tightest.minSlack, seed: tightest.seed },
+    worstDrawdown: { value: deepest.drawdown, seed: deepest.seed },
+    paidOff: paidOff(summaries),
+    priceOfSafety: control ? differenceOf(runs, control) : null,
+    observedWinner: winnerStatistics(runs),
+  };
+}
+
+function withoutRounding({ summary, curve }: RunResult): Summary {
+  const rounding = TOLERANCE * summary.episodes * Math.abs(summary.baselineValue);
+  const least = Math.min(...curve.leastSlack);
+  return {
+    ...summary,
+    gain: unrounded(summary.gain, rounding),
+    regret: unrounded(summary.regret, rounding),
+    drawdown: unrounded(summary.drawdown, rounding),
+    // The curve judges slack as the cumulative monitor does, so it has the last word on the sign.
+    minSlack: least < 0 === summary.minSlack < 0 ? summary.minSlack : least,
+  };
+}
+
+/** The names of the monitors that a run's guarantee speaks for. */
+export function promisedMonitors({ header }: Pick<RunResult, "header">): string[] {
+  return header.monitors.filter((monitor) => covers(header, monitor)).map(({ name }) => name);
+}
+
+function brokenShare(runs: RunResult[], wanted: (monitor: string) => boolean): Share | null {
+  const counts = runs
+    .map((run) => promisedMonitors(run).filter(wanted).map((name) => run.summary.violations[name]))
+    .filter((counts) => counts.length > 0);
+  return counts.length > 0 ? shareOf(counts, (counts) => counts.some((count) => count > 0)) : null;
+}
+
+function paidOff(summaries: Summary[]): AgentStatistics["paidOff"] {
+  const episodes = summaries.flatMap(({ paidOffAt }) => paidOffAt ?? []).sort((a, b) => a - b);
+  return {
+    runs: episodes.length,
+    median: episodes[Math.ceil(summaries.length / 2) - 1] ?? null,
+    latest: episodes[summaries.length - 1] ?? null,
+  };
+}
+
+function winnerStatistics(runs: RunResult[]): WinnerStatistics | null {
+  const winners = runs.flatMap(({ header: { observedWinner }, summary }) =>
+    observedWinner ? [{ ...summary, ...observedWinner }] : []
+  );
+  if (winners.length === 0) return null;
+  return {
+    arm: winners[0].arm,
+    gain: estimateOf(winners.map((run) => run.episodes * (run.value - run.baselineValue))),
+    behind: shareOf(winners, ({ value, baselineValue }) => isBelow(value, baselineValue)),
+    underFloor: shareOf(winners, ({ value, floor }) => isBelow(value, floor)),
+  };
+}
+
+/** The unguarded agent with the same learner; failing that, one with a learner of the same kind. */
+function controlFor(
+  [{ header, curve }]: RunResult[],
+  agents: RunResult[][],
+): RunResult[] | undefined {
+  if (header.wrappers.length === 0) return undefined;
+  const unguarded = agents.filter(([{ header }]) => header.wrappers.length === 0);
+  const alike = (keys?: string[]): RunResult[] | undefined =>
+    unguarded.find(([other]) =>
+      JSON.stringify(other.curve.learner, keys) === JSON.stringify(curve.learner, keys)
+    );
+  return alike() ?? alike(["kind", "module"]);
+}
+
+function differenceOf(runs: RunResult[], others: RunResult[]): Difference | null {
+  const bySeed = new Map(others.map(({ summary }) => [summary.seed, summary]));
+  const gaps = runs.flatMap(({ summary: { seed, episodes, regret } }) => {
+    const other = bySeed.get(seed);
+    return other?.episodes === episodes ? [regret - other.regret] : [];
+  });
+  if (gaps.length === 0) return null;
+  const { agent, settings } = runs[0].summary;
+  const versus = others[0].summary.agent;
+  return { agent, versus, settings, pairs: gaps.length, regret: estimateOf(gaps) };
+}

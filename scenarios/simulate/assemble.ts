@@ -1,0 +1,73 @@
+import { dirname, relative, sep } from "node:path";
+import { withoutBaselineEpisodes } from "../../actors/learners/without_baseline.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { LEARNERS, WRAPPERS } from "../catalogue/agents.ts";
+import { BASELINES } from "../catalogue/baselines.ts";
+import { create } from "../catalogue/component.ts";
+import { HISTORIES } from "../catalogue/data.ts";
+import { ENVIRONMENTS } from "../catalogue/environments.ts";
+import { monitorsOf } from "../catalogue/monitors.ts";
+import type { Context } from "../files/context.ts";
+import type { RunSpec } from "../spec/load.ts";
+import { pathsOf } from "../spec/paths.ts";
+import { prepare, type PreparedRun, type RunOptions } from "./prepare.ts";
+
+/** Makes a run's parts from the catalogue. Runs that share an environment make it once. */
+export async function partsOf({ scenario }: RunSpec, context: Context): Promise<RunOptions> {
+  const { files } = context;
+  const { seed, agents: [agent], history } = scenario;
+  const world = [scenario.environment, scenario.environment.resample ? seed : null];
+  const environment = await files.memo(
+    world,
+    () => create(ENVIRONMENTS, scenario.environment, { ...context, seed }),
+  );
+  const within = { ...context, environment };
+  const { seesBaseline = true, ...learnerSpec } = agent.learner;
+  const learner = await create(LEARNERS, learnerSpec, within);
+  return {
+    environment,
+    baseline: await files.memo(
+      [world, "baseline", scenario.baseline],
+      () => create(BASELINES, scenario.baseline, within),
+    ),
+    history: history &&
+      await files.memo([world, "history", history], () => create(HISTORIES, history, within)),
+    constraint: scenario.constraint,
+    learner: seesBaseline ? learner : withoutBaselineEpisodes(learner),
+    wrappers: await Promise.all(agent.wrappers.map((spec) => create(WRAPPERS, spec, within))),
+    monitors: await monitorsOf(scenario.monitors, context),
+    episodes: scenario.episodes,
+    seed,
+    name: agent.name,
+  };
+}
+
+/** From a specification to a run that is ready to play. `dataDir` goes into its header. */
+export async function assemble(
+  spec: RunSpec,
+  context: Context,
+  dataDir: string | null = null,
+): Promise<PreparedRun> {
+  const { scenario, settings } = spec;
+  const files = pathsOf(scenario).map((file) => ({
+    ...file,
+    sha256: context.files.sha256(file.path),
+  }));
+  const parts = await partsOf(spec, context);
+  try {
+    return prepare(parts, {
+      scenario,
+      settings,
+      files,
+      dataDir: files.length > 0 ? dataDir : null,
+    });
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`agent "${parts.name}": ${error.message}`);
+  }
+}
+
+/** The way from a log to the folder that its scenario's paths start from. */
+export function dataDirOf(log: string, folder: string): string {
+  return relative(dirname(log), folder).split(sep).join("/") || ".";
+}

@@ -1,0 +1,98 @@
+import { existsSync, rmSync, statSync } from "node:fs";
+import type { RunHeader } from "../../streams/events/header.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { quiet } from "../files/context.ts";
+import { Files } from "../files/files.ts";
+import { isHeader } from "../history/scan.ts";
+import { CURVE_EVENTS, CurveRecorder } from "../results/curve.ts";
+import type { RunResult } from "../results/result.ts";
+import { assemble, dataDirOf } from "../simulate/assemble.ts";
+import { playRun } from "../simulate/run.ts";
+import { pathsOf } from "../spec/paths.ts";
+import type { Controls, Inspection, LocalRunner, Outcome, Task } from "./task.ts";
+
+/** Performs tasks in this thread, and keeps the last one's data for the next. */
+export class ThreadRunner implements LocalRunner {
+  readonly capacity = 1;
+  #last: { key: string; files: Files } | undefined;
+
+  async inspect(task: Task): Promise<Inspection> {
+    const remarks: string[] = [];
+    const { header } = await assemble(task.spec, {
+      files: this.#filesOf(task),
+      note: (text) => remarks.push(text),
+      warn: (text) => remarks.push(`warning: ${text}`),
+    });
+    return { remarks, monitors: header.monitors.map(({ name }) => name) };
+  }
+
+  async play(task: Task, controls: Controls): Promise<Outcome> {
+    const { spec, source, log } = task;
+    if (log !== null && existsSync(log)) {
+      if (statSync(log).size > 0) return await carryOn(task, log, controls);
+      // The run was killed before it wrote anything.
+      rmSync(log);
+    }
+    const recorder = new CurveRecorder();
+    const dataDir = log !== null && typeof source === "string" ? dataDirOf(log, source) : null;
+    const prepared = await assemble(spec, quiet(this.#filesOf(task)), dataDir);
+    prepared.dispatcher.fold(CURVE_EVENTS, (event) => recorder.evolve(event));
+    const summary = await playRun(prepared, { ...controls, log: log ?? undefined });
+    return { summary, header: briefOf(prepared.header), curve: recorder.curve };
+  }
+
+  close(): void {
+    this.#last = undefined;
+  }
+
+  #filesOf({ spec, source, files: expected }: Task): Files {
+    const key = JSON.stringify(source);
+    if (this.#last?.key !== key) this.#last = { key, files: filesAt(source) };
+    const { files } = this.#last;
+    const paths = pathsOf(spec.scenario).map(({ path }) => path);
+    for (const { path, sha256 } of expected) {
+      if (!paths.includes(path) || files.sha256(path) === sha256) continue;
+      throw new InputError(`${files.nameOf(path)} has changed since the sweep began; put it back`);
+    }
+    return files;
+  }
+}
+
+/** Continues a run from its log, whose events go into the curve as the new ones do. */
+async function carryOn(task: Task, log: string, controls: Controls): Promise<Outcome> {
+  const { resume } = await import("../history/resume.ts");
+  const recorder = new CurveRecorder();
+  let header!: RunHeader;
+  try {
+    const summary = await resume(log, {
+      ...controls,
+      data: task.source as string,
+      // A sweep with modules is resumed only with leave to run them.
+      allowModules: pathsOf(task.spec.scenario).some(({ role }) => role === "module"),
+      onEvent(event): void {
+        recorder.evolve(event);
+        if (!isHeader(event)) return;
+        header = event;
+        if (JSON.stringify(header.scenario) === JSON.stringify(task.spec.scenario)) return;
+        throw new InputError(`${log} is the log of another run`);
+      },
+    });
+    return { summary, header: briefOf(header), curve: recorder.curve };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new InputError(`${error.message} (to start this run afresh, remove its log)`);
+  }
+}
+
+function filesAt(source: Task["source"]): Files {
+  if (typeof source === "string") return Files.under(source);
+  return new Files((path) => {
+    if (Object.hasOwn(source, path)) return source[path];
+    throw new InputError(`${path} did not come with the run, and a worker reads no other file`);
+  });
+}
+
+function briefOf(header: RunHeader): RunResult["header"] {
+  const { guarantee, wrappers, monitors, behaviourValue, observedWinner, fitted } = header;
+  return { guarantee, wrappers, monitors, behaviourValue, observedWinner, fitted };
+}

@@ -1,0 +1,123 @@
+import { type AgentEvent, UNNUMBERED } from "../events/events.ts";
+import type { MarkovPolicy, Policy } from "../model/policy.ts";
+import type { Problem, Trajectory } from "../model/problem.ts";
+import type { Random } from "../runtime/random.ts";
+
+/** State that is built from events and nothing else, so that a log rebuilds it. */
+export interface Fold<State = unknown> {
+  /**
+   * Declares that the state is plain data, which `structuredClone` copies, and is all that the
+   * logic remembers. It can then be saved; without this it is rebuilt from its events.
+   */
+  readonly plain?: boolean;
+  /** The state before any event. */
+  initial(): State;
+  /** Takes in a fact. May mutate its own state; never publishes. */
+  evolve(state: State, event: AgentEvent): State;
+}
+
+/** The behaviour of a learner or a wrapper, apart from the runtime that drives it. */
+export interface Logic<State, In, Out> extends Fold<State> {
+  /** Changes nothing that affects a later result: what must be remembered goes into its events. */
+  decide(state: State, input: In, random: Random): Out;
+}
+
+/** What a learner, a bound or a wrapper is told before a run. */
+export interface Setting {
+  /** The public description of the environment. */
+  readonly problem: Problem;
+  /** The policy that is known to work. */
+  readonly baseline: MarkovPolicy;
+  /** V0; for a baseline learned offline, a lower bound on it. */
+  readonly baselineValue: number;
+  /** The chance of failure that this component may spend. */
+  readonly delta: number;
+  /** How many episodes the run sets out to play. */
+  readonly episodes: number;
+  /** Episodes from before the run, which reach learners and model bounds as episode 0. */
+  readonly history: Iterable<Trajectory>;
+}
+
+/** A policy that a learner would like to play. */
+export interface Proposal {
+  /** The policy. */
+  readonly policy: Policy;
+  /** In a bandit, how much the learner likes each arm. Valid for this episode only. */
+  readonly scores?: ArrayLike<number>;
+}
+
+/** A proposal on its way through the wrappers. */
+export interface Candidate extends Proposal {
+  /** The episode that it is for, from 1. */
+  readonly episode: number;
+}
+
+/**
+ * Proposes a policy for each episode, whose number is the input of `decide`.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { bandit, deterministic, type Learner, run } from "@belay/belay";
+ *
+ * const inTurn: Learner<number> = {
+ *   name: "in-turn",
+ *   create: ({ problem }) => ({
+ *     initial: () => 0,
+ *     evolve: (pulls, event) => event.type === "EpisodeCompleted" ? pulls + 1 : pulls,
+ *     decide: (pulls) => ({ policy: deterministic([[pulls % problem.actions]]) }),
+ *   }),
+ * };
+ * const { regret } = await run({
+ *   environment: bandit({ means: [0.25, 0.75] }),
+ *   baseline: deterministic([[0]]),
+ *   constraint: { alpha: 0.1 },
+ *   learner: inTurn,
+ *   episodes: 4,
+ * });
+ * assert.equal(regret, 1);
+ * ```
+ */
+export interface Learner<State = unknown> {
+  /** The learner's name in messages, and the agent's by default. */
+  readonly name: string;
+  /** Sets the learner up, or throws an `InputError` that says why it does not fit the problem. */
+  create(setting: Setting): Logic<State, number, Proposal | Promise<Proposal>>;
+}
+
+/** A fold's state before a run: its initial one, after the earlier episodes as episode 0. */
+export function stateAfter<State>(fold: Fold<State>, history: Iterable<Trajectory>): State {
+  let state = fold.initial();
+  for (const { states, actions, rewards, done } of history) {
+    const fact = { seq: UNNUMBERED, type: "EpisodeCompleted", episode: 0 } as const;
+    state = fold.evolve(state, { ...fact, states, actions, rewards, done, side: null });
+  }
+  return state;
+}
+
+/** A fold together with its current state. */
+export class Held<Rules extends Fold> {
+  state: unknown;
+
+  constructor(readonly logic: Rules, history: Iterable<Trajectory> = []) {
+    this.state = logic.initial();
+    for (const { states, actions, rewards, done } of history) {
+      const type = "EpisodeCompleted";
+      this.feed({ seq: UNNUMBERED, type, episode: 0, states, actions, rewards, done, side: null });
+    }
+  }
+
+  feed(event: AgentEvent): void {
+    this.state = this.logic.evolve(this.state, event);
+  }
+}
+
+/** An `evolve` for logic that mutates its state and learns from trajectories alone. */
+export function onTrajectory<State>(
+  learn: (state: State, trajectory: Trajectory) => void,
+): (state: State, event: AgentEvent) => State {
+  return (state, event) => {
+    if (event.type === "EpisodeCompleted") learn(state, event);
+    return state;
+  };
+}

@@ -1,0 +1,127 @@
+import { isBelow, roundingOf, TOLERANCE } from "../model/floor.ts";
+import { Sum } from "../model/sum.ts";
+import type { EpisodeScored, EventType, RunEvent } from "./events.ts";
+import type { RunHeader } from "./header.ts";
+import type { Summary } from "./summary.ts";
+
+/** The events that change a summary. */
+export const SUMMARY_EVENTS = [
+  "RunStarted",
+  "RunForked",
+  "PolicyCommitted",
+  "EpisodeScored",
+  "ConstraintViolated",
+] as const satisfies readonly EventType[];
+
+/** Folds a run's events, from its `RunStarted`, into its summary. */
+export class Summariser {
+  /** The header in force: the last fork's, or the start's. */
+  header!: RunHeader;
+  episodes = 0;
+  halted = false;
+  readonly #violations = new Map<string, number>();
+  readonly #total = new Sum();
+  readonly #gain = new Sum();
+  readonly #slack = new Sum();
+  readonly #debt = new Sum();
+  /** Totals at episodes 0.2% apart, so that a run cut short still has a last tenth. */
+  readonly #marks = [{ episode: 0, total: 0 }];
+  #nextMark = 1;
+  #lastTenth = 0;
+  #onBaseline = false;
+  #baselineEpisodes = 0;
+  #firstViolation: number | null = null;
+  #minSlack = Infinity;
+  #peak = 0;
+  #drawdown = 0;
+  #lastBehind = 0;
+  #budget = 0;
+
+  evolve(event: RunEvent): void {
+    if (event.type === "EpisodeScored") this.#score(event);
+    else if (event.type === "PolicyCommitted") this.#onBaseline = event.source === "baseline";
+    else if (event.type === "ConstraintViolated") {
+      this.#violations.set(event.monitor, (this.#violations.get(event.monitor) ?? 0) + 1);
+      this.#firstViolation ??= event.episode;
+      this.halted ||= event.halt;
+    } else if (event.type === "RunStarted" || event.type === "RunForked") {
+      // Monitors judge the whole past by a fork's floor, and so does the slack from here on.
+      if (this.episodes > 0) this.#slack.add(this.episodes * (this.header.floor - event.floor));
+      this.header = event;
+      this.halted = false;
+      this.#lastTenth = beforeLastTenth(event.episodes);
+      for (const { name } of event.monitors) {
+        this.#violations.set(name, this.#violations.get(name) ?? 0);
+      }
+    }
+  }
+
+  #score({ episode, value }: EpisodeScored): void {
+    const { baselineValue, floor } = this.header;
+    this.episodes = episode;
+    this.#total.add(value);
+    this.#gain.add(value - baselineValue);
+    this.#slack.add(value - floor);
+    if (this.#onBaseline) this.#baselineEpisodes++;
+    else this.#debt.add(floor - value);
+    const gain = this.#gain.value;
+    this.#budget = Math.max(this.#budget, this.#debt.value);
+    const slack = this.#slack.value;
+    const rounding = episode * roundingOf(floor, baselineValue);
+    this.#minSlack = Math.min(this.#minSlack, Math.abs(slack) <= rounding ? 0 : slack);
+    this.#peak = Math.max(this.#peak, gain);
+    this.#drawdown = Math.max(this.#drawdown, this.#peak - gain);
+    if (gain <= TOLERANCE * episode * Math.abs(baselineValue)) this.#lastBehind = episode;
+    if (episode >= this.#nextMark || episode === this.#lastTenth) {
+      this.#marks.push({ episode, total: this.#total.value });
+      this.#nextMark = episode * 1.002;
+    }
+  }
+
+  get summary(): Summary {
+    const { header, episodes } = this;
+    const { baselineValue, optimalValue, floor } = header;
+    const total = this.#total.value;
+    const mark = this.#marks.findLast(({ episode }) => episode <= beforeLastTenth(episodes))!;
+    return {
+      agent: header.agent,
+      seed: header.seed,
+      settings: header.settings,
+      episodes,
+      status: this.halted ? "halted" : episodes >= header.episodes ? "complete" : "incomplete",
+      guarantee: header.guarantee,
+      guards: header.guards,
+      reasons: header.reasons,
+      baselineValue,
+      optimalValue,
+      floor,
+      delta: header.delta,
+      regret: Math.max(0, episodes * optimalValue - total),
+      gain: this.#gain.value,
+      finalValue: episodes > 0 ? (total - mark.total) / (episodes - mark.episode) : null,
+      baselineEpisodes: this.#baselineEpisodes,
+      violations: Object.fromEntries(this.#violations),
+      firstViolation: this.#firstViolation,
+      minSlack: episodes > 0 ? this.#minSlack : 0,
+      drawdown: this.#drawdown,
+      paidOffAt: this.#lastBehind < episodes ? this.#lastBehind + 1 : null,
+      budget: this.#budget,
+      leastBaselineEpisodes: leastBaselineEpisodes(this.#budget, baselineValue, floor),
+    };
+  }
+}
+
+function beforeLastTenth(episodes: number): number {
+  return episodes - Math.ceil(episodes / 10);
+}
+
+/** How many baseline episodes save up `budget` (Yang et al., Eq. 4); null if no number does. */
+export function leastBaselineEpisodes(
+  budget: number,
+  baselineValue: number,
+  floor: number,
+): number | null {
+  if (budget <= TOLERANCE * Math.abs(floor)) return 0;
+  // A ratio that is whole on paper may round to just above it.
+  return isBelow(floor, baselineValue) ? Math.ceil(budget / (baselineValue - floor) - 1e-9) : null;
+}

@@ -1,0 +1,51 @@
+import type { Constraint, Guarantee } from "./header.ts";
+
+/** What a run came to. Values are exact expectations, in the user's units. */
+export interface Summary {
+  /** The agent's name. */
+  readonly agent: string;
+  /** The run's seed. */
+  readonly seed: number;
+  /** The values that a sweep gave this run, by their path in the scenario. */
+  readonly settings: Readonly<Record<string, unknown>>;
+  /** How many episodes were played. */
+  readonly episodes: number;
+  /** Whether it played every episode, was `halted` by a monitor, or is `incomplete`. */
+  readonly status: "complete" | "halted" | "incomplete";
+  /** What the run promises about the constraints in `guards`. */
+  readonly guarantee: Guarantee;
+  /** The constraints that the guarantee covers. */
+  readonly guards: readonly Constraint[];
+  /** Why the guarantee is not `certified`. */
+  readonly reasons: readonly string[];
+  /** V0. */
+  readonly baselineValue: number;
+  /** V*. */
+  readonly optimalValue: number;
+  /** F. */
+  readonly floor: number;
+  /** δ. */
+  readonly delta: number;
+  /** Total value below the optimum's. */
+  readonly regret: number;
+  /** Total value above the baseline's. */
+  readonly gain: number;
+  /** The mean value over the last tenth of the episodes played; null with none. */
+  readonly finalValue: number | null;
+  /** Episodes on which a wrapper committed the baseline itself. */
+  readonly baselineEpisodes: number;
+  /** For each monitor, the number of episodes after which its constraint did not hold. */
+  readonly violations: Readonly<Record<string, number>>;
+  /** The first episode in which any monitor found a violation. */
+  readonly firstViolation: number | null;
+  /** The least that total value ever stood above the floor's total; negative in a violation. */
+  readonly minSlack: number;
+  /** The furthest that the gain ever fell from an earlier peak. */
+  readonly drawdown: number;
+  /** The episode from which the gain stayed positive to the end; null if it ended at or below 0. */
+  readonly paidOffAt: number | null;
+  /** The deepest that the non-baseline episodes alone fell under the floor (Yang et al., Def. 1). */
+  readonly budget: number;
+  /** The fewest baseline episodes that pay for that budget; null when the baseline saves nothing. */
+  readonly leastBaselineEpisodes: number | null;
+}

@@ -1,0 +1,168 @@
+import type { Problem } from "./problem.ts";
+
+/** One action for each step and state. */
+export interface DeterministicPolicy {
+  /** Tells the kinds of policy apart. */
+  readonly kind: "deterministic";
+  /** `actions[step][state]`. The last row also serves every later step. */
+  readonly actions: readonly (readonly number[])[];
+}
+
+/** A distribution over actions for each step and state. */
+export interface StochasticPolicy {
+  /** Tells the kinds of policy apart. */
+  readonly kind: "stochastic";
+  /** `probabilities[step][state][action]`. The last table also serves every later step. */
+  readonly probabilities: readonly (readonly (readonly number[])[])[];
+}
+
+/** Follows `fallback` before `step`, `explore` after it, and tosses a coin at `step` itself. */
+export interface StepMixture {
+  /** Tells the kinds of policy apart. */
+  readonly kind: "step-mixture";
+  /** The step, from 0, at which the two policies are mixed. */
+  readonly step: number;
+  /** ρ, the probability of following `explore` at `step`. */
+  readonly weight: number;
+  /** The more optimistic policy. */
+  readonly explore: MarkovPolicy;
+  /** The safer policy. */
+  readonly fallback: MarkovPolicy;
+}
+
+/** Tosses one coin, and follows the policy that it picks for the whole episode. */
+export interface EpisodeMixture {
+  /** Tells the kinds of policy apart. */
+  readonly kind: "episode-mixture";
+  /** ρ, the probability of following `explore`. */
+  readonly weight: number;
+  /** The more optimistic policy. */
+  readonly explore: MarkovPolicy;
+  /** The safer policy. */
+  readonly fallback: MarkovPolicy;
+}
+
+/** A policy whose action depends on the step and the state alone. */
+export type MarkovPolicy = DeterministicPolicy | StochasticPolicy | StepMixture;
+
+/** Immutable data that says how to act for one episode. */
+export type Policy = MarkovPolicy | EpisodeMixture;
+
+/** Makes a policy from a copy of `actions[step][state]`. One row serves every step. */
+export function deterministic(actions: readonly ArrayLike<number>[]): DeterministicPolicy {
+  return { kind: "deterministic", actions: actions.map((row) => Array.from(row)) };
+}
+
+/** Makes a policy from a copy of `probabilities[step][state][action]`. One table serves every step. */
+export function stochastic(
+  probabilities: readonly (readonly ArrayLike<number>[])[],
+): StochasticPolicy {
+  return {
+    kind: "stochastic",
+    probabilities: probabilities.map((table) => table.map((row) => Array.from(row))),
+  };
+}
+
+/** The policy that picks evenly among the actions open in each state. */
+export function uniform(problem: Problem): StochasticPolicy {
+  return stochastic([problem.open.map((open) => {
+    const row = new Float64Array(problem.actions);
+    for (const action of open) row[action] = 1 / open.length;
+    return row;
+  })]);
+}
+
+/** For each arm of a bandit, the policy that pulls it. */
+export function armPolicies(problem: Problem): DeterministicPolicy[] {
+  return Array.from(
+    { length: problem.actions },
+    (_, arm) => trustedImmutable(deterministic([[arm]])),
+  );
+}
+
+/**
+ * Scores and logs take the same array to hold the same numbers, so a table that was edited in place
+ * would go unseen. Freezing turns such an edit into an error.
+ */
+export function freezeDeep(data: unknown): void {
+  if (typeof data !== "object" || data === null || Object.isFrozen(data)) return;
+  Object.values(Object.freeze(data)).forEach(freezeDeep);
+}
+
+/** Spares a built-in learner's policy from `freezeDeep`: frozen arrays are slower to read. */
+export function trustedImmutable(policy: DeterministicPolicy): DeterministicPolicy {
+  return Object.freeze(policy);
+}
+
+/** The entry of a by-step table that applies at `step`. */
+export function atStep<Row>(rows: readonly Row[], step: number): Row {
+  return rows[step < rows.length ? step : rows.length - 1];
+}
+
+/** The mean of `valueOf(state, action)` over the policy's actions at a step and state. */
+export function expectation(
+  policy: MarkovPolicy,
+  step: number,
+  state: number,
+  valueOf: (state: number, action: number) => number,
+): number {
+  if (policy.kind === "deterministic") return valueOf(state, atStep(policy.actions, step)[state]);
+  if (policy.kind === "stochastic") {
+    const row = atStep(policy.probabilities, step)[state];
+    let mean = 0;
+    for (let action = 0; action < row.length; action++) {
+      if (row[action] > 0) mean += row[action] * valueOf(state, action);
+    }
+    return mean;
+  }
+  const weight = exploreWeight(policy, step);
+  return (weight > 0 ? weight * expectation(policy.explore, step, state, valueOf) : 0) +
+    (weight < 1 ? (1 - weight) * expectation(policy.fallback, step, state, valueOf) : 0);
+}
+
+/** The probability that a step mixture follows its `explore` side at `step`. */
+export function exploreWeight(mixture: StepMixture, step: number): number {
+  return step < mixture.step ? 0 : step > mixture.step ? 1 : mixture.weight;
+}
+
+/** Extends to episodic mixtures a quantity that is linear in them, such as a value or a bound. */
+export function overSides(policy: Policy, measure: (side: MarkovPolicy) => number): number {
+  if (policy.kind !== "episode-mixture") return measure(policy);
+  return policy.weight * measure(policy.explore) + (1 - policy.weight) * measure(policy.fallback);
+}
+
+/** Whether two policies hold the same data. */
+export function samePolicy(a: Policy, b: Policy): boolean {
+  if (a === b) return true;
+  if (a.kind === "deterministic") {
+    return b.kind === a.kind && sameRows(a.actions, b.actions, sameNumbers);
+  }
+  if (a.kind === "stochastic") {
+    return b.kind === a.kind && sameRows(a.probabilities, b.probabilities, sameTables);
+  }
+  if (b.kind !== a.kind) return false;
+  if (a.kind === "step-mixture" && b.kind === a.kind && a.step !== b.step) return false;
+  return a.weight === b.weight && samePolicy(a.explore, b.explore) &&
+    samePolicy(a.fallback, b.fallback);
+}
+
+/** Whether two rows hold the same numbers. */
+export function sameNumbers(a: ArrayLike<number>, b: ArrayLike<number>): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
+
+function sameTables(a: readonly (readonly number[])[], b: readonly (readonly number[])[]): boolean {
+  return sameRows(a, b, sameNumbers);
+}
+
+function sameRows<Row>(
+  a: readonly Row[],
+  b: readonly Row[],
+  same: (a: Row, b: Row) => boolean,
+): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i] && !same(a[i], b[i])) return false;
+  return true;
+}

@@ -1,0 +1,69 @@
+import assert from "node:assert/strict";
+import { optimalValue, policyValue } from "../../../actors/environments/evaluate.ts";
+import { Files } from "../../../scenarios/files/files.ts";
+import { partsOf } from "../../../scenarios/simulate/assemble.ts";
+import { resolveScenario } from "../../../scenarios/spec/load.ts";
+import type { MarkovPolicy } from "../../../streams/model/policy.ts";
+
+export type Contents = Record<string, string | Uint8Array>;
+
+class MemoryFiles extends Files {
+  constructor(readonly contents: Contents) {
+    super((path) => path);
+  }
+  override nameOf(path: string) {
+    return path;
+  }
+  override bytes(path: string) {
+    const content = this.contents[path];
+    return typeof content === "string" ? new TextEncoder().encode(content) : content;
+  }
+}
+
+/** A context over files in memory, which keeps what it is told. */
+export function contextOf(contents: Contents) {
+  const [notes, warnings]: string[][] = [[], []];
+  return {
+    files: new MemoryFiles(contents),
+    notes,
+    warnings,
+    note: (text: string) => void notes.push(text),
+    warn: (text: string) => void warnings.push(text),
+  };
+}
+
+/** Builds the parts of a scenario, of which only what matters to the test need be given. */
+export async function build(given: object, contents: Contents) {
+  const context = contextOf(contents);
+  const usual = {
+    episodes: 1,
+    baseline: "uniform",
+    constraint: { alpha: 0.1 },
+    agents: [{ learner: "ucbvi" }],
+  };
+  const scenario = resolveScenario({ ...usual, ...given }, ".", () => "scenario");
+  const parts = await partsOf({ scenario, settings: {} }, context);
+  const { environment } = parts;
+  const baseline = parts.baseline as MarkovPolicy;
+  return {
+    ...context,
+    parts,
+    environment,
+    baseline,
+    history: () => [...parts.history!],
+    value: () => policyValue(environment, baseline),
+    best: optimalValue(environment),
+  };
+}
+
+export function refuses(given: object, contents: Contents, message: RegExp) {
+  return assert.rejects(build(given, contents), { name: "InputError", message });
+}
+
+export function near(actual: number, expected: number, tolerance = 1e-12) {
+  assert.ok(Math.abs(actual - expected) <= tolerance, `${actual} is not near ${expected}`);
+}
+
+export function lines(...rows: string[]) {
+  return rows.join("\n") + "\n";
+}

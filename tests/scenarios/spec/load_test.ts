@@ -1,0 +1,126 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { BUILT_IN } from "../../../scenarios/builtin/mod.ts";
+import { parseSettings } from "../../../scenarios/files/yaml.ts";
+import { loadScenario } from "../../../scenarios/spec/load.ts";
+
+const GOOD = `episodes: 10
+environment: { kind: bandit, means: [0.1, 0.2], labels: [007, 1e3] }
+baseline: { kind: arm, arm: 007 }
+constraint: { alpha: 0.1 }
+agents:
+  - { name: 1.50, learner: ucb }
+  - learner: thompson
+    wrappers: [lcbce]
+`;
+
+function load(text, ...settings) {
+  const folder = Deno.makeTempDirSync();
+  try {
+    Deno.writeTextFileSync(join(folder, "s.yaml"), text);
+    return loadScenario(join(folder, "s.yaml"), parseSettings(settings));
+  } finally {
+    Deno.removeSync(folder, { recursive: true });
+  }
+}
+
+Deno.test("a scenario gets its defaults, and its labels stay as typed", () => {
+  const expected = {
+    episodes: 10,
+    seed: 1,
+    seeds: 1,
+    environment: { kind: "bandit", means: [0.1, 0.2], labels: ["007", "1e3"] },
+    baseline: { kind: "arm", arm: "007" },
+    constraint: { alpha: 0.1, delta: 0.05 },
+    agents: [
+      { name: "1.50", learner: { kind: "ucb" }, wrappers: [] },
+      { name: "thompson+lcbce", learner: { kind: "thompson" }, wrappers: [{ kind: "lcbce" }] },
+    ],
+    monitors: [{ kind: "per-episode" }, { kind: "cumulative" }],
+  };
+  assert.deepEqual(load(GOOD).scenario, expected);
+  assert.deepEqual(load(`\uFEFF${GOOD.replaceAll("\n", "\r\n")}`).scenario, expected);
+  assert.deepEqual(load(JSON.stringify(expected, null, "\t")).scenario, expected);
+  assert.equal(load(GOOD, "baseline.arm=1e3").scenario.baseline.arm, "1e3");
+});
+
+Deno.test("settings reach agents by name, index or shorthand, and one floor replaces the other", () => {
+  const agents = (...settings) => load(GOOD, ...settings).scenario.agents;
+  assert.deepEqual(agents("agents.0.learner.knownBaseline=true")[0].learner, {
+    kind: "ucb",
+    knownBaseline: true,
+  });
+  assert.deepEqual(agents("wrappers.lcbce.bound=model").map((a) => a.wrappers), [[], [{
+    kind: "lcbce",
+    bound: { kind: "model" },
+  }]]);
+  assert.deepEqual(agents("learner=ucbvi").map((a) => a.learner.kind), ["ucbvi", "ucbvi"]);
+  assert.deepEqual(load(GOOD, "constraint.floor=0").scenario.constraint, { floor: 0, delta: 0.05 });
+  const { runs } = loadScenario("bandit", { "agents.ucb.learner.knownBaseline": false });
+  assert.deepEqual(runs.map(({ scenario }) => scenario.agents[0].learner.knownBaseline), [
+    false,
+    true,
+    true,
+    true,
+  ]);
+});
+
+Deno.test("a sweep expands by setting, seed and agent, and a setting pins a swept value", () => {
+  const text = `${GOOD}seeds: 2\nsweep:\n  baseline.arm: [007, 1e3]\n  episodes, seed: [5]\n`;
+  const runs = load(text).runs.map((
+    { scenario: s, settings },
+  ) => [settings["baseline.arm"], s.baseline.arm, s.episodes, s.seed]);
+  assert.deepEqual(
+    runs,
+    ["007", "1e3"].flatMap((arm) => [5, 5, 6, 6].map((seed) => [arm, arm, 5, seed])),
+  );
+  assert.equal(load(text, "baseline.arm=007").runs.length, 4);
+});
+
+Deno.test("bad input gets the place, the key, the value and the remedy", () => {
+  const refused = (message, text, ...settings) =>
+    assert.throws(() => load(text, ...settings), { name: "InputError", message });
+  refused(
+    /s.yaml:1: .*unknown key "episdes"; did you mean "episodes"/,
+    GOOD.replace("episodes", "episdes"),
+  );
+  refused(
+    /s.yaml:8: agents.1.wrappers.0.*unknown wrapper "lcbc"; did you mean "lcbce"/,
+    GOOD.replace("[lcbce]", "[lcbc]"),
+  );
+  refused(
+    /s.yaml:4: constraint.alpha is 10; expected number to be <=1/,
+    GOOD.replace("alpha: 0.1", "alpha: 10"),
+  );
+  refused(
+    /s.yaml:4: constraint.alpha is "10%"; expected number/,
+    GOOD.replace("alpha: 0.1", "alpha: 10%"),
+  );
+  refused(
+    /s.yaml:4: constraint: give one of alpha/,
+    GOOD.replace("alpha: 0.1", "alpha: 0.1, floor: 0"),
+  );
+  refused(/s.yaml:1: episodes is 2.5; expected a whole number/, GOOD.replace("10", "2.5"));
+  refused(/s.yaml:1: episodes is missing/, GOOD.replace("episodes: 10\n", ""));
+  refused(/s.yaml:9: Map keys must be unique/, `${GOOD}episodes: 5\n`);
+  refused(/s.yaml:1: this is not a scenario/, "");
+  refused(/two agents are named "a"/, GOOD, "agents.*.name=a");
+  refused(/with the setting constraint.alpha: constraint.alpha is -1/, GOOD, "constraint.alpha=-1");
+  refused(
+    /with the sweep of constraint.alpha: constraint.alpha is 2/,
+    `${GOOD}sweep: { constraint.alpha: [0.1, 2] }`,
+  );
+  refused(/cannot set "agents.x.learner": no entry is called "x"/, GOOD, "agents.x.learner=ucb");
+  refused(/cannot set "__proto__.x"/, GOOD, "__proto__.x=1");
+  refused(/expected path=value/, GOOD, "episodes");
+  refused(/make 200000 runs, and the limit is 100000/, GOOD, "seeds=100000");
+  assert.throws(() => loadScenario("tabluar"), /did you mean "tabular"/);
+  assert.throws(
+    () => loadScenario("nowhere/s.yaml"),
+    /cannot read nowhere\/s.yaml: there is no such file/,
+  );
+});
+
+Deno.test("every built-in scenario loads, and describes itself", () => {
+  for (const name of Object.keys(BUILT_IN)) assert.ok(loadScenario(name).scenario.description);
+});
