@@ -134,6 +134,11 @@ function eventComparer(): (recorded: RunEvent, fresh: RunEvent) => Mismatch | un
         return firstMismatch(recorded, { ...fresh, policy: recorded.policy });
       }
     }
+    if (recorded.type === "RunCompleted" && fresh.type === "RunCompleted") {
+      // A summary gains fields over time, and a log cannot hold those that it predates.
+      const kept = Object.entries(fresh.summary).filter(([key]) => key in recorded.summary);
+      return firstMismatch(recorded, { ...fresh, summary: Object.fromEntries(kept) });
+    }
     return firstMismatch(recorded, fresh);
   };
 }

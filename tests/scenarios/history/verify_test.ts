@@ -74,3 +74,11 @@ testIn("a changed file is told from a moved one", async (dir) => {
   assert.equal(verdict, "changed-file");
   assert.match(message, /mine\.ts has changed since the run/);
 });
+
+testIn("a summary's fields are compared as far as the log has them", async (dir) => {
+  const { log } = await logged(dir);
+  const older = edited(log, (e) => delete e.at(-1).summary.baselinePlays);
+  assert.equal((await verify(older)).verdict, "verified");
+  const invented = edited(log, (e) => e.at(-1).summary.luck = 1);
+  assert.equal((await verify(invented)).divergence?.field, "summary.luck");
+});
