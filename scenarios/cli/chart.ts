@@ -1,7 +1,7 @@
 import { isBelow } from "../../streams/model/floor.ts";
 import type { RunResult } from "../results/result.ts";
 import { compact } from "../results/spans.ts";
-import { amount } from "../text/figures.ts";
+import { number } from "../text/numbers.ts";
 import { printable } from "../text/printable.ts";
 import { narrow, pad, paragraph, type Section, widest } from "./layout.ts";
 import { paint, WIDTH } from "./terminal.ts";
@@ -71,10 +71,10 @@ function lines(
 
 /** The powers of ten that there is room for, each at its place, and the last episode at the end. */
 function axis(last: number, columns: number, columnOf: (episode: number) => number): string {
-  const end = amount(last);
+  const end = number(last);
   let text = "";
   for (let episode = 1; episode < last; episode *= 10) {
-    const longer = text.padEnd(columnOf(episode)) + amount(episode);
+    const longer = text.padEnd(columnOf(episode)) + number(episode);
     const isFree = text === "" || text.length < columnOf(episode);
     if (isFree && longer.length + end.length < columns) text = longer;
   }

@@ -4,8 +4,7 @@ import { promisedMonitors } from "../results/statistics.ts";
 import { csvOf, digestOf, type Failure } from "../sweep/digest.ts";
 import type { Folder } from "../sweep/folder.ts";
 import type { PlannedRun } from "../sweep/plan.ts";
-import { amount } from "../text/figures.ts";
-import { counted } from "../text/numbers.ts";
+import { counted, number } from "../text/numbers.ts";
 import { printable, printableLines } from "../text/printable.ts";
 import type { Ending, Outcomes } from "./conduct.ts";
 import { overview } from "./overview.ts";
@@ -46,7 +45,7 @@ export async function conclude(
 
   const tripped = wishes.failOn.filter((monitor) => {
     const count = results.filter(({ summary }) => summary.violations[monitor] > 0).length;
-    const runs = `${amount(count)} of ${counted(results.length, "run")}`;
+    const runs = `${number(count)} of ${counted(results.length, "run")}`;
     if (count > 0) tell(`failed: ${printable(monitor)} was violated in ${runs}`);
     return count > 0;
   });
@@ -54,7 +53,7 @@ export async function conclude(
   if (unfinished) {
     const what = ending.interrupted ? "Stopped" : `${counted(failures.length, "run")} failed`;
     tell(
-      `${what}, with ${amount(finished.length)} of ${counted(plan.runs.length, "run")} finished. ` +
+      `${what}, with ${number(finished.length)} of ${counted(plan.runs.length, "run")} finished. ` +
         `To run what is missing:\n  ${folder.command("resume", folder.dir)}`,
     );
   }

@@ -2,8 +2,8 @@ import { byAgent, bySetting, rowsBySetting } from "../results/groups.ts";
 import type { RunResult } from "../results/result.ts";
 import type { AgentStatistics, Statistics } from "../results/statistics.ts";
 import type { Plan } from "../sweep/plan.ts";
-import { amount, margin, uncertified } from "../text/figures.ts";
-import { counted } from "../text/numbers.ts";
+import { margin, uncertified } from "../text/figures.ts";
+import { counted, number } from "../text/numbers.ts";
 import { settingsLabel } from "../text/phrases.ts";
 import { printable } from "../text/printable.ts";
 import { chart } from "./chart.ts";
@@ -128,7 +128,7 @@ function haltsOf(runs: readonly RunResult[]): string[] {
   if (halted.length === 0) return [];
   const [{ agent, episodes }] = halted;
   const when = runs.length === 1
-    ? `after episode ${amount(episodes)}`
+    ? `after episode ${number(episodes)}`
     : `in ${halted.length} of ${runs.length} runs`;
   return [`A monitor halted ${agent} ${when}; its figures go only that far.`];
 }

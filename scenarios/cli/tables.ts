@@ -1,6 +1,7 @@
 import type { Estimate } from "../../actors/math/estimates.ts";
 import type { AgentStatistics, Difference, MonitorStatistics } from "../results/statistics.ts";
-import { amount, margin, share, totalAmount, valueFormat } from "../text/figures.ts";
+import { margin, share, totalAmount, valueFormat } from "../text/figures.ts";
+import { number } from "../text/numbers.ts";
 import { printable } from "../text/printable.ts";
 import { type Column, type Section, table } from "./layout.ts";
 import { paint } from "./terminal.ts";
@@ -15,12 +16,12 @@ export function mainTable(sections: Sections): string {
   return table(AGENT, [
     [
       { heading: "guarantee", text: true, cell: guaranteeCell },
-      ...monitorColumns(sections, "episodes in violation", ({ episodes }) => amount(episodes.mean)),
+      ...monitorColumns(sections, "episodes in violation", ({ episodes }) => number(episodes.mean)),
     ],
     [
       { heading: "gain", cell: (row) => stacked(row.gain, totalOf(row)) },
       { heading: "regret", cell: (row) => stacked(row.regret, totalOf(row)) },
-      { heading: "on\nbaseline", cell: (row) => stacked(row.baselineEpisodes, amount) },
+      { heading: "on\nbaseline", cell: (row) => stacked(row.baselineEpisodes, number) },
       {
         heading: "final\nvalue",
         cell: (row) => row.finalValue ? stacked(row.finalValue, valueOf(row)) : "-",
@@ -39,7 +40,7 @@ export function riskTable(sections: Sections, pooled: boolean): string {
   const paidOff = (heading: string, of: "median" | "latest"): Column<Row> => ({
     over: pooled ? "paid off from" : "paid off",
     heading,
-    cell: ({ paidOff }) => paidOff[of] === null ? "never" : amount(paidOff[of]),
+    cell: ({ paidOff }) => paidOff[of] === null ? "never" : number(paidOff[of]),
   });
   const price: Column<Row>[] = [{
     heading: "price of\nsafety",
@@ -70,7 +71,7 @@ export function shareTable(sections: Sections): string {
       {
         heading: "δ",
         cell: ({ delta, broken, guarantees }) =>
-          broken && guarantees.certified > 0 ? `${amount(100 * delta)}%` : "-",
+          broken && guarantees.certified > 0 ? `${number(100 * delta)}%` : "-",
       },
     ],
     [{ heading: "runs that end\nbehind the baseline", cell: ({ behind }) => share(behind) }],

@@ -1,5 +1,5 @@
 import type { Config, TopLevelSpec } from "vega-lite";
-import { printable } from "../text/phrases.ts";
+import { printable } from "../text/printable.ts";
 
 /** A Vega-Lite drawing, and the words that go with it. */
 export interface Chart {

@@ -2,8 +2,7 @@ import { leastBy, meanOf } from "../../actors/math/estimates.ts";
 import type { BoundCurve } from "../results/bound_curve.ts";
 import { byAgent } from "../results/groups.ts";
 import type { RunResult } from "../results/result.ts";
-import { counted, number } from "../text/numbers.ts";
-import { range } from "../text/phrases.ts";
+import { counted, number, range } from "../text/numbers.ts";
 import {
   type Chart,
   type Colours,

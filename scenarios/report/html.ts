@@ -1,4 +1,4 @@
-import { printable } from "../text/phrases.ts";
+import { printable } from "../text/printable.ts";
 
 /** Text that is already markup. Whatever else goes into a page is escaped. */
 export class Markup {

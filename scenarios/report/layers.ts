@@ -1,7 +1,7 @@
 import { leastBy } from "../../actors/math/estimates.ts";
 import type { Guarantee } from "../../streams/events/header.ts";
 import { number } from "../text/numbers.ts";
-import { printable } from "../text/phrases.ts";
+import { printable } from "../text/printable.ts";
 import {
   type Colours,
   type Encoding,

@@ -1,8 +1,8 @@
 import { leastBy } from "../../actors/math/estimates.ts";
 import type { RunResult } from "../results/result.ts";
 import type { AgentStatistics, MonitorStatistics } from "../results/statistics.ts";
-import { number } from "../text/numbers.ts";
-import { inRuns, listed, percent, sentences } from "../text/phrases.ts";
+import { number, percent } from "../text/numbers.ts";
+import { inRuns, listed, sentences } from "../text/phrases.ts";
 
 /** Whether a monitor watched the strongest constraint that a run guards, at the run's own floor. */
 export function watchedInFull({ header, summary }: RunResult): boolean {

@@ -1,6 +1,8 @@
 import type { Estimate } from "../../actors/math/estimates.ts";
 import type { AgentStatistics } from "../results/statistics.ts";
-import { estimate, listed, printable, settingsLabel, settingValue } from "../text/phrases.ts";
+import { estimate } from "../text/figures.ts";
+import { listed, settingsLabel, settingValue } from "../text/phrases.ts";
+import { printable } from "../text/printable.ts";
 import {
   type Chart,
   type Colours,

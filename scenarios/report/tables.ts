@@ -1,8 +1,8 @@
 import type { Estimate, Share } from "../../actors/math/estimates.ts";
 import { rowsBySetting } from "../results/groups.ts";
 import type { AgentStatistics, Difference } from "../results/statistics.ts";
-import { counted, number } from "../text/numbers.ts";
-import { percent, range, settingsLabel } from "../text/phrases.ts";
+import { counted, number, percent, range } from "../text/numbers.ts";
+import { settingsLabel } from "../text/phrases.ts";
 import type { Colours } from "./chart.ts";
 import { type Content, type Markup, markup } from "./html.ts";
 

@@ -4,16 +4,9 @@ import type { Summary } from "../../streams/events/summary.ts";
 import { byAgent } from "../results/groups.ts";
 import type { RunResult } from "../results/result.ts";
 import { type AgentStatistics, agentStatistics } from "../results/statistics.ts";
-import { counted, digitsFor, number } from "../text/numbers.ts";
-import {
-  gains,
-  inRuns,
-  listed,
-  percent,
-  sentences,
-  settingsLabel,
-  spread,
-} from "../text/phrases.ts";
+import { spread } from "../text/figures.ts";
+import { counted, digitsFor, number, percent } from "../text/numbers.ts";
+import { gains, inRuns, listed, sentences, settingsLabel } from "../text/phrases.ts";
 import { promiseOf, unpromised, watchedInFull } from "./promises.ts";
 import { shipping, type WinnerVerdict, winnerVerdict } from "./winner.ts";
 

@@ -4,7 +4,7 @@ import type { Breach } from "../results/curve.ts";
 import type { RunResult } from "../results/result.ts";
 import { commandLine } from "../text/command_line.ts";
 import { counted, digitsFor, number } from "../text/numbers.ts";
-import { printable } from "../text/phrases.ts";
+import { printable } from "../text/printable.ts";
 
 /** Violations that one mark stands for: of one agent, monitor and promise, and close in time. */
 export interface Violation {

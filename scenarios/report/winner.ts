@@ -3,8 +3,9 @@ import { isBelow } from "../../streams/model/floor.ts";
 import { rowsBySetting } from "../results/groups.ts";
 import type { RunResult } from "../results/result.ts";
 import type { AgentStatistics, WinnerStatistics } from "../results/statistics.ts";
+import { spread } from "../text/figures.ts";
 import { number } from "../text/numbers.ts";
-import { gains, inRuns, listed, sentences, spread } from "../text/phrases.ts";
+import { gains, inRuns, listed, sentences } from "../text/phrases.ts";
 
 /** What shipping the arm that did best comes to, in words. */
 export type WinnerVerdict = Readonly<Record<"agent" | "gain" | "risk" | "floor", string>>;

@@ -1,17 +1,15 @@
-import type { Estimate, Share } from "../../actors/math/estimates.ts";
+// Results over several runs: totals, means and shares, with their intervals.
+
+import { type Estimate, leastBy, type Share } from "../../actors/math/estimates.ts";
 import type { Guarantee } from "../../streams/events/header.ts";
 import { unrounded } from "../../streams/model/floor.ts";
-import { number } from "./numbers.ts";
+import { number, percent, range } from "./numbers.ts";
 
-/** A total or a count: whole when it is large, and to three digits when it is small. */
-export function amount(value: number): string {
-  // With the hyphen that other programs read as a minus.
-  return number(value).replaceAll("−", "-");
-}
+export { number as amount };
 
 /** A sum of terms whose sizes add up to `size`. What is only rounding, as in -1e-15, is 0. */
 export function totalAmount(total: number, size: number): string {
-  return amount(unrounded(total, 1e-14 * size));
+  return number(unrounded(total, 1e-14 * size));
 }
 
 /** Writes values with the decimals that tell these apart: four digits, and three of their spread. */
@@ -32,16 +30,22 @@ export function margin({ mean, interval }: Estimate, format: (value: number) => 
 
 /** A share of the runs with its interval, as `3/10 [6.7%, 65%]`. */
 export function share({ count, runs, interval }: Share): string {
-  return `${amount(count)}/${amount(runs)} [${interval.map(percent).join(", ")}]`;
-}
-
-function percent(chance: number): string {
-  const rounded = Number((100 * chance).toPrecision(2));
-  // Only what is certain may read as 100%.
-  return `${rounded === 100 && chance < 1 ? Math.floor(1e4 * chance) / 100 : rounded}%`;
+  return `${number(count)}/${number(runs)} [${interval.map((end) => percent(end)).join(", ")}]`;
 }
 
 /** What a run that is not certified has instead, to follow its name. */
 export function uncertified(guarantee: Guarantee): string {
   return guarantee === "tuned" ? "is tuned, not certified" : "has no guarantee";
+}
+
+/** A mean, with its interval in brackets when it has one of any width. */
+export function estimate({ mean, interval }: Estimate): string {
+  return interval && interval[0] < interval[1]
+    ? `${number(mean)} (95% interval ${range(...interval)})`
+    : number(mean);
+}
+
+/** From the least of the values to the greatest. */
+export function spread(values: readonly number[], digits?: number): string {
+  return range(leastBy(values, (v) => v), leastBy(values, (v) => -v), digits);
 }

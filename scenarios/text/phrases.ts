@@ -1,22 +1,9 @@
-import { type Estimate, leastBy, type Share } from "../../actors/math/estimates.ts";
+// Parts of sentences about runs and their settings.
+
+import type { Estimate, Share } from "../../actors/math/estimates.ts";
+import { estimate } from "./figures.ts";
 import { number } from "./numbers.ts";
-import { printable as withoutControls } from "./printable.ts";
-
-export function percent(share: number, digits: number = 2): string {
-  return `${number(100 * share, digits)}%`;
-}
-
-export function range(low: number, high: number, digits: number = 3): string {
-  const [from, to] = [number(low, digits), number(high, digits)];
-  return from === to ? from : `${from} to ${to}`;
-}
-
-/** A mean, with its interval in brackets when it has one of any width. */
-export function estimate({ mean, interval }: Estimate): string {
-  return interval && interval[0] < interval[1]
-    ? `${number(mean)} (95% interval ${range(...interval)})`
-    : number(mean);
-}
+import { printable } from "./printable.ts";
 
 /** "in 3 of 20 runs", to end a clause with; nothing when there is only the one run. */
 export function inRuns({ count, runs }: Pick<Share, "count" | "runs">): string {
@@ -28,11 +15,6 @@ export function inRuns({ count, runs }: Pick<Share, "count" | "runs">): string {
 
 export function listed(words: readonly string[]): string {
   return new Intl.ListFormat("en-GB").format(words);
-}
-
-/** Users' text with each character that XML forbids, or that would reorder its neighbours, spelt out. */
-export function printable(text: string): string {
-  return withoutControls(text.toWellFormed()).replace(/[\uFFFE\uFFFF]/g, "\uFFFD");
 }
 
 /** A swept value as a scenario would give it, with a long list cut to its start and its length. */
@@ -54,11 +36,6 @@ export function settingsLabel(settings: Readonly<Record<string, unknown>>): stri
 
 export function sentences(...all: readonly (string | false | null)[]): string {
   return all.filter(Boolean).join(" ");
-}
-
-/** From the least of the values to the greatest. */
-export function spread(values: readonly number[], digits?: number): string {
-  return range(leastBy(values, (v) => v), leastBy(values, (v) => -v), digits);
 }
 
 export function gains(gain: Estimate): string {

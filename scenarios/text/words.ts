@@ -1,9 +1,11 @@
-import { closest, distance } from "fastest-levenshtein";
+// Users' names in messages: quoting them, and finding the one that was meant.
 
-/** A user's text with its control characters spelt out, so that a terminal shows it as text. */
+import { closest, distance } from "fastest-levenshtein";
+import { printable } from "./printable.ts";
+
+/** A user's text, printable and cut to a length that suits a message. */
 export function plain(text: string): string {
-  const short = text.length > 60 ? `${text.slice(0, 59).toWellFormed()}…` : text;
-  return short.replace(/\p{Cc}/gu, (c) => `\\x${c.charCodeAt(0).toString(16).padStart(2, "0")}`);
+  return printable(text.length > 60 ? `${text.slice(0, 59).toWellFormed()}…` : text);
 }
 
 /** A user's text, for a message. */
@@ -17,20 +19,25 @@ export function some(items: readonly string[], total: number = items.length): st
   return shown.join(", ") + (total > shown.length ? ` and ${total - shown.length} more` : "");
 }
 
-/** Names the nearest known word, and all of them. */
+/** For a word of Belay's own, of which there are few: the likeliest, and then all of them. */
 export function suggest(word: string, known: readonly string[]): string {
   if (known.length === 0) return "there are none here";
-  return `did you mean "${closest(word, [...known])}"? The choices are ${known.join(", ")}`;
+  return `${guess(word, known).question} The choices are ${known.map(printable).join(", ")}`;
 }
 
-/** Suggests the known name that is nearest to a word; or if none is near, lists some. */
+/** For a name from data, of which there may be thousands: a near one, or else the first few. */
 export function nearest(word: string, known: readonly string[]): string {
-  const loose = looseKey(word.slice(0, 200));
-  const keys = known.map((name) => looseKey(name.slice(0, 200)));
-  const near = closest(loose, keys);
-  return distance(loose, near) <= loose.length / 3
-    ? `did you mean ${quote(known[keys.indexOf(near)])}?`
-    : `use one of ${some(known.slice(0, 6).map(quote), known.length)}`;
+  const { question, near } = guess(word, known);
+  return near ? question : `use one of ${some(known.slice(0, 6).map(quote), known.length)}`;
+}
+
+function guess(word: string, known: readonly string[]): { question: string; near: boolean } {
+  const [loose, ...keys] = [word, ...known].map((name) => looseKey(name.slice(0, 200)));
+  const best = closest(loose, keys);
+  return {
+    question: `did you mean ${quote(known[keys.indexOf(best)])}?`,
+    near: distance(loose, best) <= loose.length / 3,
+  };
 }
 
 /** Equal for labels that look the same: an accent however it is encoded, and any kind of space. */
