@@ -1,5 +1,6 @@
 // @ts-types="@types/papaparse"
 import Papa from "papaparse";
+import { printable } from "../text/printable.ts";
 
 /** Text that a spreadsheet would run as a formula. A signed number is only a number to it. */
 const FORMULA = /^(?![+-](\d+\.?\d*|\.\d+)(e[+-]?\d+)?$)[=+\-@\t\r]/i;
@@ -12,13 +13,20 @@ export function toCsv(
   if (rows.length === 0) return "";
   const keys = new Set<string>();
   for (const row of rows) for (const key in row) keys.add(key);
-  const fields = [...keys];
-  const data = rows.map((row) => fields.map((key) => cellOf(row[key])));
+  const names = [...keys];
+  const fields = names.map(harmless);
+  const data = rows.map((row) => names.map((key) => cellOf(row[key])));
   return Papa.unparse({ fields, data }, { header, newline: "\n", escapeFormulae: FORMULA }) + "\n";
 }
 
 function cellOf(value: unknown): unknown {
-  return typeof value === "object" && value !== null ? JSON.stringify(value) : value;
+  const cell = typeof value === "object" && value !== null ? JSON.stringify(value) : value;
+  return typeof cell === "string" ? harmless(cell) : cell;
+}
+
+/** Spells out the control characters that would steer a terminal that shows the file. */
+function harmless(text: string): string {
+  return text.replace(/[^\P{Cc}\t\n]/gu, printable);
 }
 
 /** The cells of the first record of a text. */

@@ -16,6 +16,11 @@ export function sha256Of(bytes: Uint8Array): string {
 
 /** Reads the files that a scenario names, and remembers what was made from them. */
 export class Files {
+  /**
+   * A sentence for each way in which a file read so far is read otherwise than by the first
+   * release. A run logged then can differ from the same run today for these reasons.
+   */
+  readonly corrections: Set<string> = new Set();
   readonly #hashes = new Map<string, string>();
   readonly #made = new Map<string, unknown>();
 

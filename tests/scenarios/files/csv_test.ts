@@ -12,3 +12,8 @@ Deno.test("toCsv() has a column for every key, and can leave the header out", ()
   assert.equal(toCsv([{ a: 1, b: true }], { header: false }), "1,true\n");
   assert.equal(toCsv([]), "");
 });
+
+Deno.test("toCsv() spells out control characters, in the header too", () => {
+  const rows = [{ "a\x07": "\x1b[2Jx\x9b", b: ["\x7f"], c: "é\tz" }];
+  assert.equal(toCsv(rows), `a\\u0007,b,c\n\\u001b[2Jx\\u009b,"[""\\u007f""]",é\tz\n`);
+});
