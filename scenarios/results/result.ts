@@ -1,5 +1,6 @@
 import type { RunHeader } from "../../streams/events/header.ts";
 import type { Summary } from "../../streams/events/summary.ts";
+import type { Scenario } from "../spec/schema.ts";
 import type { Curve } from "./curve.ts";
 
 /** What comes back from one run, wherever it ran: plain JSON, of a size that no run outgrows. */
@@ -11,6 +12,8 @@ export interface RunResult {
     "guarantee" | "wrappers" | "monitors" | "behaviourValue" | "observedWinner" | "fitted"
   >;
   readonly curve: Curve;
+  /** Where reports find the user's own words. A run put together in code has none. */
+  readonly scenario?: Scenario | null;
   /** The run's log, from where the user stands; null when none was kept. */
   readonly log: string | null;
   /** The command that makes the run's log again from its seed; null when there is none. */
