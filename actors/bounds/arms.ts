@@ -3,7 +3,15 @@ import { onTrajectory, type Setting } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import { expectation, exploreWeight, overSides, type Policy } from "../../streams/model/policy.ts";
 import { demandBandit, rewardDeviation, type Trajectory } from "../../streams/model/problem.ts";
-import { subGaussianWidth, Tally, wuWidth } from "../math/concentration.ts";
+import {
+  addSample,
+  emptyTally,
+  lowerMean,
+  subGaussianWidth,
+  type Tally,
+  wuWidth,
+} from "../math/concentration.ts";
+import { dot } from "../math/vector.ts";
 import { rewardSamples } from "./returns.ts";
 
 /** Options of the bounds on a bandit's arms. */
@@ -12,42 +20,47 @@ export interface ArmsBoundOptions {
   readonly width?: "returns" | "wu" | "ucb";
 }
 
-/** A lower bound on each arm's mean. */
-class ArmLows {
-  readonly #lows: Float64Array;
-  readonly #tallies: Tally[];
-  readonly #lowOf: (tally: Tally) => number;
+/** Each arm's rewards, and a lower bound on its mean. */
+interface ArmLows {
+  readonly lows: Float64Array;
+  readonly tallies: readonly Tally[];
+}
 
-  constructor({ problem, delta }: Setting, width: Required<ArmsBoundOptions>["width"]) {
-    demandBandit(problem, "a bound on arms", "use the tabular or linear bound");
-    const { actions: arms, rewardRange: [least] } = problem;
-    const sigma = rewardDeviation(problem);
-    const samples = rewardSamples(problem, delta / arms);
-    this.#lows = new Float64Array(arms).fill(least);
-    this.#tallies = Array.from({ length: arms }, () => new Tally(samples));
-    this.#lowOf = (tally) => {
-      if (width === "returns") return tally.lowerMean();
-      const { sum, count } = tally;
-      const radius = width === "wu"
-        ? wuWidth(count, sigma, arms, delta)
-        : subGaussianWidth(count, sigma, samples.delta) / count;
-      return Math.max(least, sum / count - radius);
-    };
-  }
+interface ArmIntervals {
+  initial(): ArmLows;
+  observe(arms: ArmLows, trajectory: Trajectory): void;
+}
 
-  observe({ actions: [arm], rewards: [reward] }: Trajectory): void {
-    this.#tallies[arm].add(reward);
-    this.#lows[arm] = this.#lowOf(this.#tallies[arm]);
+function armIntervals(
+  { problem, delta }: Setting,
+  width: Required<ArmsBoundOptions>["width"],
+): ArmIntervals {
+  demandBandit(problem, "a bound on arms", "use the tabular or linear bound");
+  const { actions: arms, rewardRange: [least] } = problem;
+  const sigma = rewardDeviation(problem);
+  const samples = rewardSamples(problem, delta / arms);
+  function lowOf(tally: Tally): number {
+    if (width === "returns") return lowerMean(tally, samples);
+    const { sum, count } = tally;
+    const radius = width === "wu"
+      ? wuWidth(count, sigma, arms, delta)
+      : subGaussianWidth(count, sigma, samples.delta) / count;
+    return Math.max(least, sum / count - radius);
   }
+  return {
+    initial: () => ({
+      lows: new Float64Array(arms).fill(least),
+      tallies: Array.from({ length: arms }, emptyTally),
+    }),
+    observe({ lows, tallies }, { actions: [arm], rewards: [reward] }): void {
+      addSample(tallies[arm], samples, reward);
+      lows[arm] = lowOf(tallies[arm]);
+    },
+  };
+}
 
-  /** Σ weight·low over the arms. */
-  weigh(weights: Float64Array): number {
-    return this.#lows.reduce((sum, low, arm) => sum + weights[arm] * low, 0);
-  }
-
-  lower(policy: Policy): number {
-    return overSides(policy, (side) => expectation(side, 0, 0, (_, arm) => this.#lows[arm]));
-  }
+function lowerValue({ lows }: ArmLows, policy: Policy): number {
+  return overSides(policy, (side) => expectation(side, 0, 0, (_, arm) => lows[arm]));
 }
 
 /** Bounds any policy of a bandit, with one interval for each arm. */
@@ -55,11 +68,10 @@ export function armsBound({ width = "returns" }: ArmsBoundOptions = {}): PolicyB
   const bound: PolicyBound<ArmLows> = {
     name: "arms",
     of: "policy",
-    create: (setting) => ({
-      initial: () => new ArmLows(setting, width),
-      evolve: onTrajectory((arms, trajectory) => arms.observe(trajectory)),
-      lower: (arms, policy) => arms.lower(policy),
-    }),
+    create(setting) {
+      const { initial, observe } = armIntervals(setting, width);
+      return { plain: true, initial, evolve: onTrajectory(observe), lower: lowerValue };
+    },
   };
   return bound;
 }
@@ -76,21 +88,22 @@ export function armTotalsBound({ width = "wu" }: ArmsBoundOptions = {}): TotalBo
     name: "arm-totals",
     of: "total",
     model: true,
-    create: (setting) => ({
-      initial: () => ({
-        arms: new ArmLows(setting, width),
-        weights: new Float64Array(setting.problem.actions),
-      }),
-      evolve(pulls: Pulls, event: AgentEvent): Pulls {
-        if (event.type === "EpisodeCompleted") pulls.arms.observe(event);
-        if (event.type === "PolicyCommitted") {
-          forEachArm(event.policy, (arm, weight) => pulls.weights[arm] += weight);
-        }
-        return pulls;
-      },
-      lower: ({ arms, weights }) => arms.weigh(weights),
-      lowerWith: ({ arms, weights }, next) => arms.weigh(weights) + arms.lower(next),
-    }),
+    create(setting) {
+      const { initial, observe } = armIntervals(setting, width);
+      return {
+        plain: true,
+        initial: () => ({ arms: initial(), weights: new Float64Array(setting.problem.actions) }),
+        evolve(pulls: Pulls, event: AgentEvent): Pulls {
+          if (event.type === "EpisodeCompleted") observe(pulls.arms, event);
+          if (event.type === "PolicyCommitted") {
+            forEachArm(event.policy, (arm, weight) => pulls.weights[arm] += weight);
+          }
+          return pulls;
+        },
+        lower: ({ arms, weights }) => dot(weights, arms.lows),
+        lowerWith: ({ arms, weights }, next) => dot(weights, arms.lows) + lowerValue(arms, next),
+      };
+    },
   };
   return bound;
 }

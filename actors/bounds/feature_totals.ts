@@ -2,7 +2,8 @@ import type { TotalBound } from "../../streams/agent/bound.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import type { Policy } from "../../streams/model/policy.ts";
 import { demandBandit, rewardDeviation } from "../../streams/model/problem.ts";
-import { LinearModel } from "../math/linear_model.ts";
+import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
+import { timesInverse } from "../math/ridge.ts";
 import { dot } from "../math/vector.ts";
 import { forEachArm } from "./arms.ts";
 import { SMALL_LAMBDA } from "./linear.ts";
@@ -33,32 +34,32 @@ export function featureTotalsBound(options: FeatureTotalsOptions = {}): TotalBou
     lambda,
     create({ problem, delta }) {
       demandBandit(problem, "clucb", "use lcbce with the model bound");
+      const regression = new LinearRegression(problem, lambda, "clucb");
+      const { values, dimension } = regression.features;
       function lower(model: LinearModel, z: Float64Array): number {
         const [ridge] = model.ridges;
-        const direction = ridge.solve(z, new Float64Array(z.length));
-        const beta = model.radius(0, 0, 0, rewardDeviation(problem), delta);
+        const direction = timesInverse(ridge, z, new Float64Array(z.length));
+        const beta = regression.radius(ridge, 0, 0, rewardDeviation(problem), delta);
         const width = Math.sqrt(Math.max(0, dot(z, direction)));
-        return model.scale * (dot(direction, ridge.moment) - beta * width);
+        return regression.scale * (dot(direction, ridge.moment) - beta * width);
       }
       return {
-        initial(): Played {
-          const model = new LinearModel(problem, lambda, "clucb");
-          return { model, features: new Float64Array(model.features.dimension) };
-        },
+        plain: true,
+        initial: () => ({ model: regression.initial(), features: new Float64Array(dimension) }),
         evolve(played: Played, event: AgentEvent): Played {
-          if (event.type === "EpisodeCompleted") played.model.observe(event);
-          if (event.type === "PolicyCommitted") add(played.features, played.model, event.policy);
+          if (event.type === "EpisodeCompleted") regression.observe(played.model, event);
+          if (event.type === "PolicyCommitted") add(played.features, values, event.policy);
           return played;
         },
         lower: ({ model, features }) => lower(model, features),
-        lowerWith: ({ model, features }, next) => lower(model, add(features.slice(), model, next)),
+        lowerWith: ({ model, features }, next) => lower(model, add(features.slice(), values, next)),
       };
     },
   };
   return bound;
 }
 
-function add(z: Float64Array, { features: { values } }: LinearModel, policy: Policy): Float64Array {
+function add(z: Float64Array, values: Float64Array, policy: Policy): Float64Array {
   forEachArm(policy, (arm, weight) => {
     for (let i = 0; i < z.length; i++) z[i] += weight * values[arm * z.length + i];
   });

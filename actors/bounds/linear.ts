@@ -2,7 +2,7 @@ import type { PolicyBound } from "../../streams/agent/bound.ts";
 import { onTrajectory } from "../../streams/agent/logic.ts";
 import { demand } from "../../streams/model/errors.ts";
 import { rewardDeviation } from "../../streams/model/problem.ts";
-import { LinearModel, rewardScale } from "../math/linear_model.ts";
+import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
 import { backwardPass, type LowerQ } from "./backward.ts";
 
 /** Options of {@linkcode linearBound}. */
@@ -27,24 +27,42 @@ export function linearBound({ beta, lambda }: LinearBoundOptions = {}): PolicyBo
     ...beta === undefined
       ? { assumes: "linear" }
       : { tuned: `its width beta = ${beta} is hand-set` },
-    create: ({ problem, delta }) => ({
-      initial: () => new LinearModel(problem, ridge, "the linear bound"),
-      evolve: onTrajectory((model, trajectory) => model.observe(trajectory)),
-      ...backwardPass(problem, linearLowerQ(beta, delta), rewardScale(problem)),
-    }),
+    create({ problem, delta }) {
+      const regression = new LinearRegression(problem, ridge, "the linear bound");
+      return {
+        plain: true,
+        initial: () => regression.initial(),
+        evolve: onTrajectory((model, trajectory) => regression.observe(model, trajectory)),
+        ...backwardPass(problem, linearLowerQ(regression, beta, delta), regression.scale),
+      };
+    },
   };
   return bound;
 }
 
 /** Q = max(w·φ − β·‖φ‖, the least that is left), clipped before the policy averages it. */
-export function linearLowerQ(beta: number | undefined, delta: number): LowerQ<LinearModel> {
+export function linearLowerQ(
+  regression: LinearRegression,
+  beta: number | undefined,
+  delta: number,
+): LowerQ<LinearModel> {
+  const { problem } = regression;
   return (model, step, later, least, most) => {
-    const { problem } = model;
+    const ridge = model.ridges[step];
     const width = beta ??
-      model.radius(step, most - least, Math.max(most, -least), rewardDeviation(problem), delta);
-    const weights = model.weights(step, later);
-    const floor = model.least(step);
+      regression.radius(
+        ridge,
+        most - least,
+        Math.max(most, -least),
+        rewardDeviation(problem),
+        delta,
+      );
+    const weights = regression.weights(model, step, later);
+    const floor = regression.least(step);
     return (state, action) =>
-      Math.max(floor, model.estimate(step, state * problem.actions + action, weights, -width));
+      Math.max(
+        floor,
+        regression.estimate(ridge, state * problem.actions + action, weights, -width),
+      );
   };
 }

@@ -1,7 +1,15 @@
 import type { TotalBound } from "../../streams/agent/bound.ts";
 import { onTrajectory } from "../../streams/agent/logic.ts";
 import { type Problem, returnOf, rewardDeviation, spanOf } from "../../streams/model/problem.ts";
-import { type Inequality, type SampleModel, Tally } from "../math/concentration.ts";
+import {
+  addSample,
+  emptyTally,
+  type Inequality,
+  lowerSum,
+  type SampleModel,
+  type Tally,
+  upperSum,
+} from "../math/concentration.ts";
 
 /** Options of {@linkcode returnsBound}. */
 export interface ReturnsBoundOptions {
@@ -14,12 +22,18 @@ export function returnsBound({ inequality = "best" }: ReturnsBoundOptions = {}):
   const bound: TotalBound<Tally> = {
     name: "returns",
     of: "total",
-    create: ({ problem, delta }) => ({
-      initial: () => new Tally(returnSamples(problem, delta, inequality)),
-      evolve: onTrajectory((tally, trajectory) => tally.add(returnOf(trajectory))),
-      lower: (tally) => tally.lower(),
-      upper: (tally) => tally.upper(),
-    }),
+    create({ problem, delta }) {
+      const samples = returnSamples(problem, delta, inequality);
+      return {
+        plain: true,
+        initial: emptyTally,
+        evolve: onTrajectory((tally, trajectory) =>
+          addSample(tally, samples, returnOf(trajectory))
+        ),
+        lower: (tally) => lowerSum(tally, samples),
+        upper: (tally) => upperSum(tally, samples),
+      };
+    },
   };
   return bound;
 }

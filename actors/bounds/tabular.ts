@@ -1,8 +1,14 @@
 import type { PolicyBound } from "../../streams/agent/bound.ts";
 import { onTrajectory } from "../../streams/agent/logic.ts";
-import { Tally } from "../math/concentration.ts";
-import { KlSet } from "../math/kl_set.ts";
-import { PairTable } from "../math/pair_table.ts";
+import { addSample, emptyTally, lowerMean, type Tally } from "../math/concentration.ts";
+import { addOutcome, emptyKlSet, type KlSet, lowerExpectation } from "../math/kl_set.ts";
+import {
+  emptyPairTable,
+  forEachStep,
+  openPairs,
+  pairIndex,
+  type PairTable,
+} from "../math/pair_table.ts";
 import { backwardPass } from "./backward.ts";
 import { rewardSamples } from "./returns.ts";
 
@@ -21,32 +27,36 @@ export function tabularBound(): PolicyBound {
   const bound: PolicyBound<PairTable<Sets>> = {
     name: "tabular",
     of: "policy",
-    create: ({ problem, delta }) => ({
-      initial(): PairTable<Sets> {
-        const table: PairTable<Sets> = new PairTable(problem, () => ({
-          transitions: new KlSet(problem.states + (problem.endsEarly ? 1 : 0), samples.delta),
-          rewards: new Tally(samples),
-          rewardLow: undefined,
-        }));
-        const samples = rewardSamples(
+    create({ problem, delta }) {
+      const level = delta / (openPairs(problem) * (problem.horizon > 1 ? 2 : 1));
+      const samples = rewardSamples(problem, level);
+      const outcomes = problem.states + (problem.endsEarly ? 1 : 0);
+      return {
+        plain: true,
+        initial: () => emptyPairTable(problem),
+        evolve: onTrajectory((table, trajectory) =>
+          forEachStep(problem, trajectory, (index, reward, outcome) => {
+            const sets = table[index] ??= emptySets();
+            addOutcome(sets.transitions, outcome, outcomes, level);
+            addSample(sets.rewards, samples, reward);
+            sets.rewardLow = undefined;
+          })
+        ),
+        ...backwardPass<PairTable<Sets>>(
           problem,
-          delta / (table.size * (problem.horizon > 1 ? 2 : 1)),
-        );
-        return table;
-      },
-      evolve: onTrajectory((table, trajectory) => table.observe(trajectory, add)),
-      ...backwardPass<PairTable<Sets>>(problem, (table, step, later, least) => (state, action) => {
-        const sets = table.get(step, state, action);
-        if (!sets) return problem.rewardRange[0] + least;
-        return (sets.rewardLow ??= sets.rewards.lowerMean()) + sets.transitions.lower(later, least);
-      }),
-    }),
+          (table, step, later, least) => (state, action) => {
+            const sets = table[pairIndex(problem, step, state, action)];
+            if (!sets) return problem.rewardRange[0] + least;
+            sets.rewardLow ??= lowerMean(sets.rewards, samples);
+            return sets.rewardLow + lowerExpectation(sets.transitions, later, least);
+          },
+        ),
+      };
+    },
   };
   return bound;
 }
 
-function add(sets: Sets, reward: number, outcome: number): void {
-  sets.transitions.add(outcome);
-  sets.rewards.add(reward);
-  sets.rewardLow = undefined;
+function emptySets(): Sets {
+  return { transitions: emptyKlSet(), rewards: emptyTally(), rewardLow: undefined };
 }

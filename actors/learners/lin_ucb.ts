@@ -1,7 +1,7 @@
 import { type Learner, onTrajectory } from "../../streams/agent/logic.ts";
 import { armPolicies } from "../../streams/model/policy.ts";
 import { demandBandit, rewardDeviation } from "../../streams/model/problem.ts";
-import { LinearModel } from "../math/linear_model.ts";
+import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
 import { argmax } from "../math/vector.ts";
 
 /** Options of {@linkcode linUcb}. */
@@ -12,7 +12,10 @@ export interface LinUcbOptions {
   readonly lambda?: number;
 }
 
-/** LinUCB for linear bandits: the highest `φ·θ̂ + β·‖φ‖`, with OFUL's radius as β. */
+/**
+ * LinUCB for linear bandits: the highest `φ·θ̂ + β·‖φ‖`, with OFUL's radius as β. Ties go to the
+ * lowest arm.
+ */
 export function linUcb({ beta, lambda = 1 }: LinUcbOptions = {}): Learner {
   const learner: Learner<LinearModel> = {
     name: "lin-ucb",
@@ -21,12 +24,14 @@ export function linUcb({ beta, lambda = 1 }: LinUcbOptions = {}): Learner {
       const sigma = rewardDeviation(problem);
       const policies = armPolicies(problem);
       const scores = new Float64Array(problem.actions);
+      const regression = new LinearRegression(problem, lambda, "lin-ucb");
       return {
-        initial: () => new LinearModel(problem, lambda, "lin-ucb"),
-        evolve: onTrajectory((model, trajectory) => model.observe(trajectory)),
-        decide(model) {
-          const { fitted, variance } = model.ridges[0];
-          const width = beta ?? model.radius(0, 0, 0, sigma, delta);
+        plain: true,
+        initial: () => regression.initial(),
+        evolve: onTrajectory((model, trajectory) => regression.observe(model, trajectory)),
+        decide({ ridges }) {
+          const { fitted, variance } = ridges[0];
+          const width = beta ?? regression.radius(ridges[0], 0, 0, sigma, delta);
           for (let arm = 0; arm < scores.length; arm++) {
             scores[arm] = fitted[arm] + width * Math.sqrt(variance[arm]);
           }

@@ -1,6 +1,6 @@
 import { type Learner, onTrajectory } from "../../streams/agent/logic.ts";
 import { isBandit } from "../../streams/model/problem.ts";
-import { LinearModel } from "../math/linear_model.ts";
+import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
 import { type FillQ, GreedyPlanner } from "./greedy.ts";
 
 /** Options of {@linkcode lsviUcb}. */
@@ -18,10 +18,12 @@ export function lsviUcb({ beta = 1, lambda = 1 }: LsviUcbOptions = {}): Learner 
     create({ problem }) {
       const planner = new GreedyPlanner(problem);
       const scores = isBandit(problem) ? planner.q : undefined;
+      const regression = new LinearRegression(problem, lambda, "lsvi-ucb");
       return {
-        initial: () => new LinearModel(problem, lambda, "lsvi-ucb"),
-        evolve: onTrajectory((model, trajectory) => model.observe(trajectory)),
-        decide: (model) => ({ policy: planner.plan(optimisticQ(model, beta)), scores }),
+        plain: true,
+        initial: () => regression.initial(),
+        evolve: onTrajectory((model, trajectory) => regression.observe(model, trajectory)),
+        decide: (model) => ({ policy: planner.plan(optimisticQ(regression, model, beta)), scores }),
       };
     },
   };
@@ -30,16 +32,18 @@ export function lsviUcb({ beta = 1, lambda = 1 }: LsviUcbOptions = {}): Learner 
 
 /** Q = min(w·φ + β·‖φ‖, H): the paper caps at H at every step, and before the argmax. */
 export function optimisticQ(
+  regression: LinearRegression,
   model: LinearModel,
   beta: number,
 ): (step: number, later: Float64Array) => FillQ {
-  const { horizon, rewardRange: [, most] } = model.problem;
-  const cap = Math.max(most, horizon * most) / model.scale;
-  return (step, later) => linearQ(model, step, later, beta, -Infinity, cap);
+  const { horizon, rewardRange: [, most] } = regression.problem;
+  const cap = Math.max(most, horizon * most) / regression.scale;
+  return (step, later) => linearQ(regression, model, step, later, beta, -Infinity, cap);
 }
 
 /** Q = w·φ + β·‖φ‖, kept between `low` and `high`. */
 export function linearQ(
+  regression: LinearRegression,
   model: LinearModel,
   step: number,
   later: Float64Array,
@@ -47,9 +51,9 @@ export function linearQ(
   low: number,
   high: number,
 ): FillQ {
-  const means = model.means(step, later);
+  const means = regression.means(model, step, later);
   const { variance } = model.ridges[step];
-  const { actions } = model.problem;
+  const { actions } = regression.problem;
   return (state, _, q) => {
     for (let action = 0, pair = state * actions; action < actions; action++, pair++) {
       const value = means[pair] + beta * Math.sqrt(variance[pair]);

@@ -1,9 +1,11 @@
 import type { DeterministicPolicy, MarkovPolicy } from "../../streams/model/policy.ts";
 import { type Problem, spanOf, type Trajectory } from "../../streams/model/problem.ts";
-import { LinearModel } from "../math/linear_model.ts";
+import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
+import { pairIndex } from "../math/pair_table.ts";
+import { meanOver } from "../math/successors.ts";
 import { type FillQ, GreedyPlanner } from "./greedy.ts";
 import { linearQ } from "./lsvi_ucb.ts";
-import { remainingRange, VisitTable } from "./visits.ts";
+import { addVisits, noVisits, remainingRange } from "./visits.ts";
 
 /** How pessimistic PEVI is. This shapes the policy that it learns, never the guarantee. */
 export interface PeviOptions {
@@ -31,21 +33,22 @@ export function peviPolicy(
 ): DeterministicPolicy {
   const planner = new GreedyPlanner(problem);
   if (problem.features) {
-    const model = new LinearModel(problem, lambda, "pevi");
-    for (const trajectory of trajectories) model.observe(trajectory);
-    return planner.plan(pessimisticQ(model, beta ?? 1));
+    const regression = new LinearRegression(problem, lambda, "pevi");
+    const model = regression.initial();
+    for (const trajectory of trajectories) regression.observe(model, trajectory);
+    return planner.plan(pessimisticQ(regression, model, beta ?? 1));
   }
-  const table = new VisitTable(problem);
-  for (const trajectory of trajectories) table.learn(trajectory);
+  const table = noVisits(problem);
+  for (const trajectory of trajectories) addVisits(table, problem, trajectory);
   return planner.plan((step, later) => {
     const width = (beta ?? 0.3) * spanOf(remainingRange(problem, step));
     return (state, open, q) => {
       for (const action of open) {
-        const seen = table.get(step, state, action);
-        const index = table.indexOf(step, state, action);
+        const index = pairIndex(problem, step, state, action);
+        const seen = table.successors[index];
         // An action that the data never took is the last resort.
         q[action] = seen
-          ? table.meanReward[index] + seen.mean(later) - width * table.uncertainty[index]
+          ? table.meanReward[index] + meanOver(seen, later) - width * table.uncertainty[index]
           : -Infinity;
       }
     };
@@ -54,8 +57,10 @@ export function peviPolicy(
 
 /** Q = max(w·φ − β·‖φ‖, the least that is left). */
 export function pessimisticQ(
+  regression: LinearRegression,
   model: LinearModel,
   beta: number,
 ): (step: number, later: Float64Array) => FillQ {
-  return (step, later) => linearQ(model, step, later, -beta, model.least(step), Infinity);
+  return (step, later) =>
+    linearQ(regression, model, step, later, -beta, regression.least(step), Infinity);
 }

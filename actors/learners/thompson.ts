@@ -29,6 +29,7 @@ export function thompson(): Learner {
         return least + span * random.beta(1 + successes, 1 + n - successes);
       }
       return {
+        plain: true,
         initial: () => ({ pulls: new Float64Array(arms), sums: new Float64Array(arms) }),
         evolve: onTrajectory(({ pulls, sums }, { actions, rewards }) => {
           pulls[actions[0]]++;

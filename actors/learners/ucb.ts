@@ -35,6 +35,7 @@ export function ucb({ knownBaseline = false }: UcbOptions = {}): Learner {
       const sigma = rewardDeviation(problem);
       const policies = armPolicies(problem);
       return {
+        plain: true,
         initial: () => ({
           pulls: new Float64Array(arms),
           sums: new Float64Array(arms),

@@ -1,8 +1,10 @@
 import { type Learner, onTrajectory, type Setting } from "../../streams/agent/logic.ts";
-import { isBandit, spanOf } from "../../streams/model/problem.ts";
-import type { Successors } from "../math/successors.ts";
+import { isBandit, type Problem, spanOf } from "../../streams/model/problem.ts";
+import { pairIndex } from "../math/pair_table.ts";
+import { meanOver, type Successors, varianceOver } from "../math/successors.ts";
+import { project } from "../math/vector.ts";
 import { type FillQ, GreedyPlanner } from "./greedy.ts";
-import { remainingRange, VisitTable } from "./visits.ts";
+import { addVisits, isDense, noVisits, remainingRange, type VisitTable } from "./visits.ts";
 
 /** Options of {@linkcode ucbvi}. */
 export interface UcbviOptions {
@@ -24,15 +26,17 @@ export function ucbvi({ bonus = 0.3 }: UcbviOptions = {}): Learner {
       const ranges = Array.from({ length: problem.horizon }, (_, h) => remainingRange(problem, h));
       const hoeffding = 7 * problem.horizon * logTerm(setting) * spanOf(problem.rewardRange);
       const bernstein = bonus === "bernstein" ? bernsteinBonus(setting) : undefined;
+      const means = new Float64Array(problem.states * problem.actions);
       return {
-        initial: () => new VisitTable(problem),
-        evolve: onTrajectory((table, trajectory) => table.learn(trajectory)),
+        plain: true,
+        initial: () => noVisits(problem),
+        evolve: onTrajectory((table, trajectory) => addVisits(table, problem, trajectory)),
         decide(table) {
           const policy = planner.plan((step, later) => {
             const width = typeof bonus === "number" ? bonus * spanOf(ranges[step]) : hoeffding;
             return bernstein
-              ? bernsteinQ(table, step, later, bernstein)
-              : countQ(table, step, later, width);
+              ? bernsteinQ(problem, table, step, later, bernstein)
+              : countQ(problem, table, step, later, width, means);
           }, (step) => ranges[step]);
           return { policy, scores };
         },
@@ -42,13 +46,21 @@ export function ucbvi({ bonus = 0.3 }: UcbviOptions = {}): Learner {
   return learner;
 }
 
-/** Q = r̂ + P̂·V + width/√n. */
-function countQ(table: VisitTable, step: number, later: Float64Array, width: number): FillQ {
-  const { meanReward, uncertainty } = table;
-  const { actions } = table.problem;
-  const first = table.indexOf(step, 0, 0);
-  const means = table.denseMeans(step, later);
-  if (means) {
+/** Q = r̂ + P̂·V + width/√n. `means` is room for P̂·V. */
+function countQ(
+  problem: Problem,
+  table: VisitTable,
+  step: number,
+  later: Float64Array,
+  width: number,
+  means: Float64Array,
+): FillQ {
+  const { successors, meanReward, uncertainty } = table;
+  const { actions } = problem;
+  const first = pairIndex(problem, step, 0, 0);
+  if (isDense(table)) {
+    if (step === problem.horizon - 1) means.fill(0);
+    else project(table.matrix, later, means);
     return (state, _, q) => {
       for (let action = 0, index = state * actions; action < actions; action++, index++) {
         q[action] = meanReward[index] + means[index] + width * uncertainty[index];
@@ -58,7 +70,8 @@ function countQ(table: VisitTable, step: number, later: Float64Array, width: num
   return (state, open, q) => {
     for (let i = 0; i < open.length; i++) {
       const index = first + state * actions + open[i];
-      const future = table.get(step, state, open[i])?.mean(later) ?? 0;
+      const seen = successors[index];
+      const future = seen ? meanOver(seen, later) : 0;
       q[open[i]] = meanReward[index] + future + width * uncertainty[index];
     }
   };
@@ -66,13 +79,20 @@ function countQ(table: VisitTable, step: number, later: Float64Array, width: num
 
 type Bonus = (table: VisitTable, seen: Successors, later: Float64Array, mean: number) => number;
 
-function bernsteinQ(table: VisitTable, step: number, later: Float64Array, bonus: Bonus): FillQ {
+function bernsteinQ(
+  problem: Problem,
+  table: VisitTable,
+  step: number,
+  later: Float64Array,
+  bonus: Bonus,
+): FillQ {
   return (state, open, q) => {
     for (const action of open) {
-      const seen = table.get(step, state, action);
-      q[action] = table.meanReward[table.indexOf(step, state, action)];
+      const index = pairIndex(problem, step, state, action);
+      const seen = table.successors[index];
+      q[action] = table.meanReward[index];
       if (!seen) continue;
-      const future = seen.mean(later);
+      const future = meanOver(seen, later);
       q[action] += future + bonus(table, seen, later, future);
     }
   };
@@ -94,7 +114,7 @@ export function bernsteinBonus(setting: Setting): Bonus {
     for (let i = 0; i < outcomes.length; i++) {
       unsure += counts[i] / n * Math.min(correction / arrivals[outcomes[i]], H ** 2);
     }
-    return Math.sqrt(8 * L * seen.variance(later, mean) / n) +
+    return Math.sqrt(8 * L * varianceOver(seen, later, mean) / n) +
       spanOf(rewardRange) * (14 * H * L / (3 * n) + Math.sqrt(8 * unsure / n));
   };
 }

@@ -17,6 +17,7 @@ export function withoutBaselineEpisodes(learner: Learner): Learner {
     create(setting) {
       const logic = learner.create(setting);
       return {
+        plain: logic.plain,
         initial: () => ({ inner: logic.initial(), vetoed: -1 }),
         evolve(state: Shielded, event: AgentEvent): Shielded {
           if (event.type === "PolicyCommitted" && event.source === "baseline") {

@@ -60,53 +60,51 @@ export interface SampleModel {
   readonly inequality: Inequality;
 }
 
-/** Samples so far, and bounds on the sum of their means, in the samples' own units. */
-export class Tally {
-  count = 0;
-  sum = 0;
-  #scaledSum = 0;
-  #spread = 0;
-  readonly #model: SampleModel;
+/** The samples so far. Bounds on the sum of their means are in the samples' own units. */
+export interface Tally {
+  count: number;
+  sum: number;
+  /** The sum, with each sample scaled to [0, 1]. */
+  scaledSum: number;
+  /** The scaled samples' squared distances from the running mean, summed. */
+  spread: number;
+}
 
-  constructor(model: SampleModel) {
-    this.#model = model;
-  }
+export function emptyTally(): Tally {
+  return { count: 0, sum: 0, scaledSum: 0, spread: 0 };
+}
 
-  add(sample: number): void {
-    const [low, high] = this.#model.range;
-    const scaled = high > low ? (sample - low) / (high - low) : 0;
-    this.#spread += (scaled - (this.count > 0 ? this.#scaledSum / this.count : 0.5)) ** 2;
-    this.#scaledSum += scaled;
-    this.sum += sample;
-    this.count++;
-  }
+export function addSample(tally: Tally, model: SampleModel, sample: number): void {
+  const [low, high] = model.range;
+  const scaled = high > low ? (sample - low) / (high - low) : 0;
+  tally.spread += (scaled - (tally.count > 0 ? tally.scaledSum / tally.count : 0.5)) ** 2;
+  tally.scaledSum += scaled;
+  tally.sum += sample;
+  tally.count++;
+}
 
-  lower(): number {
-    const { range: [low, high], sigma, delta } = this.#model;
-    const least = this.count * low;
-    if (sigma > 0) return Math.max(least, this.sum - subGaussianWidth(this.count, sigma, delta));
-    return least + (high - low) * this.#scaledLower(this.#scaledSum);
-  }
+export function lowerSum(tally: Tally, model: SampleModel): number {
+  const { range: [low, high], sigma, delta } = model;
+  const least = tally.count * low;
+  if (sigma > 0) return Math.max(least, tally.sum - subGaussianWidth(tally.count, sigma, delta));
+  return least + (high - low) * scaledLower(tally, model, tally.scaledSum);
+}
 
-  upper(): number {
-    const { range: [low, high], sigma, delta } = this.#model;
-    const most = this.count * high;
-    if (sigma > 0) return Math.min(most, this.sum + subGaussianWidth(this.count, sigma, delta));
-    return most - (high - low) * this.#scaledLower(this.count - this.#scaledSum);
-  }
+export function upperSum(tally: Tally, model: SampleModel): number {
+  const { range: [low, high], sigma, delta } = model;
+  const most = tally.count * high;
+  if (sigma > 0) return Math.min(most, tally.sum + subGaussianWidth(tally.count, sigma, delta));
+  return most - (high - low) * scaledLower(tally, model, tally.count - tally.scaledSum);
+}
 
-  /** A lower bound on the samples' common mean. */
-  lowerMean(): number {
-    return this.count > 0 ? this.lower() / this.count : this.#model.range[0];
-  }
+/** A lower bound on the samples' common mean. */
+export function lowerMean(tally: Tally, model: SampleModel): number {
+  return tally.count > 0 ? lowerSum(tally, model) / tally.count : model.range[0];
+}
 
-  #scaledLower(sum: number): number {
-    const { inequality, delta } = this.#model;
-    if (inequality === "bernoulli") return bernoulliLower(this.count, sum, delta);
-    if (inequality === "bernstein") return bernsteinLower(sum, this.#spread, delta);
-    return Math.max(
-      bernoulliLower(this.count, sum, delta / 2),
-      bernsteinLower(sum, this.#spread, delta / 2),
-    );
-  }
+function scaledLower({ count, spread }: Tally, model: SampleModel, sum: number): number {
+  const { inequality, delta } = model;
+  if (inequality === "bernoulli") return bernoulliLower(count, sum, delta);
+  if (inequality === "bernstein") return bernsteinLower(sum, spread, delta);
+  return Math.max(bernoulliLower(count, sum, delta / 2), bernsteinLower(sum, spread, delta / 2));
 }

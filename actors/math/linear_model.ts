@@ -1,7 +1,6 @@
 import { demand, InputError } from "../../streams/model/errors.ts";
 import type { Features, Problem, Trajectory } from "../../streams/model/problem.ts";
-import { Ridge } from "./ridge.ts";
-import { type Matrix, zeros } from "./solve.ts";
+import { type Design, designOf, emptyRidge, regress, type Ridge, timesInverse } from "./ridge.ts";
 import { dot, project } from "./vector.ts";
 
 /**
@@ -21,13 +20,21 @@ export function conditionPerSample({ values, dimension }: Features, lambda: numb
   return most / lambda;
 }
 
-/** Each step's regression of `reward + V(next state)` on the features, for any V, in scaled units. */
-export class LinearModel {
+/** What a linear method has seen, for each step. */
+export interface LinearModel {
+  readonly ridges: readonly Ridge[];
+  /** The d × S matrices Σ φ·onehot(next state), row after row. */
+  readonly arrivals: readonly Float64Array[];
+}
+
+/**
+ * Each step's regression of `reward + V(next state)` on the features, for any V, in scaled units.
+ * It remembers nothing: what has been seen is in the model that it is handed.
+ */
+export class LinearRegression {
   readonly features: Features;
   readonly scale: number;
-  readonly ridges: readonly Ridge[];
-  /** For each step, the d × S matrix Σ φ·onehot(next state). */
-  readonly #arrivals: readonly Matrix[];
+  readonly #design: Design;
   readonly #target: Float64Array;
   readonly #weights: Float64Array;
   readonly #means: Float64Array;
@@ -48,22 +55,29 @@ export class LinearModel {
       );
     }
     const { values, dimension } = this.features = problem.features;
-    const steps = { length: problem.horizon };
     this.scale = rewardScale(problem);
-    this.ridges = Array.from(steps, () => new Ridge(values, dimension, lambda));
-    this.#arrivals = Array.from(steps, () => zeros(dimension, problem.states));
+    this.#design = designOf(values, dimension);
     this.#target = new Float64Array(dimension);
     this.#weights = new Float64Array(dimension);
     this.#means = new Float64Array(problem.states * problem.actions);
   }
 
-  observe({ states, actions, rewards, done }: Trajectory): void {
+  initial(): LinearModel {
+    const steps = { length: this.problem.horizon };
+    const size = this.features.dimension * this.problem.states;
+    return {
+      ridges: Array.from(steps, () => emptyRidge(this.#design, this.lambda)),
+      arrivals: Array.from(steps, () => new Float64Array(size)),
+    };
+  }
+
+  observe(model: LinearModel, { states, actions, rewards, done }: Trajectory): void {
     const { values, dimension } = this.features;
     for (let step = 0; step < actions.length; step++) {
       const pair = states[step] * this.problem.actions + actions[step];
-      this.ridges[step].add(pair, rewards[step] / this.scale);
+      regress(model.ridges[step], this.#design, pair, rewards[step] / this.scale);
       if (done && step === actions.length - 1) break;
-      const { data } = this.#arrivals[step];
+      const data = model.arrivals[step];
       for (let i = 0; i < dimension; i++) {
         data[i * this.problem.states + states[step + 1]] += values[pair * dimension + i];
       }
@@ -71,9 +85,9 @@ export class LinearModel {
   }
 
   /** w = Λ⁻¹·Σ φ·(r + V(x')), for next-step values `later`. The next call overwrites it. */
-  weights(step: number, later: Float64Array): Float64Array {
-    const ridge = this.ridges[step];
-    const { data } = this.#arrivals[step];
+  weights(model: LinearModel, step: number, later: Float64Array): Float64Array {
+    const ridge = model.ridges[step];
+    const data = model.arrivals[step];
     const target = this.#target;
     const { states } = this.problem;
     for (let i = 0; i < target.length; i++) {
@@ -81,20 +95,20 @@ export class LinearModel {
       for (let state = 0; state < states; state++) sum += data[i * states + state] * later[state];
       target[i] = sum;
     }
-    return ridge.solve(target, this.#weights);
+    return timesInverse(ridge, target, this.#weights);
   }
 
   /** w·φ for every pair. The next call overwrites it. */
-  means(step: number, later: Float64Array): Float64Array {
-    if (step === this.problem.horizon - 1) return this.ridges[step].fitted;
-    project(this.features.values, this.weights(step, later), this.#means);
+  means(model: LinearModel, step: number, later: Float64Array): Float64Array {
+    if (step === this.problem.horizon - 1) return model.ridges[step].fitted;
+    project(this.features.values, this.weights(model, step, later), this.#means);
     return this.#means;
   }
 
   /** w·φ + β·‖φ‖ in Λ⁻¹, for one pair. */
-  estimate(step: number, pair: number, weights: Float64Array, beta: number): number {
+  estimate(ridge: Ridge, pair: number, weights: Float64Array, beta: number): number {
     return dot(this.features.values, weights, pair * weights.length) +
-      beta * Math.sqrt(this.ridges[step].variance[pair]);
+      beta * Math.sqrt(ridge.variance[pair]);
   }
 
   /** The least that the steps from `step` on can return. */
@@ -107,11 +121,11 @@ export class LinearModel {
    * given their span and greatest magnitude, and a reward's sub-Gaussian σ in the user's units.
    * docs/bounds.md has the argument. With one step it is OFUL's radius.
    */
-  radius(step: number, span: number, magnitude: number, sigma: number, delta: number): number {
+  radius(ridge: Ridge, span: number, magnitude: number, sigma: number, delta: number): number {
     const { horizon, states, endsEarly } = this.problem;
     const { thetaNorm, muNorm } = this.features;
     const parts = sigma > 0 && horizon > 1 ? 2 : 1;
-    const evidence = this.ridges[step].logDet + 2 * Math.log(parts * horizon / delta);
+    const evidence = ridge.logDet + 2 * Math.log(parts * horizon / delta);
     const corners = (states + (endsEarly ? 1 : 0)) * Math.LN2;
     return span / 2 * Math.sqrt(evidence + 2 * corners) + sigma / this.scale * Math.sqrt(evidence) +
       Math.sqrt(this.lambda) * (thetaNorm + muNorm * magnitude);

@@ -1,34 +1,37 @@
 /** How often each outcome has followed one state and action. */
-export class Successors {
+export interface Successors {
   /** The distinct outcomes seen, in the order first seen. */
-  readonly outcomes: number[] = [];
-  readonly counts: number[] = [];
-  total = 0;
+  readonly outcomes: number[];
+  readonly counts: number[];
+  total: number;
+}
 
-  /** Counts an outcome, and returns how often it had been seen before. */
-  add(outcome: number): number {
-    let index = this.outcomes.indexOf(outcome);
-    if (index < 0) {
-      index = this.outcomes.push(outcome) - 1;
-      this.counts.push(0);
-    }
-    this.total++;
-    return this.counts[index]++;
-  }
+export function noSuccessors(): Successors {
+  return { outcomes: [], counts: [], total: 0 };
+}
 
-  /** The mean of `values` over the outcomes seen. */
-  mean(values: Float64Array): number {
-    const { outcomes, counts } = this;
-    let sum = 0;
-    for (let i = 0; i < outcomes.length; i++) sum += counts[i] * values[outcomes[i]];
-    return sum / this.total;
+/** Counts an outcome, and returns how often it had been seen before. */
+export function countOutcome(seen: Successors, outcome: number): number {
+  let index = seen.outcomes.indexOf(outcome);
+  if (index < 0) {
+    index = seen.outcomes.push(outcome) - 1;
+    seen.counts.push(0);
   }
+  seen.total++;
+  return seen.counts[index]++;
+}
 
-  /** The variance of `values`, whose mean is given, over the outcomes seen. */
-  variance(values: Float64Array, mean: number): number {
-    const { outcomes, counts } = this;
-    let sum = 0;
-    for (let i = 0; i < outcomes.length; i++) sum += counts[i] * (values[outcomes[i]] - mean) ** 2;
-    return sum / this.total;
-  }
+/** The mean of `values` over the outcomes seen. */
+export function meanOver({ outcomes, counts, total }: Successors, values: Float64Array): number {
+  let sum = 0;
+  for (let i = 0; i < outcomes.length; i++) sum += counts[i] * values[outcomes[i]];
+  return sum / total;
+}
+
+/** The variance of `values`, whose mean is given, over the outcomes seen. */
+export function varianceOver(seen: Successors, values: Float64Array, mean: number): number {
+  const { outcomes, counts } = seen;
+  let sum = 0;
+  for (let i = 0; i < outcomes.length; i++) sum += counts[i] * (values[outcomes[i]] - mean) ** 2;
+  return sum / seen.total;
 }

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import { LinearModel } from "../../../actors/math/linear_model.ts";
+import { LinearRegression } from "../../../actors/math/linear_model.ts";
 import * as belay from "../../../mod.ts";
-import { hold } from "../../../streams/agent/bound.ts";
 import { badPolicy, completed, near, record, scripted } from "../../support.ts";
 
 Deno.test("the certified width matches a value worked out in Python", () => {
@@ -12,9 +11,10 @@ Deno.test("the certified width matches a value worked out in Python", () => {
     features: () => [1],
     outcomes: () => [{ next: 0, probability: 1, reward: 1 }],
   });
-  const model = new LinearModel(problem, 0.01, "test");
-  for (let i = 0; i < 3; i++) model.observe(completed([0, 0, 0], [0, 0], [1, 1]));
-  near(model.radius(0, 0.5, 0.75, 0.1, 0.1), 1.5322657303710638);
+  const regression = new LinearRegression(problem, 0.01, "test");
+  const model = regression.initial();
+  for (let i = 0; i < 3; i++) regression.observe(model, completed([0, 0, 0], [0, 0], [1, 1]));
+  near(regression.radius(model.ridges[0], 0.5, 0.75, 0.1, 0.1), 1.5322657303710638);
 });
 
 Deno.test("CLUCB's and Conservative UCB's totals can be checked on paper", () => {
@@ -29,12 +29,13 @@ Deno.test("CLUCB's and Conservative UCB's totals can be checked on paper", () =>
   });
   const [first, second] = [belay.deterministic([[0]]), belay.deterministic([[1]])];
   const fed = (bound) => {
-    const held = hold(bound, { problem, delta: 0.05, history: [] });
+    const logic = bound.create({ problem, delta: 0.05 });
+    let state = logic.initial();
     for (let i = 0; i < 3; i++) {
-      held.feed({ type: "PolicyCommitted", policy: first });
-      held.feed(completed([0, 0], [0], [0.8]));
+      state = logic.evolve(state, { type: "PolicyCommitted", policy: first });
+      state = logic.evolve(state, completed([0, 0], [0], [0.8]));
     }
-    return [held.logic.lower(held.state), held.logic.lowerWith(held.state, second)];
+    return [logic.lower(state), logic.lowerWith(state, second)];
   };
   // Λ = diag(4, 1), θ̂ = (0.6, 0) and β = 1, since rewards are exact; z = (3, 0), then (3, 1).
   near(fed(belay.featureTotalsBound({ lambda: 1 })), [1.8 - 1.5, 1.8 - Math.sqrt(3.25)]);

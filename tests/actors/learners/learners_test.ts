@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { bernsteinBonus } from "../../../actors/learners/ucbvi.ts";
-import { VisitTable } from "../../../actors/learners/visits.ts";
+import { addVisits, noVisits } from "../../../actors/learners/visits.ts";
 import * as belay from "../../../mod.ts";
-import { Held } from "../../../streams/agent/logic.ts";
+import { stateAfter } from "../../../streams/agent/logic.ts";
 import { completed, near } from "../../support.ts";
 
 function proposal(learner, { problem }, history, more = {}) {
@@ -14,8 +14,8 @@ function proposal(learner, { problem }, history, more = {}) {
     episodes: 10,
     ...more,
   };
-  const { logic, state } = new Held(learner.create(setting), history);
-  return logic.decide(state, 1);
+  const logic = learner.create(setting);
+  return logic.decide(stateAfter(logic, history), 1);
 }
 const pulls = (arm, ...rewards) => rewards.map((reward) => completed([0, 0], [arm], [reward]));
 const coins = belay.bandit({ means: [0.5, 0.5] });
@@ -50,10 +50,10 @@ Deno.test("ucbvi's three bonuses are those of their formulas", () => {
     0.25 + 3.5 * Math.log(2000),
   );
   const { problem } = belay.randomMdp({ states: 2, actions: 1, horizon: 2 });
-  const table = new VisitTable(problem);
-  for (const next of [0, 0, 0, 1]) table.learn(completed([0, next], [0], [0]));
+  const table = noVisits(problem);
+  for (const next of [0, 0, 0, 1]) addVisits(table, problem, completed([0, next], [0], [0]));
   const bonus = bernsteinBonus({ problem, episodes: 10, delta: 0.1 });
-  near(bonus(table, table.get(0, 0, 0), Float64Array.of(1, 0, 0), 0.75), 22.252160727692317);
+  near(bonus(table, table.successors[0], Float64Array.of(1, 0, 0), 0.75), 22.252160727692317);
 });
 
 const TASKS = [

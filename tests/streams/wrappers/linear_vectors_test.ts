@@ -3,9 +3,9 @@ import { linearLowerQ } from "../../../actors/bounds/linear.ts";
 import { GreedyPlanner } from "../../../actors/learners/greedy.ts";
 import { optimisticQ } from "../../../actors/learners/lsvi_ucb.ts";
 import { pessimisticQ, peviPolicy } from "../../../actors/learners/pevi.ts";
-import { LinearModel } from "../../../actors/math/linear_model.ts";
+import { LinearRegression } from "../../../actors/math/linear_model.ts";
 import * as belay from "../../../mod.ts";
-import { hold } from "../../../streams/agent/bound.ts";
+import { stateAfter } from "../../../streams/agent/logic.ts";
 import { expectation } from "../../../streams/model/policy.ts";
 import { near, record } from "../../support.ts";
 
@@ -43,8 +43,9 @@ for (const { name } of files) {
 
   for (const { name: title, lambda, beta, episodes, expected } of vector.cases) {
     const history = episodes.map((episode) => ({ ...episode, done: false }));
-    const model = new LinearModel(problem, lambda, "test");
-    history.forEach((trajectory) => model.observe(trajectory));
+    const regression = new LinearRegression(problem, lambda, "test");
+    const model = regression.initial();
+    history.forEach((trajectory) => regression.observe(model, trajectory));
     const bound = belay.linearBound({ beta, lambda });
 
     /** Plans, and keeps every Q on the way. */
@@ -62,10 +63,10 @@ for (const { name } of files) {
     };
 
     Deno.test(`${name}, ${title}: LSVI-UCB and PEVI`, () => {
-      const optimistic = plan(optimisticQ(model, beta));
+      const optimistic = plan(optimisticQ(regression, model, beta));
       near(optimistic.tables, expected.optimisticQ);
       assert.deepEqual(optimistic.policy.actions, expected.optimisticPolicy);
-      const pessimistic = plan(pessimisticQ(model, beta));
+      const pessimistic = plan(pessimisticQ(regression, model, beta));
       near(pessimistic.tables, expected.pevi.q);
       near(pessimistic.value, expected.pevi.pessimisticValue);
       const policy = peviPolicy(problem, history, { beta, lambda });
@@ -76,14 +77,15 @@ for (const { name } of files) {
     Deno.test(`${name}, ${title}: LCB-V`, () => {
       let later = new Float64Array(problem.states);
       for (let step = horizon - 1; step >= 0; step--) {
-        const q = linearLowerQ(beta, 0.05)(model, step, later, 0, 0);
+        const q = linearLowerQ(regression, beta, 0.05)(model, step, later, 0, 0);
         near(
           problem.open.map((open, s) => open.map((a) => q(s, a))),
           expected.baselineLowerQ[step],
         );
         later = later.map((_, state) => expectation(baseline, step, state, q));
       }
-      const { logic, state } = hold(bound, { problem, baseline, delta: 0.05, history });
+      const logic = bound.create({ problem, baseline, delta: 0.05 });
+      const state = stateAfter(logic, history);
       const explore = belay.deterministic(expected.optimisticPolicy);
       const steps = [...expected.candidateLcb.keys()];
       const candidates = steps.map((step) => ({
