@@ -1,8 +1,8 @@
 import type { Summary } from "../../streams/events/summary.ts";
 import type { LogAccess } from "../history/reopen.ts";
 import { commandLine } from "../text/command_line.ts";
-import { amount, totalAmount, uncertified } from "../text/figures.ts";
-import { figure } from "../text/numbers.ts";
+import { totalAmount, uncertified } from "../text/figures.ts";
+import { figure, number } from "../text/numbers.ts";
 import { printable } from "../text/printable.ts";
 import { paragraph, table } from "./layout.ts";
 
@@ -30,19 +30,19 @@ export function summaryTable(runs: readonly (readonly [heading: string, Summary]
   const total = (value: number, { episodes, baselineValue, optimalValue }: Summary): string =>
     totalAmount(value, episodes * (Math.abs(baselineValue) + Math.abs(optimalValue)));
   const rows: Row[] = [
-    ["episodes", (s) => amount(s.episodes) + (s.status === "complete" ? "" : ` (${s.status})`)],
+    ["episodes", (s) => number(s.episodes) + (s.status === "complete" ? "" : ` (${s.status})`)],
     ["guarantee", (s) => s.guarantee + (s.guards.length > 0 ? `: ${s.guards.join(", ")}` : "")],
     ["baseline's value", (s) => figure(s.baselineValue)],
     ["floor", (s) => figure(s.floor)],
     ...[...monitors].map((name): Row => [
       `violations of ${printable(name)}`,
-      (s) => Object.hasOwn(s.violations, name) ? amount(s.violations[name]) : "-",
+      (s) => Object.hasOwn(s.violations, name) ? number(s.violations[name]) : "-",
     ]),
     ["first violation", (s) => s.firstViolation === null ? "-" : `episode ${s.firstViolation}`],
     ["worst slack", (s) => total(s.minSlack, s)],
     ["gain", (s) => total(s.gain, s)],
     ["regret", (s) => total(s.regret, s)],
-    ["episodes on the baseline", (s) => amount(s.baselineEpisodes)],
+    ["episodes on the baseline", (s) => number(s.baselineEpisodes)],
     ["final value", (s) => s.finalValue === null ? "-" : figure(s.finalValue)],
   ];
   const columns = runs.map(([heading, summary]) => ({

@@ -6,24 +6,34 @@ export interface Mismatch {
   readonly recomputed: unknown;
 }
 
-/** Compares JSON data exactly, but for what jq or an editor may change: key order, and −0. */
-export function firstMismatch(recorded: unknown, recomputed: unknown): Mismatch | undefined {
-  const found = within(recorded, recomputed);
+/** Whether two numbers that differ count as the same. */
+export type Near = (recorded: number, recomputed: number) => boolean;
+
+/** Compares JSON data but for what jq or an editor may change (key order, and −0), and `near`. */
+export function firstMismatch(
+  recorded: unknown,
+  recomputed: unknown,
+  near?: Near,
+): Mismatch | undefined {
+  const found = within(recorded, recomputed, near);
   return found && { ...found, field: found.field.replace(/^\./, "") };
 }
 
-function within(recorded: unknown, recomputed: unknown): Mismatch | undefined {
+function within(recorded: unknown, recomputed: unknown, near?: Near): Mismatch | undefined {
   if (recorded === recomputed) return undefined;
-  if (Array.isArray(recorded) && Array.isArray(recomputed)) {
+  if (typeof recorded === "number" && typeof recomputed === "number") {
+    if (near?.(recorded, recomputed)) return undefined;
+  }
+  if (isList(recorded) && isList(recomputed)) {
     for (let i = 0; i < Math.max(recorded.length, recomputed.length); i++) {
-      const found = within(recorded[i], recomputed[i]);
+      const found = within(recorded[i], recomputed[i], near);
       if (found) return { ...found, field: `[${i}]${found.field}` };
     }
     return undefined;
   }
   if (!isRecord(recorded) || !isRecord(recomputed)) return { field: "", recorded, recomputed };
   for (const key in recomputed) {
-    const found = within(recorded[key], recomputed[key]);
+    const found = within(recorded[key], recomputed[key], near);
     if (found) return { ...found, field: `.${key}${found.field}` };
   }
   for (const key in recorded) {
@@ -33,8 +43,12 @@ function within(recorded: unknown, recomputed: unknown): Mismatch | undefined {
   return undefined;
 }
 
+function isList(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || ArrayBuffer.isView(value);
+}
+
 function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return typeof value === "object" && value !== null && !isList(value);
 }
 
 /** A mismatch in words, with long values cut short. */

@@ -7,10 +7,12 @@ import { LogFile, readLog } from "../files/log_file.ts";
 import { dataDirOf } from "../simulate/assemble.ts";
 import type { PreparedRun } from "../simulate/prepare.ts";
 import { carryOn, type CarryOnControls } from "./carry_on.ts";
+import { blamed } from "./corrections.ts";
 import { firstMismatch } from "./difference.ts";
 import { changedRun } from "./fork_changes.ts";
 import { forkHeader } from "./fork_header.ts";
 import { demandSame, folderOf, placeOf, type ReopenOptions } from "./reopen.ts";
+import { roundingBetween } from "./runtimes.ts";
 import { isHeader, scanLog } from "./scan.ts";
 
 /** Options of {@linkcode fork}. For a run that was put together in code, `parts` are the new ones. */
@@ -32,10 +34,10 @@ export interface ForkOutcome {
 }
 
 /**
- * Keeps a log's episodes before `at`, and plays on with changed settings into a new log. The fork
- * is certified only if its parent was, with the same wrappers, bounds, floor and δ. It cannot
- * change the environment or the baseline. Stopped before its history is copied, it leaves no log,
- * and rejects with the signal's reason.
+ * Keeps a log's episodes before `at`, and plays on with changed settings into a new log. After
+ * episode 1, the fork is certified only if its parent was, with the same wrappers, bounds, floor
+ * and δ. It cannot change the environment or the baseline. Stopped before its history is copied,
+ * it leaves no log, and rejects with the signal's reason.
  */
 export async function fork(parent: string, options: ForkOptions): Promise<ForkOutcome> {
   const { at, log, signal, onEvent } = options;
@@ -48,11 +50,16 @@ export async function fork(parent: string, options: ForkOptions): Promise<ForkOu
   const header = headers.findLast((header) =>
     header.type === "RunStarted" || header.episode <= at
   )!;
-  const { prepared, changes } = await changedRun(parent, header, options);
+  const { prepared, changes } = await changedRun(parent, header, headers[0].baseline, options);
+  const mismatch = firstMismatch(
+    worldOf(header, headers[0]),
+    worldOf(prepared.header, prepared),
+    roundingBetween(header, prepared.header),
+  );
   demandSame(
     placeOf(parent, header),
-    firstMismatch(worldOf(header, headers[0]), worldOf(prepared.header, prepared)),
-    "a fork cannot change the environment or the baseline",
+    mismatch,
+    blamed("a fork cannot change the environment or the baseline", header, prepared.reread),
   );
   if (prepared.header.episodes < at) {
     throw new InputError(
@@ -76,7 +83,7 @@ export async function fork(parent: string, options: ForkOptions): Promise<ForkOu
       }
     }
     const fact = { seq: UNNUMBERED, type: "RunForked", episode: at, changes } as const;
-    dispatcher.publish({ ...fact, ...forkHeader(header, prepared.header) });
+    dispatcher.publish({ ...fact, ...forkHeader(header, prepared.header, at) });
     await dispatcher.drain();
     demandNew(log);
     file.publish();

@@ -1,15 +1,23 @@
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { InputError } from "../../streams/model/errors.ts";
-import { quiet } from "../files/context.ts";
+import type { MarkovPolicy } from "../../streams/model/policy.ts";
 import { Files } from "../files/files.ts";
-import { assemble, dataDirOf } from "../simulate/assemble.ts";
-import { prepare, type PreparedRun } from "../simulate/prepare.ts";
+import { dataDirOf } from "../simulate/assemble.ts";
 import { resolveScenario } from "../spec/load.ts";
 import { type Overrides, withOverrides } from "../spec/overrides.ts";
 import { mapPaths } from "../spec/paths.ts";
 import type { Scenario } from "../spec/schema.ts";
 import { firstMismatch } from "./difference.ts";
-import { folderOf, partsFor, type ReopenOptions, scenarioOf, trustedFiles } from "./reopen.ts";
+import {
+  folderOf,
+  partsFor,
+  reassemble,
+  reopen,
+  type Reopened,
+  type ReopenOptions,
+  scenarioOf,
+  trustedFiles,
+} from "./reopen.ts";
 import type { HeaderEvent } from "./scan.ts";
 
 /** Marks the paths that come from the log, to tell them from those that the user sets. */
@@ -19,12 +27,15 @@ const INHERITED = "\0";
 export async function changedRun(
   parent: string,
   header: HeaderEvent,
+  baseline: MarkovPolicy,
   options: ReopenOptions & { readonly set?: Overrides; readonly log: string },
-): Promise<{ prepared: PreparedRun; changes: Overrides }> {
+): Promise<{ prepared: Reopened; changes: Overrides }> {
   const { set = {} } = options;
   const parts = partsFor(parent, header, options);
   if (parts) {
-    if (Object.keys(set).length === 0) return { prepared: prepare(parts), changes: {} };
+    if (Object.keys(set).length === 0) {
+      return { prepared: await reopen(parent, header, options, baseline), changes: {} };
+    }
     throw new InputError(`${parent} holds no scenario to change; put the changes in "parts"`);
   }
   const folder = header.dataDir === null && !options.data ? "." : folderOf(parent, header, options);
@@ -51,8 +62,8 @@ export async function changedRun(
         ? stored(value)
         : value,
   );
-  const spec = { scenario, settings: header.settings };
-  const prepared = await assemble(spec, quiet(Files.under(folder)), dataDirOf(options.log, folder));
+  const dataDir = dataDirOf(options.log, folder);
+  const prepared = await reassemble(scenario, Files.under(folder), dataDir, header, baseline);
   return { prepared, changes };
 }
 

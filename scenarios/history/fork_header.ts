@@ -2,14 +2,22 @@ import type { RunHeader } from "../../streams/events/header.ts";
 import type { PreparedRun } from "../simulate/prepare.ts";
 import { mapPaths } from "../spec/paths.ts";
 import type { Scenario } from "../spec/schema.ts";
+import { predatesCorrections } from "./corrections.ts";
 import { firstMismatch } from "./difference.ts";
+import { headerMismatch } from "./reopen.ts";
+import { roundingBetween } from "./runtimes.ts";
 import type { HeaderEvent } from "./scan.ts";
 
 /**
  * The header of a fork, from its parent's and the one that its settings would give a new run. The
- * proofs are about one guard over a whole history, so the promise stands only if that is unchanged.
+ * proofs are about one guard over a whole history, so the promise stands only if that is unchanged,
+ * or if there is no history.
  */
-export function forkHeader(parent: RunHeader, made: RunHeader): RunHeader {
+export function forkHeader(parent: RunHeader, made: RunHeader, at: number): RunHeader {
+  return at === 1 ? made : afterHistory(parent, made);
+}
+
+function afterHistory(parent: RunHeader, made: RunHeader): RunHeader {
   const fresh = { ...made, monitors: monitorsAfter(parent, made) };
   if (fresh.guarantee === "none") return lowered(fresh, []);
   const reason = whyVoid(parent, fresh);
@@ -17,9 +25,10 @@ export function forkHeader(parent: RunHeader, made: RunHeader): RunHeader {
 }
 
 /** A monitor that did not judge the inherited episodes cannot say whether the promise was kept. */
-function monitorsAfter(parent: RunHeader, { monitors }: RunHeader): RunHeader["monitors"] {
-  return monitors.map((monitor) =>
-    parent.monitors.some((before) => !firstMismatch(before, monitor))
+function monitorsAfter(parent: RunHeader, made: RunHeader): RunHeader["monitors"] {
+  const near = roundingBetween(parent, made);
+  return made.monitors.map((monitor) =>
+    parent.monitors.some((before) => !firstMismatch(before, monitor, near))
       ? monitor
       : { ...monitor, impliedBy: null }
   );
@@ -29,7 +38,7 @@ function whyVoid(parent: RunHeader, fresh: RunHeader): string | undefined {
   if (fresh.scenario === null) {
     return "it is a fork made in code, where nothing shows that the wrappers are the same as before";
   }
-  if (firstMismatch(guardOf(parent), guardOf(fresh))) {
+  if (firstMismatch(guardOf(parent), guardOf(fresh), roundingBetween(parent, fresh))) {
     return "the episodes before the fork were played under other wrappers, bounds, floor or delta";
   }
   if (parent.guarantee === "certified" || parent.guarantee === fresh.guarantee) return undefined;
@@ -62,5 +71,11 @@ export function expectedHeader(
   index: number,
   { header, baseline }: PreparedRun,
 ): RunHeader & { baseline?: unknown } {
-  return index === 0 ? { ...header, baseline } : forkHeader(headers[index - 1], header);
+  const [parent, own] = [headers[index - 1], headers[index]];
+  if (own.type === "RunStarted") return { ...header, baseline };
+  // An older fork at episode 1 promises less than it could, which is no reason to refuse it.
+  const modest = afterHistory(parent, header);
+  return predatesCorrections(own) && !headerMismatch(own, modest, roundingBetween(own, header))
+    ? modest
+    : forkHeader(parent, header, own.episode);
 }

@@ -1,15 +1,18 @@
 import { dirname, resolve } from "node:path";
 import type { RunHeader } from "../../streams/events/header.ts";
 import { InputError } from "../../streams/model/errors.ts";
+import { type MarkovPolicy, samePolicy } from "../../streams/model/policy.ts";
 import { quiet } from "../files/context.ts";
 import { Files } from "../files/files.ts";
 import { demandTrusted } from "../files/trust.ts";
-import { assemble } from "../simulate/assemble.ts";
+import { assemble, partsOf } from "../simulate/assemble.ts";
 import { prepare, type PreparedRun, type RunOptions } from "../simulate/prepare.ts";
 import { resolveScenario } from "../spec/load.ts";
 import { pathsOf } from "../spec/paths.ts";
 import type { Scenario } from "../spec/schema.ts";
-import { describeMismatch, firstMismatch, type Mismatch } from "./difference.ts";
+import { blamed } from "./corrections.ts";
+import { describeMismatch, firstMismatch, type Mismatch, type Near } from "./difference.ts";
+import { roundingBetween } from "./runtimes.ts";
 import type { HeaderEvent } from "./scan.ts";
 
 /** Where to find the files that a log names, and whether to trust its code. */
@@ -74,25 +77,77 @@ export function partsFor(
   throw new InputError(`${placeOf(log, header)}: the log holds its scenario; leave "parts" out`);
 }
 
-/** Makes afresh the run that a header describes. */
+/** A logged run, made afresh. */
+export interface Reopened extends PreparedRun {
+  /** The corrections that the readers of its data files applied. */
+  readonly reread: ReadonlySet<string>;
+}
+
+/** Makes afresh the run that a header describes. `baseline` is the one in its log. */
 export async function reopen(
   log: string,
   header: HeaderEvent,
   options: ReopenOptions,
-): Promise<PreparedRun> {
+  baseline?: MarkovPolicy,
+): Promise<Reopened> {
   const parts = partsFor(log, header, options);
-  if (parts) return prepare(parts);
+  if (parts) {
+    const made = prepare(parts);
+    const rounded = isRounded(baseline, header, made);
+    return { ...rounded ? prepare({ ...parts, baseline }) : made, reread: new Set() };
+  }
   const scenario = scenarioOf(log, header);
   const files = trustedFiles(log, header, scenario, options);
-  return await assemble({ scenario, settings: header.settings }, quiet(files), header.dataDir);
+  return await reassemble(scenario, files, header.dataDir, header, baseline);
+}
+
+/** Makes a scenario's run, to go on from the history under `header`. */
+export async function reassemble(
+  scenario: Scenario,
+  files: Files,
+  dataDir: string | null,
+  header: HeaderEvent,
+  baseline?: MarkovPolicy,
+): Promise<Reopened> {
+  const [spec, context] = [{ scenario, settings: header.settings }, quiet(files)];
+  const reread = files.corrections;
+  const made = await assemble(spec, context, dataDir).catch((error) => {
+    throw error instanceof InputError
+      ? new InputError(blamed(error.message, header, reread))
+      : error;
+  });
+  if (!isRounded(baseline, header, made)) return { ...made, reread };
+  const provenance = { ...spec, files: made.header.files, dataDir: made.header.dataDir };
+  return { ...prepare({ ...await partsOf(spec, context), baseline }, provenance), reread };
+}
+
+/**
+ * Whether another runtime rounded a logged baseline otherwise. Ledgers know the baseline by its
+ * exact probabilities, so the run must then take the log's.
+ */
+function isRounded(
+  logged: MarkovPolicy | undefined,
+  header: RunHeader,
+  made: PreparedRun,
+): boolean {
+  return logged !== undefined && !samePolicy(logged, made.baseline) &&
+    !firstMismatch(logged, made.baseline, roundingBetween(header, made.header));
 }
 
 /** What tells where and by what a run was made, or is its input, and so is no result to compare. */
 const UNCOMPARED = { versions: null, dataDir: null, scenario: null };
 
 /** Where a recorded header parts from one made afresh. */
-export function headerMismatch(recorded: HeaderEvent, fresh: object): Mismatch | undefined {
-  return firstMismatch({ ...recorded, ...UNCOMPARED }, { ...recorded, ...fresh, ...UNCOMPARED });
+export function headerMismatch(
+  recorded: HeaderEvent,
+  fresh: object,
+  near?: Near,
+): Mismatch | undefined {
+  return firstMismatch(
+    { ...recorded, ...UNCOMPARED },
+    { ...recorded, ...fresh, ...UNCOMPARED },
+    near,
+  );
 }
 
 /** Refuses to go on from a history that this run would not have made. */

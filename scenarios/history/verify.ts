@@ -1,4 +1,5 @@
 import { ALL_EVENTS, type RunEvent, type RunForked } from "../../streams/events/events.ts";
+import type { RunHeader } from "../../streams/events/header.ts";
 import { DamagedLog } from "../../streams/log/decoder.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { type Policy, samePolicy } from "../../streams/model/policy.ts";
@@ -8,9 +9,11 @@ import type { PreparedRun, RunOptions } from "../simulate/prepare.ts";
 import { resolveScenario } from "../spec/load.ts";
 import { withOverrides } from "../spec/overrides.ts";
 import { mapPaths } from "../spec/paths.ts";
-import { describeMismatch, firstMismatch, type Mismatch } from "./difference.ts";
+import { correctionFor } from "./corrections.ts";
+import { describeMismatch, firstMismatch, type Mismatch, type Near } from "./difference.ts";
 import { expectedHeader } from "./fork_header.ts";
 import { headerMismatch, type LogAccess, reopen, scenarioOf } from "./reopen.ts";
+import { describeRuntimes, roundingBetween, runtimeOf } from "./runtimes.ts";
 import { type HeaderEvent, scanLog } from "./scan.ts";
 
 /** Options of {@linkcode verify}. */
@@ -51,7 +54,8 @@ export interface Verification {
 }
 
 /**
- * Plays a log's scenario again, forks included, and compares every event with the recorded one.
+ * Plays a log's scenario again, forks included, and compares every event with the recorded one:
+ * exactly, or up to rounding if another runtime wrote it.
  * Throws an `InputError` if it cannot try: the file is no log, or a file that it names is missing.
  */
 export async function verify(log: string, options: VerifyOptions = {}): Promise<Verification> {
@@ -60,24 +64,38 @@ export async function verify(log: string, options: VerifyOptions = {}): Promise<
     // Damage comes first: garbled bytes can read as a plausible number until gzip's checksum.
     const { headers, summary, completed } = await scanLog(log);
     complete = completed;
+    const notes = new Set<string>();
+    let rounded = "";
     for (const [index, header] of headers.entries()) {
       const parts = [options.parts].flat()[index];
-      const prepared = await reopen(log, header, { ...options, parts });
-      const mismatch = headerMismatch(header, expectedHeader(headers, index, prepared)) ??
-        (header.type === "RunForked"
-          ? changesMismatch(log, headers[index - 1], header)
-          : undefined);
-      const divergence = mismatch
-        ? divergenceAt(header, mismatch)
-        : await compare(log, prepared, header.seq, headers[index + 1]?.seq ?? Infinity);
-      if (!divergence) continue;
-      const message = describe(log, divergence, header, prepared);
-      return { verdict: "diverged", complete, divergence, message };
+      const prepared = await reopen(log, header, { ...options, parts }, headers[0].baseline);
+      const { header: fresh, reread, environment: { problem } } = prepared;
+      const nearAt = (episode: number): Near | undefined => {
+        const near = roundingBetween(header, fresh, episode);
+        return near && ((a, b) => near(a, b) && !!(rounded ||= describeRuntimes(header, fresh)));
+      };
+      const mismatch =
+        headerMismatch(header, expectedHeader(headers, index, prepared), nearAt(1)) ??
+          (header.type === "RunForked"
+            ? changesMismatch(log, headers[index - 1], header)
+            : undefined);
+      const parting = mismatch
+        ? { event: header, mismatch }
+        : await compare(log, prepared, header.seq, headers[index + 1]?.seq ?? Infinity, nearAt);
+      const event = parting?.event ?? header;
+      const correction = correctionFor({ event, header, parted: !!parting, reread, problem });
+      if (parting) {
+        const divergence = divergenceAt(parting);
+        const message = describe(log, divergence, header, fresh, correction);
+        return { verdict: "diverged", complete, divergence, message };
+      }
+      if (correction) notes.add(`. ${correction}`);
     }
     const extent = complete
       ? ""
       : `; the log is incomplete (${headers.at(-1)!.episodes} were planned)`;
-    const message = `${log}: verified: all ${summary.episodes} episodes came out the same${extent}`;
+    const message = `${log}: verified: all ${summary.episodes} episodes came out the same` +
+      `${rounded && ` up to rounding (${rounded})`}${extent}${[...notes].join("")}`;
     return { verdict: "verified", complete, divergence: null, message };
   } catch (error) {
     if (!(error instanceof DamagedLog || error instanceof ChangedFile)) throw error;
@@ -86,16 +104,24 @@ export async function verify(log: string, options: VerifyOptions = {}): Promise<
   }
 }
 
+/** A recorded event that did not come out again. */
+interface Parting {
+  readonly event: RunEvent;
+  readonly mismatch: Mismatch;
+}
+
 /** Restores the events up to `header`, and plays again those from there to `end`. */
 async function compare(
   log: string,
   prepared: PreparedRun,
   header: number,
   end: number,
-): Promise<Divergence | undefined> {
+  nearAt: (episode: number) => Near | undefined,
+): Promise<Parting | undefined> {
   const fresh: RunEvent[] = [];
   const mismatchOf = eventComparer();
   let next = 0;
+  let near = nearAt(1);
   prepared.dispatcher.react(ALL_EVENTS, (event) => fresh.push(event));
   for await (const events of readLog(log)) {
     const last = events.findLast((event) => event.type === "EpisodeEnded")?.episode ?? 0;
@@ -109,8 +135,9 @@ async function compare(
         fresh.length = next = 0;
         await playUntil(prepared, last);
       }
-      const mismatch = mismatchOf(event, fresh[next++]);
-      if (mismatch) return divergenceAt(event, mismatch);
+      if (near && event.type === "PolicyProposed") near = nearAt(event.episode);
+      const mismatch = mismatchOf(event, fresh[next++], near);
+      if (mismatch) return { event, mismatch };
     }
   }
   return undefined;
@@ -123,12 +150,17 @@ async function playUntil(prepared: PreparedRun, last: number): Promise<void> {
 }
 
 /** A table can be far larger than its line in the log, so each pair is compared once. */
-function eventComparer(): (recorded: RunEvent, fresh: RunEvent) => Mismatch | undefined {
+function eventComparer(): (
+  recorded: RunEvent,
+  fresh: RunEvent,
+  near?: Near,
+) => Mismatch | undefined {
   const twins = new WeakMap<Policy, Policy>();
-  return (recorded, fresh) => {
+  return (recorded, fresh, near) => {
     if ("policy" in recorded && "policy" in fresh) {
       if (
-        twins.get(recorded.policy) === fresh.policy || samePolicy(recorded.policy, fresh.policy)
+        twins.get(recorded.policy) === fresh.policy || samePolicy(recorded.policy, fresh.policy) ||
+        near && !firstMismatch(recorded.policy, fresh.policy, near)
       ) {
         twins.set(recorded.policy, fresh.policy);
         return firstMismatch(recorded, { ...fresh, policy: recorded.policy });
@@ -137,9 +169,9 @@ function eventComparer(): (recorded: RunEvent, fresh: RunEvent) => Mismatch | un
     if (recorded.type === "RunCompleted" && fresh.type === "RunCompleted") {
       // A summary gains fields over time, and a log cannot hold those that it predates.
       const kept = Object.entries(fresh.summary).filter(([key]) => key in recorded.summary);
-      return firstMismatch(recorded, { ...fresh, summary: Object.fromEntries(kept) });
+      return firstMismatch(recorded, { ...fresh, summary: Object.fromEntries(kept) }, near);
     }
-    return firstMismatch(recorded, fresh);
+    return firstMismatch(recorded, fresh, near);
   };
 }
 
@@ -157,15 +189,29 @@ function changesMismatch(log: string, parent: HeaderEvent, fork: RunForked): Mis
   }
 }
 
-function divergenceAt(event: RunEvent, { field, recorded, recomputed }: Mismatch): Divergence {
+function divergenceAt({ event, mismatch: { field, recorded, recomputed } }: Parting): Divergence {
   const { seq, type } = event;
   const episode = "episode" in event ? event.episode : null;
   return { seq, type, episode, field, recorded: recorded ?? null, recomputed: recomputed ?? null };
 }
 
-function describe(log: string, at: Divergence, header: HeaderEvent, now: PreparedRun): string {
-  const [was, is] = [header.versions.belay, now.header.versions.belay];
-  return `${log}:${at.seq + 1}: diverged at seq ${at.seq}, ${at.type}` +
-    `${at.episode === null ? "" : ` of episode ${at.episode}`}: ${describeMismatch(at)}` +
-    (was === is ? "" : `. Belay ${was} wrote the log, and this is ${is}`);
+function describe(
+  log: string,
+  at: Divergence,
+  recorded: RunHeader,
+  fresh: RunHeader,
+  correction: string | undefined,
+): string {
+  const [was, is] = [recorded.versions.belay, fresh.versions.belay];
+  const moved = ![runtimeOf(fresh), ""].includes(runtimeOf(recorded));
+  return [
+    `${log}:${at.seq + 1}: diverged at seq ${at.seq}, ${at.type}` +
+    `${at.episode === null ? "" : ` of episode ${at.episode}`}: ${describeMismatch(at)}`,
+    correction,
+    was !== is && `Belay ${was} wrote the log, and this is ${is}`,
+    moved &&
+    `That is more than rounding, though rounding can tip a close choice: ${
+      describeRuntimes(recorded, fresh)
+    }`,
+  ].filter(Boolean).join(". ");
 }

@@ -80,10 +80,11 @@ testIn("a fork is certified only if its parent was, under the same guard", async
 });
 
 testIn("verify finds a fork that claims more, or other changes, than it has", async (dir) => {
-  const { log } = await forked((await logged(dir)).log, 1, { wrappers: ["lcbce"] });
-  const claim = edited(log, ([, e]) => e.guarantee = e.header.guarantee = "certified");
+  const { log } = await forked((await logged(dir)).log, 2, { wrappers: ["lcbce"] });
+  const forkIn = (lines) => lines.find(({ type }) => type === "RunForked");
+  const claim = edited(log, (e) => forkIn(e).guarantee = forkIn(e).header.guarantee = "certified");
   assert.equal((await verify(claim)).divergence?.field, "guarantee");
-  const other = edited(log, ([, e]) => e.changes.wrappers = ["step-mix"]);
+  const other = edited(log, (e) => forkIn(e).changes.wrappers = ["step-mix"]);
   assert.equal((await verify(other)).divergence?.field, "scenario.agents[0].wrappers[0].kind");
 });
 
@@ -190,6 +191,16 @@ testIn("a fork with no history plays as a new run with its settings would", asyn
   );
   assert.notEqual(other.summary.regret, summary.regret);
   assert.deepEqual((await forked(log, 1, { "learner.bonus": 3 })).fork, other.summary);
+});
+
+testIn("a fork at episode 1 has the guarantee that its settings earn", async (dir) => {
+  const { log } = await logged(dir);
+  const child = await forked(log, 1, { wrappers: ["lcbce"] });
+  assert.partialDeepStrictEqual(child.fork, { guarantee: "certified", guards: ["cumulative"] });
+  assert.deepEqual(child.fork.reasons, []);
+  assert.equal((await verify(child.log)).verdict, "verified");
+  assert.equal((await forked(child.log, 1, { wrappers: [] })).fork.guarantee, "none");
+  assert.equal((await forked(log, 2, { wrappers: ["lcbce"] })).fork.guarantee, "none");
 });
 
 testIn("a monitor that joins at a fork does not speak for the guarantee", async (dir) => {
