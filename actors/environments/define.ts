@@ -58,6 +58,14 @@ export const MAX_HORIZON = 100_000;
 /** The most outcomes, over all pairs and steps; and the most numbers in a feature map. */
 export const MAX_OUTCOMES = 50_000_000;
 
+/** The greatest size of a reward, a range or a noise. Bounds sum their squares over a whole run. */
+const MAX_MAGNITUDE = 1e100;
+
+function demandModest(what: () => string, value: number): void {
+  if (!(Math.abs(value) > MAX_MAGNITUDE)) return;
+  demand(false, what(), value, `at most ${MAX_MAGNITUDE} in size; use larger units`);
+}
+
 /** Refuses a size past one of the limits above, before anything that large is built. */
 export function demandSize(what: string, size: number, limit: number): void {
   demand(size <= limit, what, size.toLocaleString("en"), `at most ${limit.toLocaleString("en")}`);
@@ -185,7 +193,9 @@ function tabulate(
       deviation[pair] = typeof noise === "number" ? noise : noise(state, action);
       const valid = deviation[pair] >= 0 && deviation[pair] < Infinity;
       if (!valid) demand(false, `the noise ${where()}`, deviation[pair], "0 or more");
+      demandModest(() => `the noise ${where()}`, deviation[pair]);
     }
+    const aReward = (): string => `a reward ${where()}`;
     let sum = 0;
     for (const outcome of outcomes) {
       const valid = outcome.probability >= 0 && Number.isFinite(outcome.reward) &&
@@ -195,6 +205,7 @@ function tabulate(
         demand(false, `an outcome ${where()}`, JSON.stringify(outcome), must);
       }
       if (outcome.probability === 0) continue;
+      demandModest(aReward, outcome.reward);
       const share = outcome.probability / total;
       next.push(outcome.next);
       done.push(outcome.done ? 1 : 0);
@@ -250,6 +261,7 @@ function declared(key: string, given: Range | undefined, actual: Range): Range {
     !isBelow(given[1], actual[1]);
   const must = `at least as wide as the model's, [${actual.join(", ")}], for the bounds to hold`;
   demand(valid, key, `[${given.join(", ")}]`, must);
+  for (const end of given) demandModest(() => `an end of ${key}`, end);
   return [Math.min(given[0], actual[0]), Math.max(given[1], actual[1])];
 }
 
@@ -270,6 +282,7 @@ function featuresOf(
       const vector = Array.from(definition.features!(state, action));
       const valid = vector.length === dimension && vector.every(Number.isFinite);
       demand(valid, `φ(${state}, ${action})`, `[${vector}]`, `${dimension} finite numbers`);
+      for (const value of vector) demandModest(() => `a feature in φ(${state}, ${action})`, value);
       values.set(vector, (state * actions + action) * dimension);
     }
   });

@@ -2,6 +2,7 @@ import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { InputError } from "../../streams/model/errors.ts";
 import type { Context } from "../files/context.ts";
+import { NOT_FINITE } from "../files/yaml.ts";
 import { suggest } from "../text/words.ts";
 
 /** A component as a scenario gives it, once checked. */
@@ -65,7 +66,9 @@ export function componentSchema(
       const kind = (input as Partial<Spec> | undefined)?.kind;
       return typeof kind === "string"
         ? `unknown ${sort} "${kind}"; ${suggest(kind, names)}`
-        : `expected a ${sort}, as a name or as { kind: name }; the choices are ${names.join(", ")}`;
+        : `expected the kind of ${sort}, as a name or as { kind: name }; the choices are ${
+          names.join(", ")
+        }`;
     },
   });
   return z.preprocess(expandComponent, union);
@@ -104,7 +107,17 @@ export async function fromModule<Product>(
     .catch((error: Error) => {
       throw new InputError(`cannot load ${name}: ${error.message}`);
     });
-  const made = typeof exports.default === "function" && await exports.default(options ?? {});
+  const made = typeof exports.default === "function" &&
+    await exports.default(asTyped(options ?? {}));
   if (made && marks in Object(made)) return made;
-  throw new InputError(`${name} must export by default a function that returns a ${sort}`);
+  const article = /^[aeiou]/.test(sort) ? "an" : "a";
+  throw new InputError(`${name} must export by default a function that returns ${article} ${sort}`);
+}
+
+function asTyped(options: unknown): unknown {
+  if (Array.isArray(options)) return options.map(asTyped);
+  if (!options || Object.getPrototypeOf(options) !== Object.prototype) return options;
+  const entries = Object.entries(options);
+  if (entries.length === 1 && entries[0][0] === NOT_FINITE) return Number(entries[0][1]);
+  return Object.fromEntries(entries.map(([key, value]) => [key, asTyped(value)]));
 }

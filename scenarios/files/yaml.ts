@@ -1,8 +1,21 @@
-import { isPair, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { type ErrorCode, isPair, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import { InputError } from "../../streams/model/errors.ts";
 
 /** The paths whose values are names, which stay as typed: `007` and `1e3` are not numbers there. */
 export const LABEL: RegExp = /(^|\.)((arm|name|labels|start|use)$|(where|columns)\.)/;
+
+/** The paths within a module's options, which are the module's own whatever they are called. */
+const OPTIONS: RegExp = /(?<!(^|\.)(where|columns))(^|\.)options(\.|$)/;
+
+/** The key under which options hold `.inf` and `.nan` as text, since logs and queues are JSON. */
+export const NOT_FINITE = "$number";
+
+/** The parser's messages that are in its own terms. */
+const PLAINER: Partial<Record<ErrorCode, string>> = {
+  MULTILINE_IMPLICIT_KEY: 'expected "key: value", with a space after the colon',
+  RESOURCE_EXHAUSTION: "this is nested too deeply",
+  MULTIPLE_DOCS: 'a second document starts here; keep one, with no "---" inside it',
+};
 
 /** Parsed YAML or JSON. */
 export interface Parsed {
@@ -14,15 +27,36 @@ export interface Parsed {
 /** Parses YAML or JSON. `at` is the path in a scenario that the text is the value of. */
 export function parseYaml(text: string, source: string, at: string = ""): Parsed {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, stringKeys: true, prettyErrors: false });
+  const document = parseDocument(text, {
+    lineCounter,
+    merge: true,
+    stringKeys: true,
+    prettyErrors: false,
+  });
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
+  const fault = (offset: number, message: string): InputError =>
+    new InputError(`${source}:${lineAt(offset)}: ${message}`);
   const [error] = document.errors;
-  if (error) throw new InputError(`${source}:${lineAt(error.pos[0])}: ${error.message}`);
+  if (error) throw fault(error.pos[0], PLAINER[error.code] ?? error.message);
   visit(document, {
+    Alias(_, node, ancestors): void {
+      if (!ancestors.includes(node.resolve(document)!)) return;
+      throw fault(
+        node.range![0],
+        `*${node.source} is inside &${node.source}, so it would hold itself`,
+      );
+    },
     Scalar(role, node, ancestors): void {
       const keys = ancestors.filter(isPair).map(({ key }) => isScalar(key) ? key.value : "");
-      if (role === "key" || !LABEL.test([at, ...keys].join("."))) return;
-      if (typeof node.value !== "string") node.value = node.source;
+      if (role === "key" || typeof node.value === "string") return;
+      const path = [at, ...keys].filter((key) => key !== "<<").join(".");
+      if (LABEL.test(path) && !OPTIONS.test(path)) node.value = node.source;
+      else if (typeof node.value === "number" && !Number.isFinite(node.value)) {
+        if (!OPTIONS.test(path)) {
+          throw fault(node.range![0], `${node.source} is not a finite number`);
+        }
+        node.value = { [NOT_FINITE]: String(node.value) };
+      }
     },
   });
   let data: unknown;

@@ -16,7 +16,11 @@ export function check<Data>(schema: z.ZodType<Data>, data: unknown, locate: Loca
   throw new InputError(`${locate(path)}: ${key}${describe(issue)}`);
 }
 
-function describe({ code, input, message }: z.core.$ZodIssue): string {
+function describe(issue: z.core.$ZodIssue): string {
+  const { code, message } = issue;
+  // An issue with a component's kind has the whole component as its input.
+  const isKind = code === "invalid_union" && issue.path.at(-1) === "kind";
+  const input = isKind ? Object(issue.input).kind : issue.input;
   const expected = message.replace(/^(Invalid \w+|Too \w+): /, "").replace(/, received \w+$/, "")
     .replace(/expected int$/, "expected a whole number");
   const isOwn = code === "unrecognized_keys" || code === "custom" || message.startsWith("unknown");

@@ -5,9 +5,11 @@ import { Files } from "../files/files.ts";
 import { parseYaml } from "../files/yaml.ts";
 import { suggest } from "../text/words.ts";
 import { check, type Locate } from "./check.ts";
+import { demandFewRuns, demandWithinLimits } from "./limits.ts";
 import { type Overrides, withOverrides } from "./overrides.ts";
+import { readPasted } from "./pasted.ts";
 import { mapPaths } from "./paths.ts";
-import { MAX_RUNS, type Scenario, scenarioSchema } from "./schema.ts";
+import { type Scenario, scenarioSchema } from "./schema.ts";
 
 /** One run, as plain data that can go to a worker, a queue or a log. */
 export interface RunSpec {
@@ -33,14 +35,24 @@ const MAX_SCENARIO_BYTES = 2 ** 20;
 /** Reads a built-in scenario or a file, and expands its sweep and seeds. */
 export function loadScenario(nameOrFile: string, overrides: Overrides = {}): LoadedScenario {
   const builtIn = Object.hasOwn(BUILT_IN, nameOrFile);
-  const parsed = parseYaml(builtIn ? BUILT_IN[nameOrFile] : readScenario(nameOrFile), nameOrFile);
+  const text = builtIn ? BUILT_IN[nameOrFile] : readScenario(nameOrFile);
+  const folder = builtIn ? "." : dirname(resolve(nameOrFile));
+  return readPasted(text, nameOrFile, (text) => loadText(text, nameOrFile, folder, overrides));
+}
+
+function loadText(
+  text: string,
+  nameOrFile: string,
+  folder: string,
+  overrides: Overrides,
+): LoadedScenario {
+  const parsed = parseYaml(text, nameOrFile);
   if (typeof parsed.data !== "object" || parsed.data === null || Array.isArray(parsed.data)) {
     throw new InputError(
       `${nameOrFile}:1: this is not a scenario, which is YAML or JSON with the keys episodes, ` +
-        `environment, constraint and agents`,
+        `environment, constraint and agents, saved as UTF-8`,
     );
   }
-  const folder = builtIn ? "." : dirname(resolve(nameOrFile));
   const locate = (changed: Overrides, by: string, otherwise: Locate): Locate => (path) => {
     const key = Object.keys(changed).findLast((key) => touches(key, path));
     return key === undefined ? otherwise(path) : `${nameOrFile}, with ${by} ${key}`;
@@ -50,18 +62,17 @@ export function loadScenario(nameOrFile: string, overrides: Overrides = {}): Loa
   const scenario = resolveScenario(data, folder, inFile);
   // A value that the user sets is no longer swept.
   const swept = Object.entries(scenario.sweep ?? {}).filter(([path]) => !(path in overrides));
-  const total = swept.reduce((n, [, values]) => n * values.length, scenario.seeds) *
-    scenario.agents.length;
-  if (total > MAX_RUNS) {
-    throw new InputError(
-      `${nameOrFile}: agents × seeds × swept values make ${total} runs, and the limit is ` +
-        `${MAX_RUNS}; split the sweep`,
-    );
-  }
-  const runs = combinations(swept).flatMap((settings) => {
+  const count = swept.reduce((n, [, values]) => n * values.length, 1);
+  demandFewRuns(nameOrFile, count * scenario.seeds * scenario.agents.length);
+  const resolved = combinations(swept).map((settings) => {
     const place = locate(settings, "the sweep of", inFile);
-    return runsOf(resolveScenario(withOverrides(data, settings), folder, place), settings);
+    const one = resolveScenario(withOverrides(data, settings), folder, place);
+    demandWithinLimits(one, place);
+    return { one, settings };
   });
+  // The seeds and the agents may themselves be swept.
+  demandFewRuns(nameOrFile, resolved.reduce((n, { one }) => n + one.seeds * one.agents.length, 0));
+  const runs = resolved.flatMap(({ one, settings }) => runsOf(one, settings));
   const stem = basename(nameOrFile).replace(/\.\w+$/, "");
   // A file called scenario.yaml is known by its folder.
   const name = stem === "scenario" ? basename(folder) || stem : stem;

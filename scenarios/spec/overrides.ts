@@ -30,18 +30,27 @@ export function withOverrides(scenario: unknown, overrides: Overrides): unknown 
 }
 
 /** Returns how many places were set, and tells `misses` of the steps that led nowhere. */
-function assign(node: Node, [step, ...rest]: string[], value: unknown, misses: string[]): number {
+function assign(
+  node: Node,
+  [step, ...rest]: string[],
+  value: unknown,
+  misses: string[],
+  inOptions: boolean = false,
+): number {
   let assigned = 0;
   for (const key of Array.isArray(node) ? matches(node, step, misses) : [step]) {
     if (rest.length === 0) {
       // A floor is given one way or the other, so setting one replaces the other.
-      if (key === "alpha" || key === "floor") delete node[key === "alpha" ? "floor" : "alpha"];
+      if (!inOptions && (key === "alpha" || key === "floor")) {
+        delete node[key === "alpha" ? "floor" : "alpha"];
+      }
       node[key] = structuredClone(value);
       assigned++;
       continue;
     }
-    const child = node[key] = expandComponent(node[key] ?? absent(key));
-    if (typeof child === "object") assigned += assign(child as Node, rest, value, misses);
+    const own = inOptions || key === "options";
+    const child = node[key] = own ? node[key] ?? {} : expandComponent(node[key] ?? absent(key));
+    if (typeof child === "object") assigned += assign(child as Node, rest, value, misses, own);
     else misses.push(`${key} is ${child}, which has no ${rest[0]}`);
   }
   return assigned;

@@ -32,6 +32,9 @@ export type Scenario = {
 /** The most runs that one scenario may expand to. */
 export const MAX_RUNS = 100_000;
 
+/** The greatest seed of a run. */
+export const MAX_SEED: number = 2 ** 32;
+
 /** A component's kind, or its module's file name. */
 function shortName({ kind, module }: Spec): string {
   return kind === "module" ? String(module).replace(/^.*[/\\]|\.\w+$/g, "") : kind;
@@ -52,7 +55,7 @@ export const scenarioSchema: z.ZodType<Scenario> = strict({
   $schema: z.string().optional(),
   description: z.string().optional(),
   episodes: z.int().min(1).max(1_000_000_000),
-  seed: z.int().min(0).max(2 ** 32).default(1),
+  seed: z.int().min(0).max(MAX_SEED).default(1),
   seeds: z.int().min(1).max(MAX_RUNS).default(1),
   environment: componentSchema("environment", ENVIRONMENTS),
   baseline: componentSchema("baseline", BASELINES).prefault("own"),

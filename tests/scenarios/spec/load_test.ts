@@ -124,3 +124,40 @@ Deno.test("bad input gets the place, the key, the value and the remedy", () => {
 Deno.test("every built-in scenario loads, and describes itself", () => {
   for (const name of Object.keys(BUILT_IN)) assert.ok(loadScenario(name).scenario.description);
 });
+
+function refuses(message, text, ...settings) {
+  assert.throws(() => load(text, ...settings), { name: "InputError", message });
+}
+
+Deno.test("what a page or a word processor put into a scenario is named, where it does harm", () => {
+  refuses(/s.yaml:1:10: .*no-break/, GOOD.replace(": 10", ":\u00a010"));
+  refuses(/s.yaml:8:1: .*no-break/, GOOD.replace("    wrappers", "\u00a0".repeat(4) + "wrappers"));
+  refuses(/s.yaml:1:1: .*code fence/, "```yaml\n" + GOOD + "```\n");
+  refuses(/s.yaml:5:4: .*invisible/, GOOD.replace("agents", "age\u200bnts"));
+  const fancy = `description: “it’s” – fine\u00a0here\n${GOOD}`;
+  assert.equal(load(fancy).scenario.description, "“it’s” – fine\u00a0here");
+  refuses(/s.yaml:8:14: .*curly quote/, fancy.replace("thompson", "“thompson”"));
+  refuses(/s.yaml:2: episodes is 2.5/, fancy.replace("10", "2.5"));
+});
+
+Deno.test("anchors merge, and one that holds itself is refused", () => {
+  const merged = `${GOOD}  - &a { name: 01, learner: ucb }\n  - { <<: *a, name: 02 }\n`;
+  assert.deepEqual(load(merged).scenario.agents.at(-1), {
+    name: "02",
+    learner: { kind: "ucb" },
+    wrappers: [],
+  });
+  refuses(/s.yaml:9: \*m is inside &m/, `${GOOD}monitors: [&m { kind: all-of, of: [*m] }]`);
+  refuses(/\*m is inside &m/, GOOD, "monitors=&m [*m]");
+});
+
+Deno.test("limits hold for what the values come to together, swept or not", () => {
+  refuses(/3 seeds from 4294967296 pass/, `${GOOD}seed: 4294967296\nseeds: 3`);
+  refuses(/sweep of seed: 2 seeds from/, `${GOOD}seeds: 2\nsweep: { seed: [1, 4294967296] }`);
+  assert.equal(load(`${GOOD}seed: 4294967295\nseeds: 2`).runs.length, 4);
+  refuses(/make 200000 runs/, `${GOOD}sweep: { seeds: [50000, 50000] }`);
+  refuses(/constraint.floor is -1e\+308, which is too large/, GOOD, "constraint.floor=-1e308");
+  refuses(/s.yaml:2: environment.means.0 is 1e\+308/, GOOD.replace("[0.1", "[1e308"));
+  refuses(/-.inf is not a finite number/, GOOD, "constraint.floor=-.inf");
+  refuses(/environment.kind is missing; expected the kind/, GOOD.replace("kind: bandit, ", ""));
+});
