@@ -12,6 +12,7 @@ import {
   wuWidth,
 } from "../math/concentration.ts";
 import { dot } from "../math/vector.ts";
+import { demandRewards } from "./in_range.ts";
 import { rewardSamples } from "./returns.ts";
 
 /** Options of the bounds on a bandit's arms. */
@@ -52,8 +53,10 @@ function armIntervals(
       lows: new Float64Array(arms).fill(least),
       tallies: Array.from({ length: arms }, emptyTally),
     }),
-    observe({ lows, tallies }, { actions: [arm], rewards: [reward] }): void {
-      addSample(tallies[arm], samples, reward);
+    observe({ lows, tallies }, trajectory): void {
+      demandRewards(problem, trajectory);
+      const arm = trajectory.actions[0];
+      addSample(tallies[arm], samples, trajectory.rewards[0]);
       lows[arm] = lowOf(tallies[arm]);
     },
   };

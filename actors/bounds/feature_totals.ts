@@ -6,6 +6,7 @@ import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
 import { timesInverse } from "../math/ridge.ts";
 import { dot } from "../math/vector.ts";
 import { forEachArm } from "./arms.ts";
+import { demandRewards } from "./in_range.ts";
 import { SMALL_LAMBDA } from "./linear.ts";
 
 interface Played {
@@ -47,7 +48,10 @@ export function featureTotalsBound(options: FeatureTotalsOptions = {}): TotalBou
         plain: true,
         initial: () => ({ model: regression.initial(), features: new Float64Array(dimension) }),
         evolve(played: Played, event: AgentEvent): Played {
-          if (event.type === "EpisodeCompleted") regression.observe(played.model, event);
+          if (event.type === "EpisodeCompleted") {
+            demandRewards(problem, event);
+            regression.observe(played.model, event);
+          }
           if (event.type === "PolicyCommitted") add(played.features, values, event.policy);
           return played;
         },

@@ -4,6 +4,7 @@ import { demand } from "../../streams/model/errors.ts";
 import { rewardDeviation } from "../../streams/model/problem.ts";
 import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
 import { backwardPass, type LowerQ } from "./backward.ts";
+import { demandRewards } from "./in_range.ts";
 
 /** Options of {@linkcode linearBound}. */
 export interface LinearBoundOptions {
@@ -32,7 +33,10 @@ export function linearBound({ beta, lambda }: LinearBoundOptions = {}): PolicyBo
       return {
         plain: true,
         initial: () => regression.initial(),
-        evolve: onTrajectory((model, trajectory) => regression.observe(model, trajectory)),
+        evolve: onTrajectory((model, trajectory) => {
+          demandRewards(problem, trajectory);
+          regression.observe(model, trajectory);
+        }),
         ...backwardPass(problem, linearLowerQ(regression, beta, delta), regression.scale),
       };
     },

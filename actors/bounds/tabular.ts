@@ -10,6 +10,7 @@ import {
   type PairTable,
 } from "../math/pair_table.ts";
 import { backwardPass } from "./backward.ts";
+import { demandRewards } from "./in_range.ts";
 import { rewardSamples } from "./returns.ts";
 
 interface Sets {
@@ -34,14 +35,15 @@ export function tabularBound(): PolicyBound {
       return {
         plain: true,
         initial: () => emptyPairTable(problem),
-        evolve: onTrajectory((table, trajectory) =>
+        evolve: onTrajectory((table, trajectory) => {
+          demandRewards(problem, trajectory);
           forEachStep(problem, trajectory, (index, reward, outcome) => {
             const sets = table[index] ??= emptySets();
             addOutcome(sets.transitions, outcome, outcomes, level);
             addSample(sets.rewards, samples, reward);
             sets.rewardLow = undefined;
-          })
-        ),
+          });
+        }),
         ...backwardPass<PairTable<Sets>>(
           problem,
           (table, step, later, least) => (state, action) => {
