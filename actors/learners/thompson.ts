@@ -1,46 +1,101 @@
-import { type Learner, onTrajectory } from "../../streams/agent/logic.ts";
+import type { Learner } from "../../streams/agent/logic.ts";
+import type { AgentEvent } from "../../streams/events/events.ts";
+import { demand } from "../../streams/model/errors.ts";
 import { armPolicies } from "../../streams/model/policy.ts";
 import { demandBandit, rewardDeviation, spanOf } from "../../streams/model/problem.ts";
 import type { Random } from "../../streams/runtime/random.ts";
-import { argmax, clamp } from "../math/vector.ts";
+import { clamp } from "../math/vector.ts";
+import { bestArm } from "./best_arm.ts";
 
+/** Options of {@linkcode thompson}. */
+export interface ThompsonOptions {
+  /**
+   * `normal` takes its width from the deviation of the rewards seen, which suits revenue. By
+   * default it is `beta`, or with Gaussian noise a normal as wide as the noise.
+   */
+  readonly posterior?: "beta" | "normal";
+  /** After this many more episodes have settled, a reward counts half. By default none fades. */
+  readonly halfLife?: number;
+}
+
+/** The rewards seen, each weighted by how little it has faded. */
 interface Arms {
   readonly pulls: Float64Array;
   readonly sums: Float64Array;
+  /** Over all arms: the rewards' weight, mean, and summed squared distances from that mean. */
+  count: number;
+  mean: number;
+  squares: number;
+  lastSettled: number;
 }
 
 /**
  * Thompson sampling for bandits: draws each arm's mean from its posterior, and proposes the best
- * draw. The posterior is Beta over the range of a reward, or Gaussian when rewards have noise.
+ * draw.
  */
-export function thompson(): Learner {
+export function thompson({ posterior, halfLife = Infinity }: ThompsonOptions = {}): Learner {
+  const known = posterior === undefined || posterior === "beta" || posterior === "normal";
+  demand(known, "thompson's posterior", posterior, "beta or normal");
+  demand(halfLife > 0, "thompson's halfLife", halfLife, "above 0");
+  const kept = 0.5 ** (1 / halfLife);
   const learner: Learner<Arms> = {
     name: "thompson",
     create({ problem }) {
       demandBandit(problem, "thompson", "use ucbvi or lsvi-ucb");
       const { actions: arms, open: [open], rewardRange: [least], noise } = problem;
       const span = spanOf(problem.rewardRange) || 1;
-      const sigma = rewardDeviation(problem);
+      const normal = posterior ? posterior === "normal" : noise > 0;
+      const declared = rewardDeviation(problem);
       const policies = armPolicies(problem);
       const scores = new Float64Array(arms);
-      function draw(n: number, sum: number, random: Random): number {
-        if (noise > 0) return n > 0 ? sum / n + sigma / Math.sqrt(n) * random.normal() : Infinity;
+      function draw(n: number, sum: number, sigma: number, random: Random): number {
+        if (normal) return n > 0 ? sum / n + sigma / Math.sqrt(n) * random.normal() : Infinity;
         const successes = clamp((sum - n * least) / span, 0, n);
         return least + span * random.beta(1 + successes, 1 + n - successes);
       }
       return {
         plain: true,
-        initial: () => ({ pulls: new Float64Array(arms), sums: new Float64Array(arms) }),
-        evolve: onTrajectory(({ pulls, sums }, { actions, rewards }) => {
-          pulls[actions[0]]++;
-          sums[actions[0]] += rewards[0];
+        initial: () => ({
+          pulls: new Float64Array(arms),
+          sums: new Float64Array(arms),
+          count: 0,
+          mean: 0,
+          squares: 0,
+          lastSettled: 0,
         }),
-        decide({ pulls, sums }, _, random) {
-          for (const arm of open) scores[arm] = draw(pulls[arm], sums[arm], random);
-          return { policy: policies[argmax(scores, open)], scores };
+        evolve(state: Arms, event: AgentEvent): Arms {
+          state.lastSettled = event.episode;
+          if (event.type !== "EpisodeCompleted") return state;
+          if (kept < 1) fade(state, kept);
+          addReward(state, event.actions[0], event.rewards[0]);
+          return state;
+        },
+        decide({ pulls, sums, count, squares, lastSettled }, episode, random) {
+          // Until two rewards differ, a width of 0 would leave every draw tied.
+          const sigma = posterior && squares > 0 ? Math.sqrt(squares / count) : declared;
+          for (const arm of open) scores[arm] = draw(pulls[arm], sums[arm], sigma, random);
+          return { policy: policies[bestArm(scores, open, episode, lastSettled)], scores };
         },
       };
     },
   };
   return learner;
+}
+
+function fade(state: Arms, kept: number): void {
+  for (let arm = 0; arm < state.pulls.length; arm++) {
+    state.pulls[arm] *= kept;
+    state.sums[arm] *= kept;
+  }
+  state.count *= kept;
+  state.squares *= kept;
+}
+
+/** Welford's update, which a large mean does not swamp. */
+function addReward(state: Arms, arm: number, reward: number): void {
+  state.pulls[arm]++;
+  state.sums[arm] += reward;
+  const surprise = reward - state.mean;
+  state.mean += surprise / ++state.count;
+  state.squares += surprise * (reward - state.mean);
 }

@@ -1,9 +1,10 @@
-import { type Learner, onTrajectory } from "../../streams/agent/logic.ts";
+import type { Learner } from "../../streams/agent/logic.ts";
+import type { AgentEvent } from "../../streams/events/events.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { armPolicies } from "../../streams/model/policy.ts";
 import { demandBandit, rewardDeviation } from "../../streams/model/problem.ts";
 import { subGaussianWidth } from "../math/concentration.ts";
-import { argmax } from "../math/vector.ts";
+import { bestArm } from "./best_arm.ts";
 
 /** Options of {@linkcode ucb}. */
 export interface UcbOptions {
@@ -15,9 +16,13 @@ interface Arms {
   readonly pulls: Float64Array;
   readonly sums: Float64Array;
   readonly indices: Float64Array;
+  lastSettled: number;
 }
 
-/** UCB for bandits: each arm once, then the highest upper confidence bound. */
+/**
+ * UCB for bandits: each arm once, then the highest upper confidence bound. Ties go to the lowest
+ * arm.
+ */
 export function ucb({ knownBaseline = false }: UcbOptions = {}): Learner {
   const learner: Learner<Arms> = {
     name: "ucb",
@@ -43,14 +48,22 @@ export function ucb({ knownBaseline = false }: UcbOptions = {}): Learner {
             policies,
             (_, arm) => arm === known ? baselineValue : Infinity,
           ),
+          lastSettled: 0,
         }),
-        evolve: onTrajectory(({ pulls, sums, indices }, { actions, rewards }) => {
-          const arm = actions[0];
-          if (arm === known) return;
+        evolve(state: Arms, event: AgentEvent): Arms {
+          state.lastSettled = event.episode;
+          if (event.type !== "EpisodeCompleted" || event.actions[0] === known) return state;
+          const { pulls, sums, indices } = state;
+          const arm = event.actions[0];
           const n = ++pulls[arm];
-          indices[arm] = ((sums[arm] += rewards[0]) + subGaussianWidth(n, sigma, delta / arms)) / n;
+          sums[arm] += event.rewards[0];
+          indices[arm] = (sums[arm] + subGaussianWidth(n, sigma, delta / arms)) / n;
+          return state;
+        },
+        decide: ({ indices, lastSettled }, episode) => ({
+          policy: policies[bestArm(indices, open, episode, lastSettled)],
+          scores: indices,
         }),
-        decide: ({ indices }) => ({ policy: policies[argmax(indices, open)], scores: indices }),
       };
     },
   };

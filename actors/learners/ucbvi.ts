@@ -1,4 +1,5 @@
 import { type Learner, onTrajectory, type Setting } from "../../streams/agent/logic.ts";
+import { demand } from "../../streams/model/errors.ts";
 import { isBandit, type Problem, spanOf } from "../../streams/model/problem.ts";
 import { pairIndex } from "../math/pair_table.ts";
 import { meanOver, type Successors, varianceOver } from "../math/successors.ts";
@@ -13,10 +14,16 @@ export interface UcbviOptions {
    * and `bernstein` are the bonuses of Azar et al. (2017), which explore for far longer.
    */
   readonly bonus?: number | "hoeffding" | "bernstein";
+  /**
+   * Multiplies a numeric bonus by `sqrt(1 + ln t)` in episode t, so that an action whose first
+   * rewards were unlucky is tried again in the end.
+   */
+  readonly growing?: boolean;
 }
 
 /** UCBVI for tabular MDPs: value iteration on the empirical model, with an optimistic bonus. */
-export function ucbvi({ bonus = 0.3 }: UcbviOptions = {}): Learner {
+export function ucbvi({ bonus = 0.3, growing = false }: UcbviOptions = {}): Learner {
+  demand(!growing || typeof bonus === "number", "ucbvi's bonus", bonus, "a number to be growing");
   const learner: Learner<VisitTable> = {
     name: "ucbvi",
     create(setting) {
@@ -31,9 +38,12 @@ export function ucbvi({ bonus = 0.3 }: UcbviOptions = {}): Learner {
         plain: true,
         initial: () => noVisits(problem),
         evolve: onTrajectory((table, trajectory) => addVisits(table, problem, trajectory)),
-        decide(table) {
+        decide(table, episode) {
+          const growth = growing ? Math.sqrt(1 + Math.log(episode)) : 1;
           const policy = planner.plan((step, later) => {
-            const width = typeof bonus === "number" ? bonus * spanOf(ranges[step]) : hoeffding;
+            const width = typeof bonus === "number"
+              ? growth * bonus * spanOf(ranges[step])
+              : hoeffding;
             return bernstein
               ? bernsteinQ(problem, table, step, later, bernstein)
               : countQ(problem, table, step, later, width, means);

@@ -5,6 +5,7 @@ import { linearBound } from "../../actors/bounds/linear.ts";
 import { modelBoundFor } from "../../actors/bounds/model.ts";
 import { returnsBound } from "../../actors/bounds/returns.ts";
 import { tabularBound } from "../../actors/bounds/tabular.ts";
+import { abTest } from "../../actors/learners/ab_testing.ts";
 import { linUcb } from "../../actors/learners/lin_ucb.ts";
 import { lsviUcb } from "../../actors/learners/lsvi_ucb.ts";
 import { thompson } from "../../actors/learners/thompson.ts";
@@ -41,12 +42,21 @@ import { FLOOR, positive, size } from "./options.ts";
 /** The learners that a scenario can name. */
 export const LEARNERS: Kinds<RunContext, Learner> = {
   "ucb": entry({ knownBaseline: z.boolean().optional() }, ucb),
-  "thompson": entry({}, thompson),
+  "thompson": entry(
+    { posterior: z.enum(["beta", "normal"]).optional(), halfLife: positive },
+    thompson,
+  ),
+  "ab-test": entry({
+    episodes: z.int({ error: "expected how many episodes the test lasts, as a whole number" }).min(
+      1,
+    ),
+  }, abTest),
   "lin-ucb": entry({ beta: size, lambda: positive }, linUcb),
   "ucbvi": entry({
     bonus: z.union([z.number().min(0), z.enum(["hoeffding", "bernstein"])], {
       error: "expected a number of 0 or more, hoeffding or bernstein",
     }).optional(),
+    growing: z.boolean().optional(),
   }, ucbvi),
   "lsvi-ucb": entry({ beta: size, lambda: positive }, lsviUcb),
   "module": entry(MODULE, (spec, context) => fromModule("learner", "create", spec, context)),
@@ -56,7 +66,10 @@ const width = z.enum(["returns", "wu", "ucb"]).optional();
 
 const BOUNDS: Kinds<RunContext, Bound> = {
   "returns": entry(
-    { inequality: z.enum(["best", "bernoulli", "bernstein"]).optional() },
+    {
+      inequality: z.enum(["best", "bernoulli", "bernstein"]).optional(),
+      variance: z.enum(["worst", "own"]).optional(),
+    },
     returnsBound,
   ),
   "model": entry({}, (_, { environment }: RunContext) => modelBoundFor(environment.problem)),
