@@ -4,6 +4,7 @@ import type { OfflineBaseline } from "../../actors/learners/pevi.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { deterministic, type MarkovPolicy, uniform } from "../../streams/model/policy.ts";
 import { demandBandit } from "../../streams/model/problem.ts";
+import { firstArm } from "../data/origin.ts";
 import type { RunContext } from "../files/context.ts";
 import { nearest, quote } from "../text/words.ts";
 import { componentSchema, create, entry, type Kinds } from "./component.ts";
@@ -16,12 +17,19 @@ const POLICIES: Kinds<RunContext, MarkovPolicy> = {
     throw new InputError("this environment has no baseline of its own; name one, such as uniform");
   }),
   "uniform": entry({}, (_, { environment }: RunContext) => uniform(environment.problem)),
-  "arm": entry({ arm: z.string() }, ({ arm }, { environment }: RunContext) => {
-    demandBandit(environment.problem, "the arm baseline", "use a table, uniform or boltzmann");
-    const arms = environment.labels.actions;
-    if (arms.includes(arm)) return deterministic([[arms.indexOf(arm)]]);
-    throw new InputError(`there is no arm ${quote(arm)}; ${nearest(arm, arms)}`);
-  }),
+  "arm": entry(
+    { arm: z.string().optional(), pick: z.literal("first").optional() },
+    ({ arm, pick }, { environment }: RunContext) => {
+      demandBandit(environment.problem, "the arm baseline", "use a table, uniform or boltzmann");
+      if ((arm === undefined) === (pick === undefined)) {
+        throw new InputError("the arm baseline needs one of arm: NAME and pick: first");
+      }
+      if (arm === undefined) return deterministic([[firstArm(environment)]]);
+      const arms = environment.labels.actions;
+      if (arms.includes(arm)) return deterministic([[arms.indexOf(arm)]]);
+      throw new InputError(`there is no arm ${quote(arm)}; ${nearest(arm, arms)}`);
+    },
+  ),
   "boltzmann": entry(
     { k: z.number() },
     ({ k }, { environment }: RunContext) => boltzmann(environment, k),

@@ -46,7 +46,8 @@ function side<Shape extends z.ZodType>(
   return z.union([filePath, options], { error }).optional();
 }
 
-const ARMS = { file: filePath, ...reading(ARM_COLUMNS) };
+const ARM_ROWS = { blank: z.literal(0).optional(), rows: z.enum(["sum", "last"]).optional() };
+const ARMS = { file: filePath, ...reading(ARM_COLUMNS), ...ARM_ROWS };
 const TRAJECTORIES = { file: filePath, ...reading(TRAJECTORY_COLUMNS) };
 const FEATURES = {
   features: side(
@@ -74,11 +75,25 @@ export const DATA_ENVIRONMENTS: Kinds<EnvironmentContext, Environment> = {
     ...RANGES,
   }, tableEnvironment),
   "arms": entry(
-    { ...ARMS, ...DRAWN, ...FEATURES, rewardRange: RANGES.rewardRange },
+    {
+      ...ARMS,
+      clip: z.number().optional(),
+      ...DRAWN,
+      ...FEATURES,
+      rewardRange: RANGES.rewardRange,
+    },
     armsEnvironment,
   ),
   "trajectories": entry(
-    { ...TRAJECTORIES, horizon: count, changesByStep, ...FEATURES, muNorm: positive, ...RANGES },
+    {
+      ...TRAJECTORIES,
+      start: z.string().optional(),
+      horizon: count,
+      changesByStep,
+      ...FEATURES,
+      muNorm: positive,
+      ...RANGES,
+    },
     estimatedEnvironment,
   ),
 };
@@ -89,6 +104,7 @@ export const DATA_BASELINES: Kinds<RunContext, MarkovPolicy> = {
   "logged": entry({
     file: filePath.optional(),
     ...reading({ ...TRAJECTORY_COLUMNS, ...ARM_COLUMNS }),
+    ...ARM_ROWS,
     changesByStep,
   }, loggedPolicy),
 };

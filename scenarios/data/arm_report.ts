@@ -55,7 +55,7 @@ function cellsOf(arm: Arm, binary: boolean): string[] {
   return [
     plain(name),
     Number.isNaN(trials) ? "" : trials.toLocaleString("en"),
-    binary ? Math.round(trials * mean).toLocaleString("en") : figure(deviation),
+    binary ? (trials * mean).toLocaleString("en") : figure(deviation),
     figure(mean),
     isKnown ? intervalOf(arm, binary).map(figure).join(" to ") : "",
   ];

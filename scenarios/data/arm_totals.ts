@@ -2,9 +2,14 @@ import { InputError } from "../../streams/model/errors.ts";
 import type { Context } from "../files/context.ts";
 import { counted } from "../text/numbers.ts";
 import { quote, some } from "../text/words.ts";
+import { amountOf, type ArmSource, type Form, formOf, readTotals, type Total } from "./arm_rows.ts";
 import { ARM_COLUMNS } from "./columns.ts";
+import { Groups } from "./groups.ts";
 import { Labels } from "./labels.ts";
-import { Sheet, type Source } from "./sheet/sheet.ts";
+import { latest, questionRewards, questionRunning } from "./running.ts";
+import { Sheet } from "./sheet/sheet.ts";
+import { Strata } from "./strata.ts";
+import { HEADING, SUM, withoutSums } from "./sum_rows.ts";
 
 /** What a file says of one arm. */
 export interface Arm {
@@ -33,111 +38,147 @@ export interface ArmData {
 /** The most arms in a file. */
 const MAX_ARMS = 100_000;
 
-/** What spreadsheets call a row that adds up the others. */
-const SUM = /^((grand|sub) ?)?(totals?|sum|overall|all)[.:]?$/i;
-
-const FORMS = {
-  counts: ["trials", "successes"],
-  moments: ["mean", "deviation"],
-  decisions: ["reward"],
-};
-type Form = keyof typeof FORMS;
-
-/** One row of totals: `value` is its successes or its mean. */
-interface Total {
-  readonly line: number;
-  readonly trials: number;
-  readonly value: number;
-  readonly deviation: number;
-}
-
-/** Reads a file of arms, once for all the seeds that use it. */
-export function readArms({ file, columns, where, decimal }: Source, context: Context): ArmData {
-  const source = { file, columns, where, decimal };
-  return context.files.memo(["arms", source], () => {
+/** Reads a file of arms, once for all the seeds that use it. `clip` is the greatest reward. */
+export function readArms(
+  { file, columns, where, decimal, blank, rows, clip }: ArmSource & { readonly clip?: number },
+  context: Context,
+): ArmData {
+  const source = { file, columns, where, decimal, blank, rows };
+  return context.files.memo(["arms", source, clip], () => {
     const sheet = new Sheet(source, ARM_COLUMNS, context);
     const form = formOf(sheet, source);
-    const labels = new Labels("arm");
-    const [arm, line, reward]: number[][] = [[], [], []];
-    const totals: Total[] = [];
-    let lastLine = 0;
-    sheet.each(() => {
-      lastLine = sheet.line;
-      arm.push(labels.add(sheet, "arm"));
-      if (labels.names.length > MAX_ARMS) {
-        sheet.fail(`this is past the limit of ${counted(MAX_ARMS, "arm")}; pick some with where`);
-      }
-      if (line.length < labels.names.length) line.push(sheet.line);
-      if (form === "decisions") reward.push(sheet.number("reward"));
-      else totals.push(totalOf(sheet, form));
-    });
-    const lineOf = new Map(labels.names.map((name, index) => [name, line[index]]));
-    labels.settle([arm], sheet.name, context);
-    const named = labels.names.map((name) => ({ name, line: lineOf.get(name)! }));
-    if (form === "decisions") {
-      const counts = named.map(() => new Map<number, number>());
-      reward.forEach((r, row) => counts[arm[row]].set(r, (counts[arm[row]].get(r) ?? 0) + 1));
-      const sum = named.find(({ name, line }) => line === lastLine && SUM.test(name));
-      if (sum) sheet.fail(`${quote(sum.name)} looks like a sum of the rows; delete it`, sum.line);
-      return {
-        file: sheet.name,
-        arms: named.map((one, index) => ({ ...one, ...summarise(counts[index]) })),
-        binary: reward.every((r) => r === 0 || r === 1),
-        decisions: { arm, reward },
-      };
+    const isLog = form === "decisions";
+    if (isLog ? rows === "last" : clip !== undefined) {
+      throw new InputError(
+        isLog
+          ? `${sheet.name} has one row a decision, and rows: last is for running totals; drop it`
+          : `${sheet.name} holds totals, and clip needs each reward; give one row a decision`,
+      );
     }
-    if (totals.length > named.length) {
-      context.note(`${sheet.name}: rows that name the same arm were pooled`);
-    }
-    const rowsOf = Map.groupBy(totals, (_, row) => arm[row]);
-    const arms = named.map((one, i) => ({
-      ...one,
-      ...pool(sheet, form, one.name, rowsOf.get(i)!),
-    }));
-    return { file: sheet.name, arms: withoutSum(arms, sheet, context), binary: form === "counts" };
+    return isLog
+      ? fromDecisions(sheet, source, clip, context)
+      : fromTotals(sheet, form, source, context);
   });
 }
 
-/** The form that `columns` names, or else the one that the header has. */
-function formOf(sheet: Sheet, { columns = {} }: Source): Form {
-  const all = Object.keys(FORMS) as Form[];
-  const named = all.filter((f) => FORMS[f].some((role) => role !== "trials" && columns[role]));
-  if (named.length === 1) {
-    for (const role of FORMS[named[0]]) sheet.want(role, { ...ARM_COLUMNS[role], optional: false });
-  }
-  const forms = (named.length > 0 ? named : all).filter((f) => FORMS[f].every((r) => sheet.has(r)));
-  if (forms.length !== 1) {
-    sheet.fail(
-      `the columns ${some(sheet.header.names.map(quote))} fit ` +
-        `${forms.length === 0 ? "none" : "more than one"} of the forms for arms; choose one with ` +
-        `columns: { trials: NAME, successes: NAME }, { mean: NAME, deviation: NAME } or, for one ` +
-        `row a decision, { reward: NAME }`,
-    );
-  }
-  const [form] = forms;
-  const kept = form === "moments" ? [...FORMS.moments, "trials"] : FORMS[form];
-  if (columns.trials && !kept.includes("trials")) {
-    throw new InputError(
-      `${sheet.name}: a reward column means one row a decision, which has no trials; ` +
-        `for totals, write successes in place of reward`,
-    );
-  }
-  for (const role of Object.values(FORMS).flat()) if (!kept.includes(role)) sheet.forget(role);
-  return form;
+function demandRoom(labels: Labels, sheet: Sheet, line: number): void {
+  if (labels.names.length <= MAX_ARMS) return;
+  sheet.fail(`this is past the limit of ${counted(MAX_ARMS, "arm")}; pick some with where`, line);
 }
 
-function totalOf(sheet: Sheet, form: Form): Total {
-  const trials = sheet.has("trials") ? sheet.number("trials") : NaN;
-  const value = sheet.number(form === "counts" ? "successes" : "mean");
-  const deviation = form === "counts" ? NaN : sheet.number("deviation");
-  if (form === "counts" && value > trials) {
-    sheet.fail(
-      `arm ${quote(sheet.label("arm"))} has more successes (${value}) than trials (${trials}); ` +
-        `correct the row, or check that the two columns are not swapped`,
-    );
+function fromDecisions(
+  sheet: Sheet,
+  source: ArmSource,
+  clip: number | undefined,
+  context: Context,
+): ArmData {
+  const [labels, strata] = [new Labels("arm"), new Strata(sheet.others)];
+  const [arm, line, reward]: number[][] = [[], [], []];
+  let [lastLine, clipped] = [0, 0];
+  sheet.each(() => {
+    lastLine = sheet.line;
+    const index = labels.add(sheet, "arm");
+    demandRoom(labels, sheet, sheet.line);
+    if (line.length < labels.names.length) line.push(sheet.line);
+    const logged = amountOf(sheet, "reward", source);
+    const value = Math.min(logged, clip ?? Infinity);
+    if (value < logged) clipped++;
+    arm.push(index);
+    reward.push(value);
+    strata.add(labels.names[index], sheet.otherCells(), 1, value, value ** 2);
+  });
+  if (clip !== undefined) {
+    context.note(`${sheet.name}: clip lowered ${counted(clipped, "reward")} to ${clip}`);
   }
-  if (deviation < 0) sheet.fail(`the deviation is ${deviation}; it must be 0 or more`);
-  return { line: sheet.line, trials, value, deviation };
+  const lineOf = new Map(labels.names.map((name, index) => [name, line[index]]));
+  labels.settle([arm], sheet.name, context);
+  const groups = new Groups(labels.names.length, arm.length, (row) => arm[row]);
+  const rewardsOf = (index: number): Iterable<number> =>
+    groups.of(index).values().map((r) => reward[r]);
+  const arms = labels.names.map((name, index) => {
+    const counts = new Map<number, number>();
+    for (const value of rewardsOf(index)) counts.set(value, (counts.get(value) ?? 0) + 1);
+    return { name, line: lineOf.get(name)!, ...summarise(counts) };
+  });
+  const sum = arms.find(({ name, line, trials }) =>
+    (line === lastLine && SUM.test(name)) || (trials === 1 && HEADING.test(name))
+  );
+  if (sum) sheet.fail(`${quote(sum.name)} looks like a sum of the rows; delete it`, sum.line);
+  if (source.rows !== "sum") questionRewards(arms.keys().map(rewardsOf), sheet.name, context);
+  strata.question(sheet.name, context);
+  const binary = reward.every((r) => r === 0 || r === 1);
+  return { file: sheet.name, arms, binary, decisions: { arm, reward } };
+}
+
+function fromTotals(sheet: Sheet, form: Form, source: ArmSource, context: Context): ArmData {
+  const all = readTotals(sheet, form, source, context);
+  const kept = new Set(withoutSums(all, sheet.name, context));
+  const labels = new Labels("arm");
+  const named = all.filter((row) => row.name !== "" || kept.has(row));
+  const arm = named.map(({ name, line }) => {
+    if (name === "") {
+      sheet.fail(`${sheet.titleOf("arm")} is empty; fill it in, or delete a row of totals`, line);
+    }
+    const index = labels.include(name, sheet);
+    demandRoom(labels, sheet, line);
+    return index;
+  });
+  labels.settle([arm], sheet.name, context);
+  const rowsOf = Map.groupBy(named, (row, i) => kept.has(row) ? arm[i] : -1);
+  const found = labels.names.map((name, i) => ({ name, rows: rowsOf.get(i) ?? [] }))
+    .filter(({ rows }) => rows.length > 0);
+  const { idle = [], tried = [] } = Object.groupBy(
+    found,
+    ({ rows }) => rows.every(({ trials }) => trials === 0) ? "idle" : "tried",
+  );
+  if (idle.length > 0) {
+    const names = some(idle.map(({ name }) => quote(name)));
+    const { line } = idle[0].rows[0];
+    const problem = `${idle.length > 1 ? `arms ${names} have` : `arm ${names} has`} 0 trials`;
+    if (tried.length === 0) sheet.fail(`${problem}, and so no rate; add some data`, line);
+    context.warn(`${sheet.name}:${line}: ${problem}, and so no rate; skipped`);
+  }
+  const isLast = source.rows === "last";
+  const arms = tried.map(({ name, rows }) => ({
+    name,
+    line: rows[0].line,
+    ...pool(sheet, form, name, isLast ? [latest(rows)] : rows),
+  }));
+  if (tried.some(({ rows }) => rows.length > 1)) {
+    context.note(
+      `${sheet.name}: ` +
+        (isLast ? "took each arm's latest row" : "rows that name the same arm were pooled"),
+    );
+    questionRunning(tried.map(({ rows }) => rows), form === "counts", sheet, source, context);
+    if (!isLast) questionPooling(tried, form, sheet, context);
+  }
+  return { file: sheet.name, arms, binary: form === "counts" };
+}
+
+function questionPooling(
+  arms: readonly { name: string; rows: readonly Total[] }[],
+  form: Form,
+  sheet: Sheet,
+  context: Context,
+): void {
+  const strata = new Strata(sheet.others);
+  const seen = new Map<string, number>();
+  let repeat: string | undefined;
+  for (const { name, rows } of arms) {
+    for (const { line, trials, value, deviation, others } of rows) {
+      const squares = (trials - 1) * deviation ** 2 + trials * value ** 2;
+      if (form === "counts") strata.add(name, others, trials, value, value);
+      else strata.add(name, others, trials, trials * value, squares);
+      // Small counts repeat by chance.
+      if (trials < 100) continue;
+      const key = JSON.stringify([trials, value, others]);
+      if (seen.has(key)) repeat ??= `${line}: this row is the same as line ${seen.get(key)}`;
+      seen.set(key, line);
+    }
+    seen.clear();
+  }
+  if (repeat) context.warn(`${sheet.name}:${repeat}, and both count; if it is a copy, delete it`);
+  strata.question(sheet.name, context);
 }
 
 type Estimate = Omit<Arm, "name" | "line">;
@@ -145,12 +186,9 @@ type Estimate = Omit<Arm, "name" | "line">;
 function pool(sheet: Sheet, form: Form, name: string, rows: readonly Total[]): Estimate {
   const sum = (of: (row: Total) => number): number => rows.reduce((s, row) => s + of(row), 0);
   const trials = sum((row) => row.trials);
-  if (trials === 0) {
-    sheet.fail(`arm ${quote(name)} has 0 trials, and so no rate; delete the row`, rows[0].line);
-  }
   if (form === "counts") {
     const successes = sum((row) => row.value);
-    return summarise(new Map([[1, successes], [0, trials - successes]]));
+    return { ...summarise(new Map([[1, successes], [0, trials - successes]])), trials };
   }
   if (rows.length === 1) return { trials, mean: rows[0].value, deviation: rows[0].deviation };
   if (Number.isNaN(trials)) {
@@ -175,21 +213,4 @@ function summarise(counts: ReadonlyMap<number, number>): Estimate {
   const squares = entries.reduce((sum, [reward, count]) => sum + count * (reward - mean) ** 2, 0);
   const deviation = Math.sqrt(squares / Math.max(trials - 1, 1));
   return { trials, mean, deviation, rewards: new Map(entries) };
-}
-
-/** Spreadsheets end in a row of totals, which would pass for an arm. */
-function withoutSum(arms: readonly Arm[], sheet: Sheet, { warn }: Context): readonly Arm[] {
-  const trials = arms.reduce((sum, arm) => sum + arm.trials, 0);
-  const last = arms.reduce((a, b) => b.line > a.line ? b : a);
-  const addsUp = (arm: Arm): boolean => 2 * arm.trials === trials && arms.length > 2;
-  const named = arms.find(({ name }) => SUM.test(name));
-  const suspect = named ?? (addsUp(last) ? last : undefined);
-  if (!suspect) return arms;
-  const place = `${sheet.name}:${suspect.line}: ${quote(suspect.name)}`;
-  if (named && addsUp(named)) {
-    warn(`${place} is the sum of the other rows, and was left out`);
-    return arms.filter((arm) => arm !== named);
-  }
-  warn(`${place} was read as an arm; if it is the sum of the others, delete the row`);
-  return arms;
 }

@@ -6,17 +6,20 @@ import type { Range } from "../../streams/model/problem.ts";
 import { randomStream } from "../../streams/runtime/random.ts";
 import { drawnSeed, type EnvironmentContext } from "../files/context.ts";
 import { reportArms } from "./arm_report.ts";
+import type { ArmSource } from "./arm_rows.ts";
 import { type ArmData, readArms } from "./arm_totals.ts";
 import { defineFrom, type FeatureOptions } from "./features.ts";
 import { fittedTo } from "./origin.ts";
 import { type ArmModel, drawArms } from "./posterior.ts";
 import { rangeAround } from "./ranges.ts";
-import type { Source } from "./sheet/sheet.ts";
 
 /** The options of the `arms` environment. */
-export interface ArmsOptions extends Source, FeatureOptions, Pick<DeclaredRanges, "rewardRange"> {
+export interface ArmsOptions
+  extends ArmSource, FeatureOptions, Pick<DeclaredRanges, "rewardRange"> {
   readonly resample?: boolean;
   readonly seed?: number;
+  /** The greatest reward: a logged one above it counts as this. */
+  readonly clip?: number;
 }
 
 /** A bandit fitted to totals or to a log. Its own baseline plays each arm as often as the data. */
@@ -39,7 +42,8 @@ export function armsEnvironment(options: ArmsOptions, context: EnvironmentContex
     baseline: trials > 0 ? stochastic([[arms.map((arm) => arm.trials / trials)]]) : undefined,
   }, context);
   const observedWinner = arms.reduce((best, arm, i) => arm.mean > arms[best].mean ? i : best, 0);
-  return fittedTo(options, { ...environment, observedWinner });
+  const first = arms.reduce((top, arm, i) => arm.line < arms[top].line ? i : top, 0);
+  return fittedTo(options, { ...environment, observedWinner }, first);
 }
 
 /** Refuses means and deviations that come without their numbers of trials. */

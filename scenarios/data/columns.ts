@@ -12,10 +12,36 @@ const done: Column = {
   optional: true,
   resembles: /done|terminal|terminated|absorbing|finished|^(is)?(end|ended|final|last)$/,
 };
-const move: Columns = { state: label, action, next_state: label, reward: { holds: "number" } };
+const running = [
+  /cumul|^cum|running|todate|sofar/,
+  "sounds like a running total, and was read as each row's own amount",
+] as const;
+const reward: Column = { holds: "number", unlike: [running] };
+const move: Columns = { state: label, action, next_state: label, reward };
+const truncated: Column = {
+  holds: "flag",
+  optional: true,
+  also: ["TimeLimit.truncated", "truncation", "truncations"],
+  resembles: /trunc|timeout|timelimit/,
+};
+const deviation: Column = {
+  holds: "number",
+  optional: true,
+  also: ["sd", "std"],
+  unlike: [
+    [
+      /^var|variance/,
+      "was read as a deviation; if it is a variance, name it as variance in columns",
+    ],
+    [
+      /^(se|sem)$|(std|standard)err/,
+      "was read as the deviation of one reward; multiply a standard error by √trials to get that",
+    ],
+  ],
+};
 
 export const TRANSITION_COLUMNS: Columns = { ...move, probability, done, step };
-export const TRAJECTORY_COLUMNS: Columns = { episode: label, ...move, done, step };
+export const TRAJECTORY_COLUMNS: Columns = { episode: label, ...move, done, truncated, step };
 export const INITIAL_COLUMNS: Columns = { state: label, probability };
 /** A bandit's file needs no state. */
 export const PAIR_COLUMNS: Columns = { state: { ...label, optional: true }, action };
@@ -27,10 +53,11 @@ export const POLICY_COLUMNS: Columns = {
 export const ARM_COLUMNS: Columns = {
   arm: { holds: "label", also: ["action"] },
   trials: { holds: "count", optional: true },
-  successes: { holds: "count", optional: true },
+  successes: { holds: "credits", optional: true },
   mean: { holds: "number", optional: true },
-  deviation: { holds: "number", optional: true, also: ["sd", "std"] },
-  reward: { holds: "number", optional: true },
+  deviation,
+  variance: { holds: "number", optional: true, also: ["var"] },
+  reward: { ...reward, optional: true },
 };
 
 /** A second file of a component: a path, or a path with options of its own. */

@@ -9,19 +9,20 @@ const FEW_ROWS = 10;
 
 /** Says what was read, and what the data do not cover. `acts` counts the rows from each state. */
 export function reportCoverage(
-  { file, episodes, longest, reward, next, done, states, actions }: Episodes,
+  { file, episodes, longest, reward, next, done, ends, loose, marksCuts, states, actions }:
+    Episodes,
   groups: Groups,
   acts: readonly number[],
-  ends: Uint8Array,
   horizon: number,
   { note, warn }: Context,
 ): void {
   const mean = reward.reduce((a, b) => a + b) / episodes.length;
+  const extent = loose
+    ? counted(episodes.length, "step")
+    : `${counted(episodes.length, "episode")} of up to ${counted(longest, "step")}, ` +
+      `with a mean return of ${round(mean)}`;
   note(
-    `${file}: ${counted(episodes.length, "episode")} of up to ${
-      counted(longest, "step")
-    }, with a mean ` +
-      `return of ${round(mean)}; ${counted(acts.length, "state")}, ` +
+    `${file}: ${extent}; ${counted(acts.length, "state")}, ` +
       counted(actions.names.length, "action"),
   );
   note(
@@ -56,7 +57,7 @@ export function reportCoverage(
     warn(`${file}: no row starts from ${names}, so a simulated episode ends on getting there`);
   }
   const short = episodes.filter((rows) => rows.length < longest).length;
-  if (done.length === 0 && short > 0) {
+  if (done.length === 0 && !marksCuts && short > 0) {
     warn(
       `${file} has no done column, so ${
         counted(short, "episode")
@@ -64,7 +65,13 @@ export function reportCoverage(
         `as having ended; add the column if some were only cut off`,
     );
   }
-  if (horizon > longest) {
+  if (loose && !marksCuts && next.some((state, row) => ends[row] === 1 && acts[state] > 0)) {
+    warn(
+      `${file}: each done counts as an ending, since steps alone do not show a time limit; if ` +
+        `some are only that, add an episode or a truncated column`,
+    );
+  }
+  if (!loose && horizon > longest) {
     warn(`${file}: no episode has over ${counted(longest, "step")}, and the horizon is ${horizon}`);
   }
 }

@@ -1,30 +1,48 @@
+import { InputError } from "../../streams/model/errors.ts";
 import type { Context } from "../files/context.ts";
+import { counted } from "../text/numbers.ts";
 import { quote } from "../text/words.ts";
 import { countFromZero, TRAJECTORY_COLUMNS } from "./columns.ts";
+import { type Endings, endingsOf } from "./endings.ts";
 import { Groups } from "./groups.ts";
 import { type Moves, readMoves } from "./moves.ts";
+import { questionRewards } from "./running.ts";
 import { Sheet, type Source } from "./sheet/sheet.ts";
 
 /** A file of trajectories, in its own labels. */
-export interface Episodes extends Moves {
+export interface Episodes extends Moves, Endings {
   readonly file: string;
   /** Each episode's rows, in the order of their steps. */
   readonly episodes: readonly Int32Array[];
   /** The steps in the longest episode. */
   readonly longest: number;
+  /** Whether the file names no episodes, so that each row stands alone. */
+  readonly loose: boolean;
+  /** Whether a column says which episodes were cut off. */
+  readonly marksCuts: boolean;
 }
 
-/** Reads trajectories, whose rows may come in any order, and checks that each one joins up. */
+/**
+ * Reads trajectories, whose rows may come in any order, and checks that each one joins up. With
+ * `mayBeLoose`, a file with no episode column is taken as steps alone.
+ */
 export function readEpisodes(
   { file, columns, where, decimal }: Source,
   context: Context,
+  mayBeLoose: boolean = false,
 ): Episodes {
   const source = { file, columns, where, decimal };
-  return context.files.memo(["episodes", source], () => {
-    const sheet = new Sheet(source, TRAJECTORY_COLUMNS, context);
+  const data = context.files.memo(["episodes", source], (): Episodes => {
+    const optional = { ...TRAJECTORY_COLUMNS.episode, optional: mayBeLoose };
+    const sheet = new Sheet(source, { ...TRAJECTORY_COLUMNS, episode: optional }, context);
+    const [loose, marksCuts] = [!sheet.has("episode"), sheet.has("truncated")];
+    if (loose) sheet.forget("step");
+    const cut: number[] = [];
     const ids = new Map<string, number>();
     const episode: number[] = [];
     const moves = readMoves(sheet, context, () => {
+      if (marksCuts && sheet.number("truncated") === 1) cut.push(episode.length);
+      if (loose) return void episode.push(episode.length);
       const id = sheet.label("episode");
       if (!ids.has(id)) ids.set(id, ids.size);
       episode.push(ids.get(id)!);
@@ -32,41 +50,86 @@ export function readEpisodes(
     const { line, step, state, next, done, states: { names } } = moves;
     const hasStep = sheet.has("step");
     const first = hasStep ? countFromZero(sheet, step, line).first : 0;
-    const groups = new Groups(ids.size, episode.length, (row) => episode[row]);
-    const episodes = Array.from(ids, ([id, index]) => {
-      const rows = groups.of(index);
-      if (hasStep) rows.sort((a, b) => step[a] - step[b] || a - b);
-      rows.forEach((row, at) => {
-        const before = rows[at - 1];
-        const fail = (problem: string): never =>
-          sheet.fail(`episode ${quote(id)} ${problem}`, line[row]);
-        if (hasStep && step[row] < at) {
-          fail(
-            `has step ${step[row] + first} on line ${
-              line[before]
-            } too; keep one row, or give each episode its own name`,
-          );
-        }
-        if (hasStep && step[row] > at) {
-          fail(
-            `has step ${step[row] + first} but no step ${
-              at + first
-            }; add it, or leave the episode out`,
-          );
-        }
-        if (done[before] === 1) {
-          fail(`goes on after line ${line[before]}, which is done; give the rest another name`);
-        }
-        if (at > 0 && next[before] !== state[row]) {
-          fail(
-            `is in state ${quote(names[state[row]])}, but its step before, on line ` +
-              `${line[before]}, led to ${quote(names[next[before]])}; correct one of them`,
-          );
-        }
+    const groups = new Groups(
+      loose ? episode.length : ids.size,
+      episode.length,
+      (row) => episode[row],
+    );
+    const episodes = loose
+      ? episode.map((row) => groups.of(row))
+      : Array.from(ids, ([id, index]) => {
+        const rows = groups.of(index);
+        if (hasStep) rows.sort((a, b) => step[a] - step[b] || a - b);
+        rows.forEach((row, at) => {
+          const before = rows[at - 1];
+          const fail = (problem: string): never =>
+            sheet.fail(`episode ${quote(id)} ${problem}`, line[row]);
+          if (hasStep && step[row] < at) {
+            fail(
+              `has step ${step[row] + first} on line ${
+                line[before]
+              } too; keep one row, or give each episode its own name`,
+            );
+          }
+          if (hasStep && step[row] > at) {
+            fail(
+              `has step ${step[row] + first} but no step ${
+                at + first
+              }; add it, or leave the episode out`,
+            );
+          }
+          if (done[before] === 1) {
+            fail(`goes on after line ${line[before]}, which is done; give the rest another name`);
+          }
+          if (at > 0 && next[before] !== state[row]) {
+            fail(
+              `is in state ${quote(names[state[row]])}, but its step before, on line ` +
+                `${line[before]}, led to ${quote(names[next[before]])}; correct one of them`,
+            );
+          }
+        });
+        return rows;
       });
-      return rows;
-    });
     const longest = episodes.reduce((most, rows) => Math.max(most, rows.length), 0);
-    return { ...moves, file: sheet.name, episodes, longest };
+    const endings = readEndings(sheet, moves, episodes, longest, cut, context);
+    const rewards = episodes.values().map((rows) => rows.values().map((row) => moves.reward[row]));
+    if (!isFixedByMove(moves)) questionRewards(rewards, sheet.name, context);
+    return { ...moves, ...endings, file: sheet.name, episodes, longest, loose, marksCuts };
+  });
+  if (!data.loose || mayBeLoose) return data;
+  throw new InputError(`${data.file} has no episode column, which whole episodes need; add one`);
+}
+
+/** Tells endings from time limits: by the file's word if it gives one, and else by its rows. */
+function readEndings(
+  sheet: Sheet,
+  moves: Moves,
+  episodes: readonly Int32Array[],
+  longest: number,
+  cut: readonly number[],
+  { note }: Context,
+): Endings {
+  // Gymnasium's `terminated` is never the time limit, and holds even where `truncated` does too.
+  const isTrue = sheet.has("done") && /terminated/i.test(sheet.titleOf("done"));
+  const { ends, timedOut } = endingsOf(moves, episodes, longest, !isTrue && cut.length === 0);
+  const marked = isTrue ? [] : cut.filter((row) => ends[row] === 1);
+  for (const row of marked) ends[row] = 0;
+  if (timedOut.size > 0) {
+    note(
+      `${sheet.name}: every episode that lasts ${
+        counted(longest, "step")
+      } is done there, by moves ` +
+        `that go on at earlier steps, so that was taken as the time limit, and not as an ending`,
+    );
+  }
+  return { ends, timedOut: new Set([...timedOut, ...marked]) };
+}
+
+/** Whether the same move always pays the same, as it would not in a running total. */
+function isFixedByMove({ state, action, next, reward }: Moves): boolean {
+  const paid = new Map<string, number>();
+  return reward.slice(0, 10_000).every((value, row) => {
+    const move = `${state[row]} ${action[row]} ${next[row]}`;
+    return (paid.get(move) ?? paid.set(move, value).get(move)) === value;
   });
 }

@@ -6,11 +6,15 @@ import {
   type Outcome,
 } from "../../actors/environments/define.ts";
 import type { Environment } from "../../actors/environments/environment.ts";
+import { InputError } from "../../streams/model/errors.ts";
 import type { Context } from "../files/context.ts";
 import { counted } from "../text/numbers.ts";
+import { quote } from "../text/words.ts";
 import { reportCoverage } from "./coverage_report.ts";
-import { readEpisodes } from "./episodes.ts";
+import { noteTimeLimit } from "./endings.ts";
+import { type Episodes, readEpisodes } from "./episodes.ts";
 import { defineFrom, type FeatureOptions } from "./features.ts";
+import { questionFit } from "./fit_report.ts";
 import { Groups } from "./groups.ts";
 import { fittedTo } from "./origin.ts";
 import { Shares } from "./shares.ts";
@@ -20,6 +24,8 @@ import type { Source } from "./sheet/sheet.ts";
 export interface EstimateOptions extends Source, FeatureOptions, DeclaredRanges {
   readonly horizon?: number;
   readonly changesByStep?: boolean;
+  /** The state in which episodes start, in place of those in which the log's did. */
+  readonly start?: string;
 }
 
 /**
@@ -27,8 +33,9 @@ export interface EstimateOptions extends Source, FeatureOptions, DeclaredRanges 
  * often as the log did. Nothing is made up: an action that was never taken in a state is not open.
  */
 export function estimatedEnvironment(options: EstimateOptions, context: Context): Environment {
-  const data = readEpisodes(options, context);
-  const { file, episodes, state, action, next, reward } = data;
+  const data = readEpisodes(options, context, true);
+  const { file, episodes, state, action, next, reward, ends, timedOut, nowhere } = data;
+  if (data.loose) demandFrame(file, options);
   const [states, actions] = [data.states.names, data.actions.names];
   const { horizon = data.longest, changesByStep = false } = options;
   const pairs = states.length * actions.length;
@@ -39,31 +46,46 @@ export function estimatedEnvironment(options: EstimateOptions, context: Context)
     (row) => state[row] * actions.length + action[row],
   );
   const acts = states.map((_, s) => groups.of(s * actions.length, (s + 1) * actions.length).length);
-  const [stepOf, ends] = [new Int32Array(state.length), new Uint8Array(state.length)];
+  const stepOf = new Int32Array(state.length);
   const starts = states.map(() => 0);
   for (const rows of episodes) {
     rows.forEach((row, step) => stepOf[row] = step);
     starts[state[rows[0]]]++;
-    const last = rows.at(-1)!;
-    ends[last] = data.done[last] ?? Number(rows.length < data.longest);
   }
 
   let [borrowed, size] = [0, 0];
   const pooled = new Map<number, Outcome[]>();
-  function frequencies(rows: Int32Array): Outcome[] {
-    const alike = Map.groupBy(rows, (row) => `${next[row]} ${reward[row]} ${ends[row]}`);
-    return Array.from(alike.values(), ({ 0: row, length }) => ({
+  function frequencies(all: Int32Array, ofOneStep: boolean): Outcome[] {
+    // The last step has no future to get wrong, so there the time limit may stand as an ending.
+    const isCut = (row: number): boolean =>
+      timedOut.has(row) && !(ofOneStep && stepOf[row] === data.longest - 1 && data.done[row] === 1);
+    // A row that was cut off with no next state does not show where its move leads.
+    const telling = all.filter((row) => !(isCut(row) && nowhere.has(row)));
+    const rows = telling.length > 0 ? telling : all;
+    if (all.some(isCut)) noteTimeLimit(file, context);
+    const alike = new Map<string, { row: number; ended: boolean; count: number }>();
+    function add(row: number, ended: boolean, count: number): void {
+      if (count === 0) return;
+      const key = `${next[row]} ${reward[row]} ${ended}`;
+      (alike.get(key) ?? alike.set(key, { row, ended, count: 0 }).get(key)!).count += count;
+    }
+    for (const row of rows) {
+      const share = timedOut.has(row) && (!isCut(row) || nowhere.has(row)) ? 1 : ends[row];
+      add(row, true, share);
+      add(row, false, 1 - share);
+    }
+    return Array.from(alike.values(), ({ row, ended, count }) => ({
       next: next[row],
-      probability: length / rows.length,
+      probability: count / rows.length,
       reward: reward[row],
-      done: ends[row] === 1 || acts[next[row]] === 0,
+      done: ended || acts[next[row]] === 0,
     }));
   }
   function outcomesOf(pair: number, step: number): Outcome[] {
     const all = groups.of(pair);
     const rows = changesByStep ? all.filter((row) => stepOf[row] === step) : all;
-    if (rows.length > 0 || all.length === 0) return frequencies(rows);
-    if (!pooled.has(pair)) pooled.set(pair, frequencies(all));
+    if (rows.length > 0 || all.length === 0) return frequencies(rows, changesByStep);
+    if (!pooled.has(pair)) pooled.set(pair, frequencies(all, false));
     borrowed++;
     size += pooled.get(pair)!.length;
     demandSize("the number of outcomes over all steps", size, MAX_OUTCOMES);
@@ -74,7 +96,9 @@ export function estimatedEnvironment(options: EstimateOptions, context: Context)
     actions,
     horizon,
     changesByStep,
-    start: starts.map((count) => count / episodes.length),
+    start: options.start === undefined
+      ? starts.map((count) => count / episodes.length)
+      : startAt(options.start, data, acts),
     rewardRange: options.rewardRange,
     returnRange: options.returnRange,
     outcomes: (state, action, step) => outcomesOf(state * actions.length + action, step),
@@ -89,7 +113,7 @@ export function estimatedEnvironment(options: EstimateOptions, context: Context)
       }
     }
   }
-  reportCoverage(data, groups, acts, ends, horizon, context);
+  reportCoverage(data, groups, acts, horizon, context);
   if (borrowed > 0) {
     context.warn(
       `${file}: in ${
@@ -98,5 +122,24 @@ export function estimatedEnvironment(options: EstimateOptions, context: Context)
         `take their estimate from all steps together`,
     );
   }
-  return fittedTo(options, { ...environment, baseline: shares.policy() });
+  const baseline = shares.policy();
+  if (options.start === undefined) questionFit(data, environment, baseline, context);
+  return fittedTo(options, { ...environment, baseline });
+}
+
+/** Steps alone do not show where an episode starts, or how long it lasts. */
+function demandFrame(file: string, { start, horizon, changesByStep }: EstimateOptions): void {
+  if (start !== undefined && horizon !== undefined && !changesByStep) return;
+  throw new InputError(
+    `${file} has no episode column; name it with columns: { episode: NAME }, or to fit a table ` +
+      `from the steps alone, give start (the state in which episodes start) and horizon` +
+      (changesByStep ? ", and drop changesByStep" : ""),
+  );
+}
+
+function startAt(start: string, { file, states }: Episodes, acts: readonly number[]): number[] {
+  const state = states.indexOf(start);
+  if (state === undefined) throw new InputError(`${file}: start: ${states.unknown(start)}`);
+  if (acts[state] > 0) return acts.map((_, other) => Number(other === state));
+  throw new InputError(`${file}: start: no row starts from ${quote(start)}; name another state`);
 }

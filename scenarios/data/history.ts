@@ -6,8 +6,10 @@ import { demandBandit, type Problem, type Trajectory } from "../../streams/model
 import type { RunContext } from "../files/context.ts";
 import { counted } from "../text/numbers.ts";
 import { quote } from "../text/words.ts";
+import type { ArmSource } from "./arm_rows.ts";
 import { type Arm, type ArmData, readArms } from "./arm_totals.ts";
 import { demandTrials } from "./arms.ts";
+import { noteTimeLimit } from "./endings.ts";
 import { readEpisodes } from "./episodes.ts";
 import { Labels } from "./labels.ts";
 import type { Source } from "./sheet/sheet.ts";
@@ -48,7 +50,12 @@ export function trajectoriesIn(source: Source, context: RunContext): Iterable<Tr
       actions: taken,
       rewards: rows.map((row) => data.reward[row]),
     };
-    const done = last in data.done ? data.done[last] === 1 : endedIn(environment, trajectory);
+    const logged = last in data.done ? data.done[last] === 1 : endedIn(environment, trajectory);
+    const leadsOn = !data.nowhere.has(last) &&
+      states.indexOf(data.states.names[data.next[last]]) !== undefined;
+    const isCut = logged && leadsOn && data.timedOut.has(last) && data.ends[last] < 0.5;
+    if (isCut) noteTimeLimit(file, context);
+    const done = logged && !isCut;
     return { ...trajectory, done: done || problem.open[end].length === 0 };
   }
 
@@ -104,7 +111,7 @@ function demandInRange({ rewardRange, noise }: Problem, reward: number, place: s
 }
 
 /** A file of arms, with the environment's number for each. */
-export function armsIn(source: Source, context: RunContext, user: string): [ArmData, number[]] {
+export function armsIn(source: ArmSource, context: RunContext, user: string): [ArmData, number[]] {
   const { problem, labels } = context.environment;
   demandBandit(problem, `a file of arms as ${user}`, "use trajectories");
   const data = readArms(source, context);
@@ -121,7 +128,7 @@ export function armsIn(source: Source, context: RunContext, user: string): [ArmD
 }
 
 /** A file of arms as one-step episodes, made as they are read, since totals can be huge. */
-export function pullsIn(source: Source, context: RunContext): Iterable<Trajectory> {
+export function pullsIn(source: ArmSource, context: RunContext): Iterable<Trajectory> {
   const [{ file, arms, decisions }, indexes] = armsIn(source, context, "history");
   const trials = arms.reduce((sum, arm) => sum + arm.trials, 0);
   if (trials > MAX_HISTORY) {

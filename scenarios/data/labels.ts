@@ -20,7 +20,11 @@ export class Labels {
 
   /** The number of the current row's label, which is new if the label is. */
   add(sheet: Sheet, role: string): number {
-    const name = sheet.label(role);
+    return this.include(sheet.label(role), sheet);
+  }
+
+  /** The same for a label that was read before. */
+  include(name: string, sheet: Sheet): number {
     const known = this.indexOf(name);
     if (known !== undefined) return known;
     if (this.names.length < MAX_LABELS) return this.#append(name);

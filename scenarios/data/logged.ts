@@ -3,12 +3,14 @@ import type { MarkovPolicy } from "../../streams/model/policy.ts";
 import { isBandit } from "../../streams/model/problem.ts";
 import type { RunContext } from "../files/context.ts";
 import { quote, some } from "../text/words.ts";
+import type { ArmSource } from "./arm_rows.ts";
+import { readEpisodes } from "./episodes.ts";
+import { questionFit } from "./fit_report.ts";
 import { armsIn, trajectoriesIn } from "./history.ts";
 import { Shares } from "./shares.ts";
-import type { Source } from "./sheet/sheet.ts";
 
 /** The options of the `logged` baseline. With no file, the log is the environment's own. */
-export interface LoggedOptions extends Partial<Source> {
+export interface LoggedOptions extends Partial<ArmSource> {
   readonly changesByStep?: boolean;
 }
 
@@ -48,5 +50,7 @@ export function loggedPolicy(
         `picks evenly, which ${reached.length > 0 ? "affects" : "does not affect"} its value`,
     );
   }
-  return shares.policy();
+  const policy = shares.policy();
+  questionFit(readEpisodes(source, context), environment, policy, context);
+  return policy;
 }

@@ -15,6 +15,8 @@ export interface Moves {
   readonly reward: readonly number[];
   /** 1 or 0; empty if the file has no such column. */
   readonly done: readonly number[];
+  /** The rows that give no next state, whose `next` is their own state. */
+  readonly nowhere: ReadonlySet<number>;
 }
 
 /** Reads what transitions and trajectories have in common. `more` reads the rest of each row. */
@@ -22,6 +24,7 @@ export function readMoves(sheet: Sheet, context: Context, more: () => void): Mov
   const [states, actions] = [new Labels("state"), new Labels("action")];
   const [line, step, state, action, next, reward, done]: number[][] = [[], [], [], [], [], [], []];
   const [hasStep, hasDone] = [sheet.has("step"), sheet.has("done")];
+  const nowhere = new Set<number>();
   sheet.each(() => {
     line.push(sheet.line);
     if (hasStep) step.push(sheet.number("step"));
@@ -30,11 +33,12 @@ export function readMoves(sheet: Sheet, context: Context, more: () => void): Mov
     action.push(actions.add(sheet, "action"));
     // Nothing follows the end of an episode, so logs often leave its next state out.
     const goesNowhere = done.at(-1) === 1 && sheet.cell("next_state") === "";
+    if (goesNowhere) nowhere.add(next.length);
     next.push(goesNowhere ? state.at(-1)! : states.add(sheet, "next_state"));
     reward.push(sheet.number("reward"));
     more();
   });
   states.settle([state, next], sheet.name, context);
   actions.settle([action], sheet.name, context);
-  return { states, actions, line, step, state, action, next, reward, done };
+  return { states, actions, line, step, state, action, next, reward, done, nowhere };
 }

@@ -3,13 +3,18 @@ import type { RunContext } from "../files/context.ts";
 import { keyOf } from "./sheet/header.ts";
 import type { Source } from "./sheet/sheet.ts";
 
-const origins = new WeakMap<Environment, Source>();
+const origins = new WeakMap<Environment, Source & { readonly first: number }>();
 
-/** Marks an environment as estimated from these rows. */
-export function fittedTo(source: Source, environment: Environment): Environment {
+/** Marks an environment as estimated from these rows, of which the first has the arm `first`. */
+export function fittedTo(source: Source, environment: Environment, first: number = 0): Environment {
   const fitted = { ...environment, fitted: true };
-  origins.set(fitted, source);
+  origins.set(fitted, { ...source, first });
   return fitted;
+}
+
+/** The arm that comes first in an environment's file, even if its arms were put in numeric order. */
+export function firstArm(environment: Environment): number {
+  return origins.get(environment)?.first ?? 0;
 }
 
 /** Warns when an agent is about to learn from rows that the environment was estimated from. */

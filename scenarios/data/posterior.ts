@@ -68,6 +68,7 @@ function betaBinomial({ trials, rewards }: Arm, a: number, b: number): number {
 /** log Γ(x + n) − log Γ(x), by Stirling's series, arranged so that a huge x loses no digits. */
 function logRising(x: number, n: number): number {
   if (n === 0) return 0;
+  if (x < 10 && n < 1) return Math.log(x / (x + n)) + logRising(x + 1, n);
   if (x < 10) return Math.log(x) + logRising(x + 1, n - 1);
   return (x - 0.5) * Math.log1p(n / x) + n * Math.log(x + n) - n + (1 / (x + n) - 1 / x) / 12;
 }

@@ -47,3 +47,22 @@ const FLAGS = new Map([
 export function flagOf(cell: string): number | undefined {
   return FLAGS.get(cell.toLowerCase());
 }
+
+/** Whether a cell is empty, or holds what exports write for nothing. */
+export function isMissing(cell: string): boolean {
+  return /^[-–—]{0,2}$/.test(cell);
+}
+
+const CURRENCY = `[A-Z]{0,3}\\p{Sc}|${Intl.supportedValuesOf("currency").join("|")}|` +
+  "(?:kr|Rs|Fr)\\.?|zł|Kč|Ft|円|元";
+const BEFORE = new RegExp(`^([-+−(]?)\\s*(${CURRENCY})\\s*(.+)$`, "u");
+const AFTER = new RegExp(`^(.*\\d)\\s*(${CURRENCY})(\\)?)$`, "u");
+
+/** A sum of money as its number and its currency; undefined if the cell names none. */
+export function moneyOf(cell: string): { amount: string; currency: string } | undefined {
+  const before = BEFORE.exec(cell);
+  // Accountants write a dash for 0.
+  if (before) return { amount: before[1] + before[3].replace(/^-$/, "0"), currency: before[2] };
+  const after = AFTER.exec(cell);
+  return after ? { amount: after[1] + after[3], currency: after[2] } : undefined;
+}

@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { gunzipSync } from "node:zlib";
 import { InputError } from "../../../streams/model/errors.ts";
 import { countBreaks } from "../../files/csv.ts";
@@ -11,7 +12,7 @@ const SHRINK = "keep only the rows and columns that you need";
 /** A data file's text, unpacked if it is gzipped, with every line ended by "\n". */
 export function readText(files: Files, path: string): string {
   const name = files.nameOf(path);
-  const text = decode(unpack(files.bytes(path), name), name);
+  const text = decode(unpack(files.bytes(path), name, files.corrections), name);
   if (countBreaks(text, MAX_LINES + 1) > MAX_LINES) {
     const limit = MAX_LINES.toLocaleString("en");
     throw new InputError(`${name} has more lines than the limit of ${limit}; ${SHRINK}`);
@@ -19,10 +20,28 @@ export function readText(files: Files, path: string): string {
   return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
 }
 
-function unpack(bytes: Uint8Array, name: string): Uint8Array {
+/** What `gunzipSync` returns when it is asked for `info`. */
+interface Unpacked {
+  readonly buffer: Uint8Array;
+  readonly engine: { readonly bytesWritten: number };
+}
+
+function unpack(bytes: Uint8Array, name: string, corrections: Set<string>): Uint8Array {
   if (bytes[0] !== 0x1f || bytes[1] !== 0x8b) return bytes;
+  const parts: Uint8Array[] = [];
   try {
-    return gunzipSync(bytes, { maxOutputLength: MAX_FILE_BYTES, chunkSize: 2 ** 20 });
+    // zlib stops at the zeros that pad a member, and says nothing of the members after them.
+    for (let at = 0, room = MAX_FILE_BYTES; at < bytes.length;) {
+      const options = { maxOutputLength: room, chunkSize: at > 0 ? 2 ** 14 : 2 ** 20, info: true };
+      const { buffer, engine } = gunzipSync(bytes.subarray(at), options) as unknown as Unpacked;
+      parts.push(buffer);
+      room -= buffer.length;
+      at += engine.bytesWritten;
+      while (bytes[at] === 0) at++;
+    }
+    if (parts.length === 1) return parts[0];
+    corrections.add(`${name}: the whole gzip file is read, where Belay 0.1.0 stopped at padding`);
+    return Buffer.concat(parts);
   } catch (error) {
     throw new InputError(
       error instanceof RangeError

@@ -4,7 +4,14 @@ import type { Context } from "../../files/context.ts";
 import { eachRecord } from "../../files/csv.ts";
 import { counted } from "../../text/numbers.ts";
 import { plain, quote, some } from "../../text/words.ts";
-import { type DecimalMark, flagOf, plainNumber, type Readings, readingsOf } from "./cells.ts";
+import {
+  type DecimalMark,
+  flagOf,
+  moneyOf,
+  plainNumber,
+  type Readings,
+  readingsOf,
+} from "./cells.ts";
 import { findHeader, type Header, keyOf } from "./header.ts";
 import { readText } from "./lines.ts";
 import { Filter, passes, whyNothing } from "./where.ts";
@@ -21,13 +28,19 @@ export interface Source {
 
 /** A column that a reader wants. */
 export interface Column {
-  readonly holds: "label" | "number" | "count" | "probability" | "flag";
+  /** `credits` are counts that may have fractions, as conversions shared between adverts do. */
+  readonly holds: "label" | "number" | "count" | "credits" | "probability" | "flag";
   readonly optional?: boolean;
   /** Other names that it is found by. */
   readonly also?: readonly string[];
   /** Names that may mean it. Ignoring such a column changes the result, so it gets a warning. */
   readonly resembles?: RegExp;
+  /** Names that suggest something else, each with the warning for reading such a column as this. */
+  readonly unlike?: readonly (readonly [name: RegExp, warning: string])[];
 }
+
+/** How far outside 0 to 1 floating point, single precision included, can put a probability. */
+const ROUNDING = 1e-6;
 
 const VALID = {
   number: { test: Number.isFinite, must: "a number" },
@@ -35,7 +48,11 @@ const VALID = {
     test: (value: number) => Number.isSafeInteger(value) && value >= 0,
     must: "a whole number, 0 or more",
   },
-  probability: { test: (value: number) => value >= 0 && value <= 1 + 1e-6, must: "from 0 to 1" },
+  credits: { test: (value: number) => value >= 0 && value < Infinity, must: "a number, 0 or more" },
+  probability: {
+    test: (value: number) => value >= -ROUNDING && value <= 1 + ROUNDING,
+    must: "from 0 to 1",
+  },
   flag: { test: (value: number) => value === 0 || value === 1, must: "1 or 0, or true or false" },
 };
 
@@ -52,7 +69,10 @@ export class Sheet {
   readonly #source: Source;
   readonly #context: Context;
   readonly #text: string;
-  readonly #found = new Map<string, { index: number; holds: Column["holds"] }>();
+  readonly #found = new Map<string, { index: number } & Column>();
+  /** The first currency that each column named. */
+  readonly #currencies = new Map<string, string>();
+  #others: number[] | undefined;
   readonly #absent = new Map<string, Column>();
   #cells: readonly string[] = [];
   /** The first number that was read otherwise than it might be, for the note. */
@@ -82,7 +102,7 @@ export class Sheet {
       this.#lacks(names[0], `say which it is, with columns: { ${role}: NAME }`);
     }
     if (index < 0) this.#absent.set(role, column);
-    else this.#found.set(role, { index, holds: column.holds });
+    else this.#found.set(role, { index, ...column });
   }
 
   /** Stops reading a column, which then counts as ignored. */
@@ -93,6 +113,16 @@ export class Sheet {
 
   has(role: string): boolean {
     return this.#found.has(role);
+  }
+
+  /** The names of the columns that have no role. */
+  get others(): string[] {
+    return this.#otherIndexes().map((index) => this.header.names[index]);
+  }
+
+  /** The current row's cells in those columns. */
+  otherCells(): string[] {
+    return this.#otherIndexes().map((index) => this.#cells[index]?.trim() ?? "");
   }
 
   /** Refuses the file, at the current row or another line. */
@@ -129,7 +159,7 @@ export class Sheet {
         ignored.length > 0 && `ignored ${some(ignored.map(quote))}`,
       ].filter(Boolean).join("; "),
     );
-    this.#warnOfUnused(ignored);
+    this.#warnOfNames(ignored);
     for (const filter of filters) filter.doubts(this.name).forEach((d) => this.#context.warn(d));
   }
 
@@ -140,7 +170,7 @@ export class Sheet {
 
   label(role: string): string {
     return this.cell(role) ||
-      this.fail(`${this.#titleOf(role)} is empty; fill it in, or delete the row`);
+      this.fail(`${this.titleOf(role)} is empty; fill it in`);
   }
 
   /** The value of a cell that is not a label. A flag is 1 or 0. */
@@ -150,9 +180,9 @@ export class Sheet {
     const holds = this.#found.get(role)!.holds as keyof typeof VALID;
     let value = decimal === "," ? NaN : plainNumber(cell);
     if (Number.isNaN(value)) value = this.#closely(role, cell, holds);
-    if (VALID[holds].test(value)) return value;
+    if (VALID[holds].test(value)) return holds === "probability" && value < 0 ? 0 : value;
     const mark = decimal && Number.isNaN(value) ? `, with "${decimal}" as its decimal mark` : "";
-    this.fail(`${this.#titleOf(role)} is ${quote(cell)}; it must be ${VALID[holds].must}${mark}`);
+    this.fail(`${this.titleOf(role)} is ${quote(cell)}; it must be ${VALID[holds].must}${mark}`);
   }
 
   #closely(role: string, cell: string, holds: keyof typeof VALID): number {
@@ -160,7 +190,9 @@ export class Sheet {
     if (flag !== undefined) return flag;
     const fraction = holds === "probability" && /^(\d+) ?\/ ?(\d+)$/.exec(cell);
     if (fraction) return Number(fraction[1]) / Number(fraction[2]);
-    const readings = readingsOf(cell);
+    const money = holds === "number" ? moneyOf(cell) : undefined;
+    if (money) this.#demandCurrency(role, money.currency);
+    const readings = readingsOf(money?.amount ?? cell);
     const { ".": point, ",": comma } = readings;
     if (this.#source.decimal) return readings[this.#source.decimal];
     if (Number.isNaN(point)) return comma;
@@ -168,7 +200,7 @@ export class Sheet {
     const mark = this.#markFor(cell, readings, holds);
     if (!mark) {
       this.fail(
-        `${this.#titleOf(role)} is ${quote(cell)}, which could be ${point} or ${comma}; beside ` +
+        `${this.titleOf(role)} is ${quote(cell)}, which could be ${point} or ${comma}; beside ` +
           `the file's name, write decimal: "." for the first or decimal: "," for the second`,
       );
     }
@@ -176,29 +208,40 @@ export class Sheet {
     return readings[mark];
   }
 
+  #demandCurrency(role: string, currency: string): void {
+    const first = this.#currencies.get(role) ?? currency;
+    this.#currencies.set(role, first);
+    if (first === currency) return;
+    this.fail(`${this.titleOf(role)} mixes ${first} and ${currency}; convert them to one currency`);
+  }
+
   /** The mark for a cell such as 1.234, if the rest of the file or its column leaves only one. */
   #markFor(cell: string, readings: Readings, holds: keyof typeof VALID): DecimalMark | undefined {
     const marks = this.#marks ??= this.#marksInUse();
     if (marks.size === 1) return [...marks][0];
+    const whole = holds === "credits" ? "count" : holds;
     // Where commas part the cells, a point is a decimal point, and no count has a decimal comma.
-    const usual = this.header.delimiter === "," && (cell.includes(".") || holds === "count");
-    return usual && marks.size === 0 ? "." : onlyMark(readings, holds);
+    const usual = this.header.delimiter === "," && (cell.includes(".") || whole === "count");
+    return usual && marks.size === 0 ? "." : onlyMark(readings, whole);
   }
 
   /** The decimal marks that the file's unambiguous numbers show. */
   #marksInUse(): Set<DecimalMark> {
     if (this.header.delimiter === "," && !this.#text.includes('"')) return new Set(["."]);
-    const marks = new Set<DecimalMark>();
+    const [marks, ifWhole] = [new Set<DecimalMark>(), new Set<DecimalMark>()];
     const numeric = [...this.#found.values()].filter(({ holds }) => holds !== "label");
     eachRecord(this.#text, this.header.delimiter, (cells) => {
       for (const { index, holds } of numeric) {
         const cell = cells[index]?.trim() ?? "";
         if (!/[.,]/.test(cell)) continue;
-        const mark = onlyMark(readingsOf(cell), holds as keyof typeof VALID);
+        const readings = readingsOf(moneyOf(cell)?.amount ?? cell);
+        const mark = onlyMark(readings, holds as keyof typeof VALID);
+        const likely = holds === "credits" && onlyMark(readings, "count");
         if (mark) marks.add(mark);
+        else if (likely) ifWhole.add(likely);
       }
     });
-    return marks;
+    return marks.size > 0 ? marks : ifWhole;
   }
 
   /** Stands on each row that holds anything. Returns how often the header came again. */
@@ -214,6 +257,10 @@ export class Sheet {
       if (line === 0 || cells.every(isBlank)) return;
       if (names.every((name, index) => name === cells[index]?.trim())) return void repeats++;
       if (cells.length > names.length && !cells.slice(names.length).every(isBlank)) {
+        // Google Analytics names its row of totals in a cell past the last column.
+        if (/^grand total$/i.test(cells[names.length].trim())) {
+          return this.#context.warn(`${this.name}:${this.line}: the grand total was left out`);
+        }
         this.fail(
           `the row ${quote(cells.join(delimiter))} has ${cells.length} cells, and the header ` +
             `has ${names.length}; put quotation marks around a cell that holds ${quote(delimiter)}`,
@@ -224,7 +271,18 @@ export class Sheet {
     return repeats;
   }
 
-  #warnOfUnused(ignored: readonly string[]): void {
+  #otherIndexes(): number[] {
+    return this.#others ??= [...this.header.names.keys()].filter((at) =>
+      this.header.names[at] !== "" && !this.#found.values().some(({ index }) => index === at)
+    );
+  }
+
+  #warnOfNames(ignored: readonly string[]): void {
+    for (const [role, { unlike = [] }] of this.#found) {
+      const title = this.titleOf(role);
+      const [, warning] = unlike.find(([name]) => name.test(keyOf(title))) ?? [];
+      if (warning) this.#context.warn(`${this.name}: ${quote(title)} ${warning}`);
+    }
     for (const [role, { resembles }] of this.#absent) {
       const like = resembles &&
         ignored.find((name) => resembles.test(keyOf(name)) || distance(keyOf(name), role) <= 1);
@@ -263,7 +321,8 @@ export class Sheet {
     );
   }
 
-  #titleOf(role: string): string {
+  /** The column, as the file names it. */
+  titleOf(role: string): string {
     return plain(this.header.names[this.#found.get(role)!.index]);
   }
 }

@@ -24,3 +24,9 @@ Deno.test("readText() refuses a file past its limits, however small it packs", (
     /more than the limit of 500 MB/,
   );
 });
+
+Deno.test("readText() reads on past zeros between gzip members, and refuses anything else there", () => {
+  const [first, zeros] = [gzipSync("a\n"), Buffer.alloc(512)];
+  assert.equal(read(Buffer.concat([first, zeros, gzipSync("b\n"), zeros])), "a\nb\n");
+  assert.throws(() => read(Buffer.concat([first, zeros, Buffer.from("junk")])), /damaged gzip/);
+});

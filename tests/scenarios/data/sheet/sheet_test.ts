@@ -95,7 +95,7 @@ Deno.test("Sheet names the line of a bad row, past titles, blanks and quoted lin
   assert.throws(() => read(`${top}c`), /f.csv:7: value is empty/);
   assert.throws(() => read(`${top}c,0,5`), /f.csv:7: the row "c,0,5" has 3 cells/);
   assert.throws(() => read(`${top}"c,1\nd,2`), /f.csv:7: a quotation mark/);
-  assert.throws(() => read(`${top}c,\x1b[2J`), /"\\x1b\[2J"/);
+  assert.throws(() => read(`${top}c,\x1b[2J`), /"\\u001b\[2J"/);
 });
 
 Deno.test("Sheet refuses a header that lacks a column or has it twice, and a file with no rows", () => {

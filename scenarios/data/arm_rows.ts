@@ -1,0 +1,116 @@
+import { InputError } from "../../streams/model/errors.ts";
+import type { Context } from "../files/context.ts";
+import { counted } from "../text/numbers.ts";
+import { quote, some } from "../text/words.ts";
+import { ARM_COLUMNS } from "./columns.ts";
+import { isMissing } from "./sheet/cells.ts";
+import type { Sheet, Source } from "./sheet/sheet.ts";
+
+/** A file of arms as a scenario names it. */
+export interface ArmSource extends Source {
+  /** What an empty count or reward stands for. */
+  readonly blank?: 0;
+  /** Whether an arm's rows add up, or are running totals of which the last one counts. */
+  readonly rows?: "sum" | "last";
+}
+
+/** One row of totals: `value` is its successes or its mean. */
+export interface Total {
+  /** Its arm, which a row of sums may lack. */
+  readonly name: string;
+  readonly line: number;
+  readonly trials: number;
+  readonly value: number;
+  readonly deviation: number;
+  /** Its cells in the columns that have no role. */
+  readonly others: readonly string[];
+}
+
+const FORMS = {
+  counts: ["trials", "successes"],
+  moments: ["mean", "deviation"],
+  variances: ["mean", "variance"],
+  decisions: ["reward"],
+};
+export type Form = keyof typeof FORMS;
+
+/** The form that `columns` names, or else the one that the header has. */
+export function formOf(sheet: Sheet, { columns = {} }: Source): Form {
+  const byVariance = columns.variance !== undefined ||
+    (sheet.has("variance") && !sheet.has("deviation") &&
+      (columns.mean !== undefined || !(sheet.has("successes") || sheet.has("reward"))));
+  const all: Form[] = ["counts", byVariance ? "variances" : "moments", "decisions"];
+  const named = all.filter((f) => FORMS[f].some((role) => role !== "trials" && columns[role]));
+  if (named.length === 1) {
+    for (const role of FORMS[named[0]]) sheet.want(role, { ...ARM_COLUMNS[role], optional: false });
+  }
+  const forms = (named.length > 0 ? named : all).filter((f) => FORMS[f].every((r) => sheet.has(r)));
+  if (forms.length !== 1) {
+    sheet.fail(
+      `the columns ${some(sheet.header.names.map(quote))} fit ` +
+        `${forms.length === 0 ? "none" : "more than one"} of the forms for arms; choose one with ` +
+        `columns: { trials: NAME, successes: NAME }, { mean: NAME, deviation: NAME } or, for one ` +
+        `row a decision, { reward: NAME }`,
+    );
+  }
+  const [form] = forms;
+  if (columns.trials && form === "decisions") {
+    throw new InputError(
+      `${sheet.name}: a reward column means one row a decision, which has no trials; ` +
+        `for totals, write successes in place of reward`,
+    );
+  }
+  const kept = form === "decisions" ? FORMS[form] : [...FORMS[form], "trials"];
+  for (const role of Object.values(FORMS).flat()) if (!kept.includes(role)) sheet.forget(role);
+  return form;
+}
+
+/** A count or a reward, which exports leave empty both where it is 0 and where it is unknown. */
+export function amountOf(sheet: Sheet, role: string, { blank }: ArmSource): number {
+  const cell = sheet.cell(role);
+  if (!isMissing(cell)) return sheet.number(role);
+  return blank ?? sheet.fail(
+    `${sheet.titleOf(role)} is ${cell === "" ? "empty" : quote(cell)}; if that means 0, write ` +
+      `blank: 0 beside the file's name, and otherwise fill it in`,
+  );
+}
+
+/** Reads a file of totals, less its rows that hold no numbers. */
+export function readTotals(sheet: Sheet, form: Form, source: ArmSource, context: Context): Total[] {
+  const roles = ["trials", ...FORMS[form]].filter((role) => sheet.has(role));
+  const rows: Total[] = [];
+  const empty: number[] = [];
+  sheet.each(() => {
+    if (roles.every((role) => isMissing(sheet.cell(role)))) empty.push(sheet.line);
+    else rows.push(totalOf(sheet, form, source));
+  });
+  if (rows.length === 0) sheet.fail("no row has any numbers; fill them in", empty[0]);
+  if (empty.length > 0) {
+    context.warn(
+      `${sheet.name}:${empty[0]}: this row has no numbers, and was skipped` +
+        (empty.length > 1 ? ` (${counted(empty.length, "such row")} in all)` : ""),
+    );
+  }
+  return rows;
+}
+
+function totalOf(sheet: Sheet, form: Form, source: ArmSource): Total {
+  const trials = sheet.has("trials") ? amountOf(sheet, "trials", source) : NaN;
+  const row = { name: sheet.cell("arm"), line: sheet.line, trials, others: sheet.otherCells() };
+  // No trials have no mean, and one has no deviation, so exports leave those out.
+  const lacks = (role: string, most: number): boolean =>
+    trials <= most && isMissing(sheet.cell(role));
+  if (form === "counts") {
+    const value = lacks("successes", 0) ? 0 : amountOf(sheet, "successes", source);
+    if (value <= trials) return { ...row, value, deviation: NaN };
+    sheet.fail(
+      `arm ${quote(row.name)} has more successes (${value}) than trials (${trials}); ` +
+        `correct the row, or check that the two columns are not swapped`,
+    );
+  }
+  const role = FORMS[form][1];
+  const value = lacks("mean", 0) ? 0 : sheet.number("mean");
+  const spread = lacks(role, 1) ? 0 : sheet.number(role);
+  if (spread < 0) sheet.fail(`the ${role} is ${spread}; it must be 0 or more`);
+  return { ...row, value, deviation: form === "variances" ? Math.sqrt(spread) : spread };
+}

@@ -1,0 +1,50 @@
+import type { Environment } from "../../actors/environments/environment.ts";
+import { backup } from "../../actors/environments/evaluate.ts";
+import { atStep, expectation, type MarkovPolicy } from "../../streams/model/policy.ts";
+import type { Context } from "../files/context.ts";
+import { round } from "../text/numbers.ts";
+import type { Episodes } from "./episodes.ts";
+
+/** How many standard errors chance explains, and the share of a return that is too small to matter. */
+const [CHANCE, SLIGHT] = [3, 0.005];
+
+/** Warns if a log's own policy is worth something else in the model than it earned in the log. */
+export function questionFit(
+  { file, episodes, longest, reward }: Episodes,
+  environment: Environment,
+  policy: MarkovPolicy,
+  { warn }: Context,
+): void {
+  const steps = Math.min(longest, environment.problem.horizon);
+  const returns = episodes.map((rows) =>
+    rows.subarray(0, steps).reduce((s, r) => s + reward[r], 0)
+  );
+  const { length } = returns;
+  const mean = returns.reduce((a, b) => a + b) / length;
+  const squares = returns.reduce((sum, one) => sum + (one - mean) ** 2, 0);
+  const error = Math.sqrt(squares / Math.max(length - 1, 1) / length);
+  const value = valueOver(steps, environment, policy);
+  const slight = SLIGHT * Math.abs(mean) + 1e-9 * reward.reduce((m, r) => Math.max(m, -r, r), 0);
+  if (Math.abs(value - mean) <= Math.max(CHANCE * error, slight)) return;
+  warn(
+    `${file}: the model disagrees with the log: the logged policy is worth ${
+      round(value)
+    } in the ` +
+      `model, but its episodes returned ${round(mean)} on average (standard error ` +
+      `${round(error, 2)}), so the floor and the gains may be as far out. Check whether the step ` +
+      `matters (changesByStep: true), the state leaves something out, or episodes were cut off`,
+  );
+}
+
+/** A policy's expected reward over the first steps. */
+function valueOver(steps: number, environment: Environment, policy: MarkovPolicy): number {
+  const { problem: { states, actions, start }, dynamics, reachable } = environment;
+  let [values, later] = [new Float64Array(states), new Float64Array(states)];
+  for (let step = steps - 1; step >= 0; step--) {
+    [values, later] = [later.fill(0), values];
+    const worth = (state: number, action: number): number =>
+      backup(atStep(dynamics, step), state * actions + action, later);
+    for (const state of reachable[step]) values[state] = expectation(policy, step, state, worth);
+  }
+  return values.reduce((sum, value, state) => sum + start[state] * value, 0);
+}

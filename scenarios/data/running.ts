@@ -1,0 +1,102 @@
+import type { Context } from "../files/context.ts";
+import { plain } from "../text/words.ts";
+import type { ArmSource, Total } from "./arm_rows.ts";
+import type { Sheet } from "./sheet/sheet.ts";
+
+type Series = readonly (readonly Total[])[];
+
+/** Of running totals, the latest: the row with most trials, whatever the file's order. */
+export function latest(rows: readonly Total[]): Total {
+  return rows.reduce((best, row) => row.trials < best.trials ? best : row);
+}
+
+/** Warns where the rows of each arm look otherwise than the `rows` option takes them to be. */
+export function questionRunning(
+  arms: Series,
+  isCounts: boolean,
+  sheet: Sheet,
+  { rows }: ArmSource,
+  { warn }: Context,
+): void {
+  if (rows === "sum" || arms.every(({ length }) => length < 2)) return;
+  const follows = (before: Total, after: Total): boolean =>
+    !(after.trials < before.trials) && (!isCounts || after.value >= before.value);
+  const rises = (list: readonly Total[]): boolean =>
+    list.every((row, i) => i === 0 || follows(list[i - 1], row));
+  const columns = [...sheet.others.keys()];
+  const times = columns.filter((c) => TIME.test(sheet.others[c]));
+  // Running totals have one row for each time.
+  const isTimeline = (list: readonly Total[]): boolean =>
+    times.length === 0 ||
+    new Set(list.map(({ others }) => times.map((c) => others[c]).join())).size === list.length;
+  const orders: ((list: readonly Total[]) => readonly Total[])[] = [
+    (list) => list,
+    (list) => list.toReversed(),
+    ...times.map((c) => (list: readonly Total[]) =>
+      list.toSorted((a, b) => BY_NUMBER(a.others[c], b.others[c]))
+    ),
+  ];
+  const run = (series: Series): boolean =>
+    series.some(grows) && orders.some((order) => series.every((list) => rises(order(list)))) &&
+    series.every(isTimeline);
+  const split = run(arms)
+    ? undefined
+    : columns.find((c) =>
+      run(arms.flatMap((arm) => [...Map.groupBy(arm, (row) => row.others[c]).values()]))
+    );
+  if (split !== undefined) {
+    const name = plain(sheet.others[split]);
+    warn(
+      `${sheet.name}: the counts look like running totals for each ${name}; if they are, write ` +
+        `rows: last, and keep one ${name} with where`,
+    );
+  } else if (rows === undefined && run(arms)) {
+    warn(
+      `${sheet.name}: the counts look like running totals, since each arm's only grow, and adding ` +
+        `them up counts early trials many times; if they are, write rows: last, and if not, rows: sum`,
+    );
+  } else if (rows === "last" && !arms.every(isTimeline)) {
+    warn(
+      `${sheet.name}: an arm has several rows for one ${plain(sheet.others[times[0]])}, and ` +
+        `rows: last takes only the largest; keep one series with where`,
+    );
+  } else if (rows === "last" && !arms.every((arm) => arm.every((r) => follows(r, latest(arm))))) {
+    warn(
+      `${sheet.name}: an arm's successes fall as its trials grow, so these may not be running ` +
+        `totals; if they are not, drop rows: last`,
+    );
+  }
+}
+
+/** The name of a column that tells the time. */
+export const TIME: RegExp = /date|day|week|month|hour|time|period|snapshot|as.?of|^(ds|dt|ts)$/i;
+
+const BY_NUMBER = new Intl.Collator("en", { numeric: true }).compare;
+
+/** Whether a rise is more than traffic shows by chance: long and steady, or steep. */
+function grows(rows: readonly Total[]): boolean {
+  const sizes = Float64Array.from(new Set(rows.map(({ trials }) => trials))).sort();
+  return sizes.length >= 5 || (sizes.length >= 3 && sizes.at(-1)! >= 1.5 * sizes[0]);
+}
+
+/** Warns of a log whose rewards, within each of its series, only ever move away from 0. */
+export function questionRewards(
+  series: Iterable<Iterable<number>>,
+  file: string,
+  { warn }: Context,
+): void {
+  const seen = new Set<number>();
+  for (const rewards of series) {
+    let before: number | undefined;
+    for (const reward of rewards) {
+      if (before !== undefined && Math.abs(reward) < Math.abs(before)) return;
+      if (before && reward !== before) seen.add(reward);
+      before = reward;
+    }
+  }
+  if (seen.size < 5) return;
+  warn(
+    `${file}: the rewards only grow from row to row, so they look like running totals; if they ` +
+      `are, give each row's own reward`,
+  );
+}

@@ -1,0 +1,146 @@
+import type { Context } from "../files/context.ts";
+import { counted } from "../text/numbers.ts";
+import { quote, some } from "../text/words.ts";
+import type { Total } from "./arm_rows.ts";
+import { isMissing } from "./sheet/cells.ts";
+
+/** What spreadsheets call a row that adds up the others. */
+export const SUM: RegExp = /^((grand|sub) ?)?(totals?|sum|overall|all)[.:]?$/i;
+
+const TOTAL =
+  "(?:grand |sub[ -]?)?total(?:s|e|es|i)?|totaal|gesamt\\p{L}*|итого|合計|合计|総計|总计";
+
+/** A name that means a sum even where the rows do not add up to it, as "Total: Account" does. */
+export const HEADING: RegExp = new RegExp(`^(?:${TOTAL})\\s*(?:$|[:：(.]|[-–—] )`, "iu");
+
+/** A name that may be a sum's or an arm's, as "All visitors" may. The numbers decide. */
+const HINT = new RegExp(
+  `(?<!\\p{L})(?:${TOTAL}|sum|overall|all|results?|combined|summary)(?!\\p{L})`,
+  "iu",
+);
+
+/**
+ * Exports mix totals and subtotals with their rows, which would pass for arms or count twice. A row
+ * is left out only if both its words and its numbers say that it is one.
+ */
+export function withoutSums(rows: readonly Total[], file: string, context: Context): Total[] {
+  const words = (row: Total): string[] => [row.name, ...row.others];
+  const hinted = (cell: string): boolean => cell === "" || HINT.test(cell);
+  // Such a word sets a row apart only if other rows lack it: every row's device may be "All".
+  const telling = words(rows[0]).map((_, i) => rows.some((row) => !hinted(words(row)[i])));
+  const suspects = rows.filter((row) =>
+    isMissing(row.name) || HEADING.test(row.name) ||
+    words(row).some((cell, i) => telling[i] && hinted(cell))
+  );
+  const sums = new Set([...headings(rows), ...addingUp(rows, suspects)]);
+  const kept = rows.filter((row) => !sums.has(row));
+  if (sums.size > 0) report([...sums].sort((a, b) => a.line - b.line), kept, file, context);
+  warnOfUnproven(kept, file, context);
+  return kept;
+}
+
+/** The rows headed as totals, if together they are too large to be arms. */
+function headings(rows: readonly Total[]): Total[] {
+  const { yes = [], no = [] } = Object.groupBy(
+    rows,
+    ({ name, others }) =>
+      HEADING.test(name) || (isMissing(name) && others.some((cell) => HEADING.test(cell)))
+        ? "yes"
+        : "no",
+  );
+  const largest = (some: readonly Total[]): number =>
+    Map.groupBy(some, ({ name }) => name).values().reduce((m, a) => Math.max(m, trialsOf(a)), 0);
+  return no.length > 0 && largest(yes) >= largest(no) && largest(yes) >= trialsOf(no) / 2
+    ? yes
+    : [];
+}
+
+/** The suspects that are the sum of all rows, of those that share a cell, or of their neighbours. */
+function addingUp(rows: readonly Total[], suspects: readonly Total[]): Total[] {
+  if (suspects.length === 0) return [];
+  const apart = new Set(suspects);
+  // An arm such as "All in one" is a suspect too, and yet a part of the true total.
+  const parts = [rows.filter((row) => !apart.has(row)), rows.filter((r) => !SUM.test(r.name))];
+  const sums = new Map<string, Sum>();
+  const groupsOf = ({ name, others }: Total): string[] =>
+    [name, ...others].map((cell, column) => `${column} ${cell}`);
+  const add = (key: string, { trials, value }: Total): void => {
+    const sum = sums.get(key) ?? { trials: 0, value: 0, weighted: 0, rows: 0 };
+    sum.trials += trials, sum.value += value, sum.weighted += trials * value, sum.rows++;
+    sums.set(key, sum);
+  };
+  const blockOf = new Map<Total, number>();
+  let block = 0;
+  for (const row of rows) {
+    if (apart.has(row)) blockOf.set(row, block++);
+    else for (const key of [`block ${block}`, ...groupsOf(row)]) add(key, row);
+  }
+  parts.forEach((part, i) => part.forEach((row) => add(`all ${i}`, row)));
+  const names = new Set(parts[0].map(({ name }) => name));
+  return suspects.filter((row) => {
+    // Excel's subtotal of "red" is "red Total", and may have one row under it.
+    const owner = row.name.replace(HINT, "").trim();
+    const isOwned = names.has(owner) && (owner !== row.name || row.others.some((c) => SUM.test(c)));
+    const at = blockOf.get(row)!;
+    const keys = [`block ${at}`, `block ${at + 1}`, "all 0", `0 ${owner}`, ...groupsOf(row)];
+    if (SUM.test(row.name)) keys.push("all 1");
+    return keys.some((key) => {
+      const sum = sums.get(key);
+      if (sum?.trials !== row.trials || (sum.rows < 2 && !isOwned)) return false;
+      return SUM.test(row.name) ||
+        [sum.value, sum.weighted / sum.trials].some((value) => isNear(value, row.value));
+    });
+  });
+}
+
+interface Sum {
+  trials: number;
+  value: number;
+  weighted: number;
+  rows: number;
+}
+
+/** Exports round each row on its own. */
+function isNear(a: number, b: number): boolean {
+  return Math.abs(a - b) <= 0.005 * Math.abs(b);
+}
+
+function trialsOf(rows: readonly Total[]): number {
+  return rows.reduce((sum, row) => sum + row.trials, 0);
+}
+
+function report(
+  sums: readonly Total[],
+  kept: readonly Total[],
+  file: string,
+  { warn, files }: Context,
+): void {
+  const names = [...new Set(sums.map(({ name }) => name))];
+  const listed = some(names.map((name) => name === "" ? "a row with no name" : quote(name)));
+  const isWhole = names.length === 1 && trialsOf(sums) === trialsOf(kept);
+  const what = isWhole && sums.length === 1
+    ? `${listed} is the sum of the other rows, and was left out`
+    : `left out ${counted(sums.length, "row")} of totals (${listed}), which would count twice`;
+  warn(`${file}:${sums[0].line}: ${what}`);
+  if (isWhole && SUM.test(names[0])) return;
+  files.corrections.add(
+    `${file}: rows of totals are left out, where Belay 0.1.0 read them as data`,
+  );
+}
+
+/** Warns of an arm that has the words of a sum, or its numbers, but not both. */
+function warnOfUnproven(rows: readonly Total[], file: string, { warn }: Context): void {
+  const arms = [...Map.groupBy(rows, ({ name }) => name).values()];
+  const valueOf = (some: readonly Total[]): number => some.reduce((s, row) => s + row.value, 0);
+  const [trials, value] = [trialsOf(rows), valueOf(rows)];
+  const suspect = arms.find((arm) =>
+    SUM.test(arm[0].name) || HEADING.test(arm[0].name) ||
+    (arms.length > 2 && 2 * trialsOf(arm) === trials &&
+      (arm === arms.at(-1) || 2 * valueOf(arm) === value))
+  )?.[0];
+  if (!suspect) return;
+  warn(
+    `${file}:${suspect.line}: ${quote(suspect.name)} was read as an arm; if it is the sum of the ` +
+      `others, delete the row`,
+  );
+}

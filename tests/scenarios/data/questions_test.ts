@@ -1,0 +1,152 @@
+import assert from "node:assert/strict";
+import { randomStream } from "../../../streams/runtime/random.ts";
+import { build, lines, near, refuses } from "./support.ts";
+
+async function read(rows: string[], options = {}, kind = "arms") {
+  const given = { environment: { kind, file: "f", ...options }, baseline: "logged" };
+  const built = await build(given, { f: lines(...rows) });
+  const { labels, dynamics } = built.environment;
+  const warned = built.warnings.filter((text) => !/too little|under 10|no rows/.test(text));
+  return {
+    ...built,
+    warned: warned.join("\n"),
+    arms: labels.actions,
+    means: [...dynamics[0].meanReward],
+  };
+}
+
+const BY_DEVICE = "arm,device,trials,successes";
+const [A, B] = [["a,phone,600,30", "a,desk,400,20"], ["b,phone,1200,72", "b,desk,800,48"]];
+const SUMS = {
+  "Excel's subtotals": [
+    ...A,
+    "a Total,,1000,50",
+    ...B,
+    "b Total,,2000,120",
+    "Grand Total,,3000,170",
+  ],
+  "pandas' margins": [...A, ...B, "All,,3000,170"],
+  "a segment called All": ["a,All,1000,50", ...A, "b,All,2000,120", ...B],
+  "a rollup": [...A, "a,,1000,50", ...B, "b,,2000,120", ",,3000,170"],
+  "Meta's unnamed first row": [",,3000,170", ...A, ...B],
+  "a total named in another column": [...A, ...B, " --,Total: Account,3100,171"],
+  "a total that counts each user once": ["Total,,2900,168", ...A, ...B],
+  "a German total": [...A, ...B, "Gesamtergebnis,,3000,170"],
+  "all campaigns": [...A, ...B, "All campaigns,,3000,170"],
+  "totals by device": [...A, ...B, "Total,phone,1800,102", "Total,desk,1200,68"],
+};
+for (const [form, rows] of Object.entries(SUMS)) {
+  Deno.test(`sums are left out: ${form}`, async () => {
+    const { arms, means, value, warned } = await read([BY_DEVICE, ...rows]);
+    assert.deepEqual([arms, means], [["a", "b"], [0.05, 0.06]]);
+    near(value(), 170 / 3000);
+    assert.match(warned, /^[^\n]*left out[^\n]*$/);
+  });
+}
+
+Deno.test("an arm whose name only sounds like a sum stays", async () => {
+  const rows = ["a,1000,50", "Total Care,1000,50", "All in one,1100,70", "Total,3100,170"];
+  const { arms, files } = await read(["arm,trials,successes", ...rows]);
+  assert.deepEqual([arms, files.corrections.size], [["a", "Total Care", "All in one"], 0]);
+  await refuses({ environment: { kind: "arms", file: "f" } }, {
+    f: lines("arm,trials,successes", "a,9,1", ",4,1"),
+  }, /^f:3: arm is empty/);
+});
+
+Deno.test("running totals are noticed newest first, out of order and by segment", async () => {
+  const rows = ["3,a,x,300,33", "2,a,x,200,21", "1,a,x,100,9"];
+  const header = "day,arm,site,trials,successes";
+  for (const order of [rows, [rows[1], rows[0], rows[2]]]) {
+    assert.match((await read([header, ...order])).warned, /running totals/);
+    assert.deepEqual((await read([header, ...order], { rows: "last" })).means, [0.11]);
+  }
+  const more = ["3,a,y,90,9", "2,a,y,60,7", "1,a,y,30,2"];
+  assert.match((await read([header, ...rows, ...more])).warned, /running totals for each site/);
+  const log = ["arm,reward", ...[1, 3, 4, 4, 7, 9, 12].map((sum) => `a,${sum}`)];
+  assert.match((await read(log)).warned, /running totals/);
+});
+
+Deno.test("pooling is questioned across events, currencies and copied rows", async () => {
+  const rows = ["click,a,1000,300", "buy,a,1000,20", "click,b,900,280", "buy,b,900,25"];
+  assert.match((await read(["step,arm,trials,successes", ...rows])).warned, /values of step/);
+  const orders = ["arm,currency,reward", "a,USD,5", "a,EUR,4", "b,USD,6"];
+  assert.match((await read(orders)).warned, /values of currency/);
+  const twice = ["arm,trials,successes", "a,500,40", "a,500,40"];
+  assert.match((await read(twice)).warned, /^f:3: this row is the same as line 2/);
+});
+
+function decisions(seed: number, shareOnPhones: number) {
+  const random = randomStream(seed, "log")(0);
+  return ["arm,device,converted,reward"].concat(Array.from({ length: 2000 }, () => {
+    const phone = random.uniform() < 0.5;
+    const isNew = random.uniform() < (phone ? shareOnPhones : 0.5);
+    const bought = Number(random.uniform() < (phone ? 0.1 : 0.5) + (isNew ? 0.1 : 0));
+    return [
+      isNew ? "new" : "old",
+      phone ? "phone" : "desk",
+      bought,
+      bought * (5 + random.uniform()),
+    ].join();
+  }));
+}
+
+Deno.test("a log's uneven split is noticed, and a random one passes", async () => {
+  for (let seed = 1; seed <= 10; seed++) {
+    assert.match((await read(decisions(seed, 0.9))).warned, /^[^\n]*change with device[^\n]*$/);
+    assert.equal((await read(decisions(seed, 0.5))).warned, "");
+  }
+});
+
+Deno.test("money is read as it is written, in one currency", async () => {
+  const cells = ["€ 2,50", "2,50 €", "EUR 2,5", "-€2,50", "(2,50 €)", "1.202,50 €", "€ -"];
+  const means = [2.5, 2.5, 2.5, -2.5, -2.5, 1202.5, 0];
+  for (const [i, cell] of cells.entries()) {
+    assert.deepEqual((await read(["arm;reward", `a;${cell}`])).means, [means[i]]);
+  }
+  await assert.rejects(read(["arm,reward", "a,£1", "a,US$2"]), /f:3: reward mixes £ and US\$/);
+});
+
+Deno.test("clip lowers the rewards above it, and pick takes the file's first arm", async () => {
+  const rows = ["arm,reward", "7,100", "7,2", "3,1"];
+  const { means, environment } = await read(rows, { clip: 10 });
+  assert.deepEqual([means, environment.problem.rewardRange], [[1, 6], [0, 20]]);
+  await assert.rejects(read([BY_DEVICE, ...A], { clip: 1 }), /clip needs each reward/);
+  const given = (baseline: object) => ({
+    environment: { kind: "arms", file: "f" },
+    baseline: { kind: "arm", ...baseline },
+  });
+  assert.equal((await build(given({ pick: "first" }), { f: lines(...rows) })).value(), 51);
+  await refuses(given({}), { f: lines(...rows) }, /one of arm: NAME and pick: first/);
+});
+
+/** Twenty episodes, each of these steps. */
+function episodes(columns: string, steps: string[], options = {}) {
+  const rows = Array.from({ length: 20 }, (_, id) => steps.map((step) => `${id},${step}`)).flat();
+  const header = `episode,state,action,reward,next_state,${columns}`;
+  return read([header, ...rows], options, "trajectories");
+}
+
+Deno.test("a time limit is no ending, however the log marks it", async () => {
+  const go = "s,go,1,s";
+  const built = [
+    await episodes("done", [`${go},0`, `${go},0`, "s,go,1,,1"]),
+    await episodes("done,truncated", [`${go},0,0`, `${go},0,0`, `${go},1,1`]),
+    await episodes("done", [`${go},0`, `${go},1`], { horizon: 3 }),
+    await episodes("done", [`${go},0`, `${go},0`, `${go},1`], { changesByStep: true }),
+  ];
+  assert.deepEqual(built.map(({ value }) => value()), [3, 3, 3, 3]);
+  assert.equal(built[3].files.corrections.size, 0);
+});
+
+Deno.test("a true ending at the last step stays one", async () => {
+  const { best, files } = await episodes("done", ["s,wait,0,s,0", "s,sell,5,s,1"]);
+  assert.deepEqual([best, files.corrections.size], [5, 0]);
+});
+
+Deno.test("a model that disagrees with its own log gets a warning", async () => {
+  const steps = ["s,go,0,s,0", "s,go,0,s,0", "s,go,9,end,1"];
+  const { warned } = await episodes("done", steps);
+  // Pooled, each step ends with chance 1/3 and pays 9 then: 9·(1 − (2/3)³).
+  assert.match(warned, /worth 6.333 in the model, but its episodes returned 9 on average/);
+  assert.equal((await episodes("done", steps, { changesByStep: true })).warned, "");
+});
