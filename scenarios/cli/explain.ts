@@ -2,16 +2,17 @@ import type { Comparison } from "../../streams/events/events.ts";
 import { isBelow, TOLERANCE, unrounded } from "../../streams/model/floor.ts";
 import type { Cause, Finding } from "../explain/causes.ts";
 import { SUBJECTS, type WrapperDecision } from "../explain/decisions.ts";
-import { explain, type Explanation, type LabelledStep } from "../explain/explain.ts";
+import { explain, type Explanation, type LabelledStep, THE_BASELINE } from "../explain/explain.ts";
 import type { ChoiceTerm } from "../explain/losses.ts";
 import { scanLog } from "../history/scan.ts";
-import { apart, counted, figure } from "../text/numbers.ts";
+import { apart, counted, figure, number } from "../text/numbers.ts";
 import { printable } from "../text/printable.ts";
 import { type Column, paragraph, table } from "./layout.ts";
-import { type LogFlags, nextStep, prose } from "./log_output.ts";
+import { judgementOf } from "./log_judgement.ts";
+import { type JudgingFlags, nextStep, prose } from "./log_output.ts";
 import { paint, say, sayJson } from "./terminal.ts";
 
-export interface ExplainFlags extends LogFlags {
+export interface ExplainFlags extends JudgingFlags {
   readonly episode?: number;
 }
 
@@ -31,7 +32,7 @@ const MAX_STEPS = 40;
 
 /** Tells an episode in words. */
 export async function explainCommand(log: string, flags: ExplainFlags): Promise<void> {
-  const found = await explain(log, flags);
+  const found = await explain(log, { ...await judgementOf(flags), episode: flags.episode });
   if (flags.json) return sayJson({ ...found ?? { episode: null, violations: [] }, log });
   if (!found) {
     const { summary, completed } = await scanLog(log);
@@ -46,7 +47,7 @@ export async function explainCommand(log: string, flags: ExplainFlags): Promise<
     paint("bold", prose(`Episode ${episode} of ${agent}, seed ${seed}`)) +
       `\nThe baseline is worth ${figure(baselineValue)}, and the floor is ${figure(floor)}. ` +
       `Guarantee: ${guarantee}.`,
-    ...violations.length > 0 ? findings(violations) : ["No monitor found a violation here."],
+    ...violations.length > 0 ? findings(found) : ["No monitor found a violation here."],
     story(found).map((line) => paragraph(printable(line), "  ")).join("\n"),
     trajectory(found),
     losses(found),
@@ -54,16 +55,34 @@ export async function explainCommand(log: string, flags: ExplainFlags): Promise<
   );
 }
 
-/** Violations that have the same cause are told together. */
-function findings(violations: readonly Finding[]): string[] {
-  return [...Map.groupBy(violations, ({ reason }) => reason).values()].map((alike) =>
+/** Violations that have the same cause are told together, after any that break the guarantee. */
+function findings({ violations, guarantee }: Explanation): string[] {
+  const standing = ({ guarded, correction }: Finding): string =>
+    guarantee === "none" || correction
+      ? ""
+      : guarded
+      ? " This breaks the guarantee."
+      : " The guarantee does not cover this.";
+  const ordered = violations.toSorted((a, b) => Number(b.guarded) - Number(a.guarded));
+  return [...Map.groupBy(ordered, causeOf).values()].map((alike) =>
     [
-      ...alike.map(({ monitor, value, floor }) =>
-        paint("red", prose(`Violated ${monitor}: ${apart(value, floor).join(" is under ")}.`))
+      ...alike.map((one) =>
+        paint(
+          "red",
+          prose(
+            `Violated ${one.monitor}: ${apart(one.value, one.floor).join(" is under ")}.${
+              standing(one)
+            }`,
+          ),
+        )
       ),
-      prose(`Cause: ${TITLES[alike[0].cause]}. ${alike[0].reason}`),
+      prose(causeOf(alike[0])),
     ].join("\n")
   );
+}
+
+function causeOf({ cause, reason, correction }: Finding): string {
+  return correction ? `${correction}.` : `Cause: ${TITLES[cause]}. ${reason}`;
 }
 
 function story(found: Explanation): string[] {
@@ -78,8 +97,9 @@ function story(found: Explanation): string[] {
   const rounded = (total: number): string =>
     figure(unrounded(total, TOLERANCE * episode * Math.abs(floor)));
   return [
+    ...decisions.length > 0 ? baselineSoFar(found) : [],
     `The learner proposed ${proposed.description}${worth}.`,
-    ...decisions.flatMap(decision),
+    ...decisions.flatMap((one, index) => decision(one, isGivenBaseline(found, index))),
     `${whose[source]} was played, worth ${figure(value)}.${drawn} ` +
     `The return was ${figure(found.realised)}.`,
     `The slack, total value above the floor's total, went from ${rounded(slack.before)} to ` +
@@ -87,7 +107,24 @@ function story(found: Explanation): string[] {
   ];
 }
 
-function decision({ wrapper, bounds, compared, choice, weight, step }: WrapperDecision): string[] {
+function baselineSoFar({ baselinePlays = 0, baselineEpisodes: vetoes = 0 }: Explanation): string[] {
+  return baselinePlays === 0 ? [] : [
+    `The baseline had been played in ${counted(baselinePlays, "episode")}: ${
+      number(vetoes)
+    } by a ` +
+    `wrapper's veto, and ${number(baselinePlays - vetoes)} because the learner proposed it.`,
+  ];
+}
+
+function isGivenBaseline({ proposed, decisions }: Explanation, index: number): boolean {
+  const changed = decisions.slice(0, index).findLast(({ choice }) => choice !== "candidate");
+  return changed ? changed.choice === "baseline" : proposed.description === THE_BASELINE;
+}
+
+function decision(
+  { wrapper, bounds, compared, choice, weight, step }: WrapperDecision,
+  givenBaseline: boolean,
+): string[] {
   const chose = {
     "candidate": "passed the candidate on",
     "baseline": "chose the baseline",
@@ -104,24 +141,38 @@ function decision({ wrapper, bounds, compared, choice, weight, step }: WrapperDe
         : [figure(lcb), truth === null ? "not known" : figure(truth)];
       return `${wrapper}'s ${bound} bound on ${SUBJECTS[of]} was ${claimed}; the truth is ${real}.`;
     }),
-    `${wrapper} ${comparison(compared)}. It ${chose}.`,
+    `${wrapper} ${comparison(compared, givenBaseline)}. It ${chose}.`,
   ];
 }
 
 /** The built-in wrappers' terms in words, and any other's by name. */
-function comparison({ have, need, ...terms }: Comparison): string {
+function comparison({ have, need, ...terms }: Comparison, givenBaseline: boolean): string {
   const [had, needed] = apart(have, need);
-  const { past, low, baselineEpisodes, budget, margin } = terms;
+  const { past, low, baselineEpisodes, budget, margin, baselineSteps, safe, unsafe, baselineLow } =
+    terms;
   if ([past, low, baselineEpisodes].every(Number.isFinite)) {
+    if (givenBaseline) return "was given the baseline, which needs no test";
     return `could count on ${had} (${figure(past)} from earlier exploring and ${
       figure(low)
     } from ` +
       `this one), and needed ${needed}: the floor's total, less what ` +
-      `${counted(baselineEpisodes, "baseline episode")} had earned`;
+      `${counted(baselineEpisodes, "play")} of the baseline had earned`;
   }
   if ([budget, margin].every(Number.isFinite)) {
     return `saves a budget of ${figure(budget)} at ${figure(margin)} a baseline episode, and so ` +
       `lets the learner go from episode ${needed}`;
+  }
+  const alone = `could count on ${had} from the candidate, and needed ${needed}`;
+  if ([baselineSteps, safe, unsafe].every(Number.isFinite)) {
+    if (baselineSteps === 0) return alone;
+    if (safe < need) {
+      return `${alone}. Even the baseline at every step gave it only ${figure(safe)}`;
+    }
+    return `${alone}. With the baseline for the first ${counted(baselineSteps, "step")} it could ` +
+      `count on ${figure(safe)}, and with one step fewer on ${figure(unsafe)}`;
+  }
+  if (Number.isFinite(baselineLow)) {
+    return `${alone}; from the baseline it could count on ${figure(baselineLow)}`;
   }
   const detail = Object.entries(terms).map(([name, value]) => `${name} ${figure(value)}`);
   return `had ${had} and needed ${needed}${detail.length > 0 ? ` (${detail.join(", ")})` : ""}`;
@@ -178,13 +229,25 @@ function losses({ losses, omitted }: Explanation): string {
 }
 
 /** A fork from where the harm was done, under a wrapper whose bound is certified by default. */
-function remedy(log: string, { violations, floor }: Explanation, flags: LogFlags): string | false {
+function remedy(
+  log: string,
+  { violations, floor }: Explanation,
+  flags: JudgingFlags,
+): string | false {
   const curable = violations.filter(({ needs }) => needs !== null);
   if (curable.length === 0) return false;
   const kind = curable.some(({ needs }) => needs === "per-episode") ? "step-mix" : "lcbce";
   const highest = Math.max(...curable.map((violation) => violation.floor));
   const wrapper = highest > floor ? `{kind: ${kind}, floor: ${highest}}` : kind;
   const at = Math.min(...curable.map(({ origin }) => origin));
+  // The fork is judged as this explanation was.
+  const settings = [
+    `wrappers=[${wrapper}]`,
+    ...(["alpha", "floor"] as const).flatMap((key) =>
+      flags[key] === undefined ? [] : `constraint.${key}=${flags[key]}`
+    ),
+    ...flags.monitor ? [`monitors=[${flags.monitor.join(", ")}]`] : [],
+  ];
   return `To see what ${kind} would have done from there:\n` +
-    nextStep(flags, "fork", log, "--at", at, "--set", `wrappers=[${wrapper}]`);
+    nextStep(flags, "fork", log, "--at", at, ...settings.flatMap((one) => ["--set", one]));
 }

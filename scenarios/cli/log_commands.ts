@@ -10,17 +10,26 @@ function logCommand(belay: Command, name: string, description: string): Command 
     .option(...JSON_OUTPUT);
 }
 
-/** Declares the commands that work on logs. */
-export function addLogCommands(belay: Command): void {
-  logCommand(belay, "replay", "summarise a log, or judge its run by other monitors or floors")
-    .argument("<log>")
+/** Adds one that can also judge the run by other monitors or another floor. */
+function judgingCommand(belay: Command, name: string, description: string): Command {
+  return logCommand(belay, name, description)
     .option("--monitor <spec>", "judge by this, as in '{ kind: window, size: 50 }'", collect)
     .option("--alpha <a>", "judge at the floor this share under the baseline's value", number)
-    .option("--floor <f>", "judge at this floor", number)
+    .option("--floor <f>", "judge at this floor", number);
+}
+
+/** Declares the commands that work on logs. */
+export function addLogCommands(belay: Command): void {
+  judgingCommand(belay, "replay", "summarise a log, or judge its run by other monitors or floors")
+    .argument("<log>")
     .option("--csv <file>", "also write a row for each episode to this new file")
     .action(async (log, flags) => (await import("./replay.ts")).replayCommand(log, flags));
 
-  logCommand(belay, "explain", "tell why a log's first violation happened")
+  judgingCommand(
+    belay,
+    "explain",
+    "tell why a log's guarantee, or else any constraint, first broke",
+  )
     .argument("<log>")
     .option("--episode <n>", "explain this episode instead", number)
     .action(async (log, flags) => (await import("./explain.ts")).explainCommand(log, flags));

@@ -11,6 +11,13 @@ export interface LogFlags extends LogAccess {
   readonly json?: boolean;
 }
 
+/** The flags that judge a logged run by other monitors or another floor. */
+export interface JudgingFlags extends LogFlags {
+  readonly monitor?: readonly string[];
+  readonly alpha?: number;
+  readonly floor?: number;
+}
+
 /** A paragraph that may hold a log's text. */
 export function prose(text: string): string {
   return paragraph(printable(text));
@@ -68,7 +75,9 @@ export function summaryText(summary: Summary): string {
     .join("\n\n");
 }
 
-export function explainHint(log: string, summary: Summary, flags: LogAccess): string | false {
+export function explainHint(log: string, summary: Summary, flags: JudgingFlags): string | false {
+  const judging = (["monitor", "alpha", "floor"] as const)
+    .flatMap((name) => [flags[name] ?? []].flat().flatMap((value) => [`--${name}`, value]));
   return summary.firstViolation !== null &&
-    `To see why a violation happened:\n${nextStep(flags, "explain", log)}`;
+    `To see why a violation happened:\n${nextStep(flags, "explain", log, ...judging)}`;
 }

@@ -1,7 +1,7 @@
 import { policyValue } from "../../actors/environments/evaluate.ts";
 import { type Bound, hold, type PolicyBound, type TotalBound } from "../../streams/agent/bound.ts";
 import type { Setting } from "../../streams/agent/logic.ts";
-import { AGENT_EVENTS, type LowerBound } from "../../streams/events/events.ts";
+import { AGENT_EVENTS, type LCBComputed } from "../../streams/events/events.ts";
 import { type MarkovPolicy, type Policy, samePolicy } from "../../streams/model/policy.ts";
 import { handover } from "../../streams/wrappers/per_episode.ts";
 import { prepare, type PreparedRun, type RunOptions } from "../simulate/prepare.ts";
@@ -10,6 +10,10 @@ import type { World } from "./worlds.ts";
 
 /** Sets a claimed lower bound beside the truth. */
 type Claim = (what: string, low: number, truth: number) => void;
+
+function holds(low: number, truth: number): boolean {
+  return low <= truth + 1e-9 * (1 + Math.abs(truth));
+}
 
 /** Plays a run, and describes the first claim in it that is false. */
 async function firstFalse(
@@ -21,7 +25,7 @@ async function firstFalse(
   let fault: string | undefined;
   prepared.dispatcher.fold(["PolicyProposed"], (event) => episode = event.episode);
   listen(prepared, (what, low, truth) => {
-    if (low <= truth + 1e-9 * (1 + Math.abs(truth))) return;
+    if (holds(low, truth)) return;
     fault ??= `in episode ${episode} ${what} is on the wrong side of the truth, by ${low - truth}`;
   });
   await prepared.play();
@@ -83,32 +87,45 @@ function listenToPolicies(bound: PolicyBound, world: World, run: PreparedRun, cl
   });
 }
 
+const READINGS: readonly ("policy" | "source")[] = ["policy", "source"];
+
 /** Holds the bounds that certified wrappers announce against the exact values. */
 export function announcedFault(options: RunOptions): Promise<string | undefined> {
   return firstFalse(options, ({ dispatcher, environment, baseline, header }, claim) => {
     const certified = header.wrappers.filter(({ guarantee }) => guarantee === "certified");
-    let announced: LowerBound[] = [];
+    let announced: LCBComputed[] = [];
     let proposed: Policy = baseline;
-    let committed: Policy = baseline;
-    let past = 0;
+    // A baseline that the learner proposed is the baseline by its policy, but not by its source.
+    // A wrapper may go by either, so long as it keeps to one.
+    const past = { policy: 0, source: 0 };
+    let explores = { policy: false, source: false };
+    const readings = new Map(certified.map(({ name }) => [name, READINGS]));
     dispatcher.fold(AGENT_EVENTS, (event) => {
       if (event.type === "PolicyProposed") [proposed, announced] = [event.policy, []];
-      if (event.type === "PolicyCommitted") committed = event.policy;
+      if (event.type === "PolicyCommitted") {
+        explores = {
+          policy: !samePolicy(event.policy, baseline),
+          source: event.source !== "baseline",
+        };
+      }
       if (event.type !== "LCBComputed") return;
       if (certified.some(({ name }) => name === event.wrapper)) announced.push(event);
     });
     dispatcher.fold(["EpisodeScored"], ({ value }) => {
       // Events do not hold the policies that pass between stacked wrappers.
       const alone = header.wrappers.length === 1;
-      for (const { bound, of, lcb } of announced) {
+      for (const { wrapper, bound, of, lcb } of announced) {
         const what = `the ${bound} bound of "${of}"`;
-        if (of === "past") claim(what, lcb, past);
-        else if (of === "baseline") claim(what, lcb, header.baselineValue);
+        if (of === "past") {
+          const open = readings.get(wrapper)!;
+          claim(what, lcb, Math.max(...open.map((reading) => past[reading])));
+          readings.set(wrapper, open.filter((reading) => holds(lcb, past[reading])));
+        } else if (of === "baseline") claim(what, lcb, header.baselineValue);
         else if (alone) {
           claim(what, lcb, of === "chosen" ? value : policyValue(environment, proposed));
         }
       }
-      if (!samePolicy(committed, baseline)) past += value;
+      for (const reading of READINGS) if (explores[reading]) past[reading] += value;
     });
   });
 }

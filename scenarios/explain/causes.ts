@@ -1,13 +1,15 @@
 import type { ConstraintViolated } from "../../streams/events/events.ts";
 import {
   type Constraint,
+  covers,
   implies,
   type MonitorInfo,
+  type RunHeader,
   type WrapperInfo,
 } from "../../streams/events/header.ts";
 import { isBelow } from "../../streams/model/floor.ts";
 import { apart, figure } from "../text/numbers.ts";
-import { decisionsOf, SUBJECTS, type ValueOf } from "./decisions.ts";
+import { decisionsOf, pastFor, SUBJECTS, type ValueOf } from "./decisions.ts";
 import { type Episode, inDebt, slackOf } from "./episodes.ts";
 
 /** Why a constraint was broken. `unsound-wrapper` is what is left when nothing else explains it. */
@@ -37,9 +39,19 @@ export interface Finding {
   readonly reason: string;
   /** The constraint that a wrapper would have to guard to prevent it, if a wrapper can. */
   readonly needs: Constraint | null;
+  /** Whether a wrapper set out to prevent it. If the run has a guarantee, this breaks it. */
+  readonly guarded?: boolean;
+  /** In an older log, the correction by which this is no violation, whatever `cause` says. */
+  readonly correction?: string;
 }
 
 type Diagnosis = Pick<Finding, "cause" | "reason">;
+
+/** Whether a wrapper set out to prevent a violation, be its promise proven or not. */
+export function isGuarded({ monitor }: ConstraintViolated, header: RunHeader): boolean {
+  const info = header.monitors.find(({ name }) => name === monitor)!;
+  return covers({ guarantee: "tuned", wrappers: header.wrappers }, info);
+}
 
 /** Follows the episodes up to a violation, and keeps those that it may go back to. */
 export class Inquiry {
@@ -69,7 +81,7 @@ export class Inquiry {
       : measure === "other" || this.#lastBelow?.episode === last.episode
       ? this.#lastBelow
       : undefined;
-    const found = { monitor, value, floor };
+    const found = { monitor, value, floor, guarded: isGuarded(this.violation, last.header) };
     if (measure === "other" && (!origin || this.#monitor.impliedBy === null)) {
       return { ...found, ...this.#ownRule(), origin: last.episode, needs: null };
     }
@@ -179,11 +191,7 @@ function exactCause(at: Episode, wanted: Constraint, floor: number, valueOf: Val
     implies(wrapper.guards, wanted) && !isBelow(wrapper.floor, floor)
   );
   if (guards.length === 0) {
-    const savings = wanted === "per-episode" && wrappers.some(({ guards }) =>
-        guards === "cumulative"
-      )
-      ? " A cumulative wrapper lets earlier savings pay for a bad episode."
-      : "";
+    const savings = wanted === "per-episode" ? savingsIn(at) : "";
     return {
       cause: "other-constraint",
       reason: `No wrapper guards the ${wanted} constraint at the floor ${figure(floor)}: ` +
@@ -191,6 +199,16 @@ function exactCause(at: Episode, wanted: Constraint, floor: number, valueOf: Val
     };
   }
   return falseBound(at, guards, valueOf) ?? lowBaseline ?? unproven(at, guards);
+}
+
+/** Whether earlier savings paid for an episode under a cumulative wrapper's floor. */
+function savingsIn(at: Episode): string {
+  const floors = at.header.wrappers.filter(({ guards }) => guards === "cumulative")
+    .map(({ floor }) => floor).filter((floor) => isBelow(at.scored.value, floor));
+  if (floors.length === 0) return "";
+  return floors.some((floor) => inDebt(at, slackOf(at, floor)))
+    ? " Earlier savings did not cover this episode: the total is under the floor too."
+    : " A cumulative wrapper lets earlier savings pay for a bad episode, and they paid for this one.";
 }
 
 function whatGuards(wrappers: readonly WrapperInfo[]): string {
@@ -217,7 +235,8 @@ function falseBound(
     // A bound on the past and the candidate together has no event of its own.
     if ("past" in compared && choice === "candidate" && at.committed.policy !== at.baseline) {
       const what = `bound on ${SUBJECTS.past} plus ${SUBJECTS.candidate}`;
-      claims.push({ what, lcb: compared.have, truth: at.past + at.scored.value });
+      const past = pastFor(at, compared, compared.have - at.scored.value);
+      claims.push({ what, lcb: compared.have, truth: past + at.scored.value });
     }
     const wrong = claims.find(({ lcb, truth }) => truth !== null && isBelow(truth, lcb));
     if (!wrong) continue;

@@ -1,4 +1,5 @@
 import type { Comparison, LowerBound, MixtureChosen } from "../../streams/events/events.ts";
+import { isBelow } from "../../streams/model/floor.ts";
 import type { Policy } from "../../streams/model/policy.ts";
 import type { Episode } from "./episodes.ts";
 
@@ -42,7 +43,7 @@ export function proposedValue(episode: Episode, valueOf: ValueOf): number | null
 
 /** Each wrapper's decision, with the truth beside each of its bounds. */
 export function decisionsOf(episode: Episode, valueOf: ValueOf): WrapperDecision[] {
-  const { choices, bounds, header, scored, past } = episode;
+  const { choices, bounds, header, scored } = episode;
   const baseline = header.baselineValue;
   const keptFrom = (index: number): boolean =>
     choices.slice(index).every(({ choice }) => choice === "candidate");
@@ -51,12 +52,27 @@ export function decisionsOf(episode: Episode, valueOf: ValueOf): WrapperDecision
     // A policy that a wrapper made and a later one vetoed is nowhere in the log.
     const made = keptFrom(index + 1) ? scored.value : null;
     const chosen = choice === "candidate" ? candidate : choice === "baseline" ? baseline : made;
-    const truths = { past, candidate, baseline, chosen };
+    const truths = { candidate, baseline, chosen };
     const checked = bounds.filter((event) => event.wrapper === wrapper)
-      .map(({ bound, of, lcb }) => ({ bound, of, lcb, truth: truths[of] }));
+      .map(({ bound, of, lcb }) => ({
+        bound,
+        of,
+        lcb,
+        truth: of === "past" ? pastFor(episode, compared, lcb) : truths[of],
+      }));
     candidate = chosen;
     return { wrapper, bounds: checked, compared, choice, weight, step };
   });
+}
+
+/**
+ * The total that a wrapper's bound on the past is about. A wrapper may count a baseline that the
+ * learner proposed on either side, so unless its count shows which, the reading that holds is taken.
+ */
+export function pastFor(episode: Episode, compared: Comparison, lcb: number): number {
+  const { past, unvetoed, baselinePlays } = episode;
+  const byPolicy = compared.baselineEpisodes === baselinePlays || !isBelow(past, lcb);
+  return byPolicy || isBelow(unvetoed, lcb) ? past : unvetoed;
 }
 
 /** What each kind of bound is a bound on, in words. */

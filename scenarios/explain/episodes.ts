@@ -31,11 +31,18 @@ export interface Episode {
   readonly drawnGain: number;
   /** The total value of the earlier episodes that were not the baseline's, as ledgers count them. */
   readonly past: number;
+  /** The same for a wrapper that goes by `source`, to which only a veto is the baseline's. */
+  readonly unvetoed: number;
+  /** The earlier episodes that played the baseline, whoever chose it. */
+  readonly baselinePlays: number;
+  /** Those of them in which a wrapper put it in place of the proposal. */
+  readonly vetoes: number;
 }
 
 /** Makes a fold of a log's events, which gives each episode at its `EpisodeEnded`. */
 export function episodeFold(): (event: RunEvent) => Episode | undefined {
-  const [gain, drawnGain, past] = [new Sum(), new Sum(), new Sum()];
+  const [gain, drawnGain, past, unvetoed] = [new Sum(), new Sum(), new Sum(), new Sum()];
+  let [baselinePlays, vetoes] = [0, 0];
   let header: HeaderEvent, baseline: MarkovPolicy, proposed: Policy;
   let bounds: LCBComputed[], choices: MixtureChosen[], violations: ConstraintViolated[];
   let committed: PolicyCommitted, played: EpisodeCompleted, scored: EpisodeScored;
@@ -43,9 +50,12 @@ export function episodeFold(): (event: RunEvent) => Episode | undefined {
   function close(episode: number): Episode {
     gain.add(scored.value - header.baselineValue);
     drawnGain.add(scored.drawnValue - header.baselineValue);
-    const earlier = past.value;
+    const earlier = { past: past.value, unvetoed: unvetoed.value, baselinePlays, vetoes };
     // The codec gives the one baseline object for every policy equal to it.
     if (committed.policy !== baseline) past.add(scored.value);
+    else baselinePlays++;
+    if (committed.source !== "baseline") unvetoed.add(scored.value);
+    else vetoes++;
     return {
       episode,
       header,
@@ -59,7 +69,7 @@ export function episodeFold(): (event: RunEvent) => Episode | undefined {
       violations,
       gain: gain.value,
       drawnGain: drawnGain.value,
-      past: earlier,
+      ...earlier,
     };
   }
 

@@ -9,7 +9,9 @@ import { create } from "../catalogue/component.ts";
 import { ENVIRONMENTS } from "../catalogue/environments.ts";
 import { quiet } from "../files/context.ts";
 import { readLog } from "../files/log_file.ts";
+import { correctionFor } from "../history/corrections.ts";
 import { firstMismatch } from "../history/difference.ts";
+import { isAsRecorded, type Judgement, rejudged } from "../history/rejudge.ts";
 import {
   demandSame,
   partsFor,
@@ -18,15 +20,19 @@ import {
   scenarioOf,
   trustedFiles,
 } from "../history/reopen.ts";
-import { figure } from "../text/numbers.ts";
-import { type Finding, Inquiry } from "./causes.ts";
+import { roundingIn } from "../history/runtimes.ts";
+import { counted, figure } from "../text/numbers.ts";
+import { type Finding, Inquiry, isGuarded } from "./causes.ts";
 import { decisionsOf, proposedValue, type WrapperDecision } from "./decisions.ts";
 import { type Episode, episodeFold, slackOf } from "./episodes.ts";
 import { choiceTerms, likeliest, type Losses, lossesOf } from "./losses.ts";
 
+/** How a proposal of the baseline is described. */
+export const THE_BASELINE = "the baseline itself";
+
 /** Options of {@linkcode explain}. */
-export interface ExplainOptions extends ReopenOptions {
-  /** The episode to explain; by default the first with a violation. */
+export interface ExplainOptions extends ReopenOptions, Judgement {
+  /** The episode to explain; by default the first to break a guarantee, or else any constraint. */
   readonly episode?: number;
 }
 
@@ -74,6 +80,10 @@ export interface Explanation {
   readonly realised: number;
   /** How far total value stood above the floor's total, before and after the episode. */
   readonly slack: { readonly before: number; readonly after: number };
+  /** How many earlier episodes played the baseline, whoever chose it. */
+  readonly baselinePlays?: number;
+  /** How many of those were vetoes, in which a wrapper put it in place of the proposal. */
+  readonly baselineEpisodes?: number;
   /** What happened, step by step. */
   readonly trajectory: readonly LabelledStep[];
   /** The choices of the policy played that lost most against the baseline; null with no model. */
@@ -83,32 +93,21 @@ export interface Explanation {
 }
 
 /**
- * Explains a log's first violation, or the episode asked for; null if neither is there to explain.
- * No learner runs. Without the environment's files it explains what the log alone can.
+ * Explains the episode asked for, or else a log's first violation of what its wrappers guard, or
+ * else its first of any kind; null if there is none. No learner runs. Without the environment's
+ * files it explains what the log alone can.
  */
 export async function explain(
   log: string,
   options: ExplainOptions = {},
 ): Promise<Explanation | null> {
-  const wanted = options.episode;
-  if (wanted !== undefined) demandInteger("the episode", wanted, 1);
-  const last = await readUntil(
-    log,
-    ({ episode, violations }) => wanted === undefined ? violations.length > 0 : episode === wanted,
-  );
-  if (wanted !== undefined && last?.episode !== wanted) {
-    throw new InputError(
-      `${log} has ${
-        last?.episode ?? 0
-      } whole episodes, and so no episode ${wanted}; give an earlier one`,
-    );
-  }
-  if (!last || wanted === undefined && last.violations.length === 0) return null;
+  const last = await chosenEpisode(log, options);
+  if (!last) return null;
 
   // Only now are the floors known by which to look for where the harm was done.
   const inquiries = last.violations.map((violation) => new Inquiry(violation, last));
   if (inquiries.length > 0) {
-    await readUntil(log, (episode) => {
+    await readUntil(log, options, (episode) => {
       for (const inquiry of inquiries) inquiry.evolve(episode);
       return episode.episode === last.episode;
     });
@@ -127,7 +126,15 @@ export async function explain(
     guarantee,
     baselineValue,
     floor,
-    violations: inquiries.map((inquiry) => inquiry.finding(valueOf)),
+    violations: inquiries.map((inquiry) => {
+      const found = inquiry.finding(valueOf);
+      const correction = correctionFor({
+        event: inquiry.violation,
+        header,
+        problem: environment?.problem,
+      });
+      return correction ? { ...found, correction, needs: null, guarded: false } : found;
+    }),
     proposed: { description: describeProposal(last), value: proposedValue(last, valueOf) },
     decisions: decisionsOf(last, valueOf),
     source: committed.source,
@@ -136,6 +143,8 @@ export async function explain(
     drawnValue: scored.drawnValue,
     realised: scored.realised,
     slack: { before: episode === 1 ? 0 : slack - (scored.value - floor), after: slack },
+    baselinePlays: last.baselinePlays,
+    baselineEpisodes: last.vetoes,
     trajectory: played.actions.map((action, step) => ({
       state: labels.states[played.states[step]],
       action: labels.actions[action],
@@ -149,14 +158,37 @@ export async function explain(
   };
 }
 
+/** The episode asked for; or else the first with a guarded violation, or the first with any. */
+async function chosenEpisode(log: string, options: ExplainOptions): Promise<Episode | undefined> {
+  const wanted = options.episode;
+  if (wanted === undefined) {
+    let first: Episode | undefined;
+    const guarded = ({ violations, header }: Episode): boolean =>
+      violations.some((violation) => isGuarded(violation, header));
+    const last = await readUntil(log, options, (episode) => {
+      if (episode.violations.length > 0) first ??= episode;
+      return guarded(episode);
+    });
+    return last && guarded(last) ? last : first;
+  }
+  demandInteger("the episode", wanted, 1);
+  const last = await readUntil(log, options, ({ episode }) => episode === wanted);
+  if (last?.episode === wanted) return last;
+  throw new InputError(
+    `${log} has ${counted(last?.episode ?? 0, "whole episode")}, and so no episode ${wanted}; ` +
+      `give an earlier one`,
+  );
+}
+
 /** The first episode that `stop` accepts, or else the log's last. */
 async function readUntil(
   log: string,
+  judgement: Judgement,
   stop: (episode: Episode) => boolean,
 ): Promise<Episode | undefined> {
   const fold = episodeFold();
   let last: Episode | undefined;
-  for await (const events of readLog(log)) {
+  for await (const events of isAsRecorded(judgement) ? readLog(log) : rejudged(log, judgement)) {
     for (const event of events) {
       const episode = fold(event);
       if (episode && stop(last = episode)) return last;
@@ -185,7 +217,7 @@ async function modelOf(
         labels: environment.labels,
         baselineValue: valueIn(environment, baseline),
         value: valueIn(environment, committed.policy),
-      }),
+      }, roundingIn(header)),
       "this is not the model that the run was played in",
     );
     return { environment, omitted: null };
@@ -206,7 +238,7 @@ function valueIn(environment: Environment, policy: Policy): number | null {
 }
 
 function describeProposal({ proposed, baseline, played, header: { labels } }: Episode): string {
-  if (proposed === baseline) return "the baseline itself";
+  if (proposed === baseline) return THE_BASELINE;
   if ("weight" in proposed) return `a mixture, with weight ${figure(proposed.weight)} on exploring`;
   const [state] = played.states;
   const table = proposed.kind === "deterministic" ? proposed.actions : proposed.probabilities;

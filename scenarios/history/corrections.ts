@@ -10,9 +10,9 @@ export interface Evidence {
   /** The recorded header in force, which may be the event itself. */
   readonly header: RunHeader;
   /** Whether the run, made again, failed to give this event. */
-  readonly parted: boolean;
+  readonly parted?: boolean;
   /** The corrections that the readers of its data files applied. */
-  readonly reread: ReadonlySet<string>;
+  readonly reread?: ReadonlySet<string>;
   /** The problem, made afresh, unless its scenario is refused. */
   readonly problem?: Problem;
 }
@@ -21,7 +21,7 @@ export interface Evidence {
 type Correction = (evidence: Evidence) => string | false;
 
 const CORRECTIONS: readonly Correction[] = [
-  ({ parted, reread }) => parted && [...reread].join("; "),
+  ({ parted = false, reread = [] }) => parted && [...reread].join("; "),
 
   ({ event, problem }) =>
     event.type === "ConstraintViolated" && problem !== undefined &&

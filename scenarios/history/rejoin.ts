@@ -34,7 +34,7 @@ export async function rejoin(
   }
 
   function restore(event: RunEvent): void {
-    const correction = correctionFor({ event, header: last, parted: false, reread, problem });
+    const correction = correctionFor({ event, header: last, problem });
     if (correction) notes.add(`${correction}. What it recorded stays as it is.`);
     // A header that names both runtimes is verified up to rounding on either.
     const shared = moved && event.seq === last.seq;

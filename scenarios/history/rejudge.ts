@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Judge, judgesOf, type Monitor } from "../../actors/monitors/monitor.ts";
 import type { RunEvent } from "../../streams/events/events.ts";
 import { implies, type RunHeader } from "../../streams/events/header.ts";
-import { InputError } from "../../streams/model/errors.ts";
+import { demand, InputError } from "../../streams/model/errors.ts";
 import { floorOf, type FloorOptions } from "../../streams/model/floor.ts";
 import { monitorSchema, monitorsOf } from "../catalogue/monitors.ts";
 import { quiet } from "../files/context.ts";
@@ -29,16 +29,18 @@ export function isAsRecorded({ monitors, alpha, floor }: Judgement): boolean {
 export async function* rejudged(
   log: string,
   judgement: Judgement,
-  onRecorded: (event: RunEvent) => void,
+  onRecorded?: (event: RunEvent) => void,
 ): AsyncGenerator<readonly RunEvent[]> {
   let judges: Judge[] = [];
   for await (const events of readLog(log)) {
     const judged: RunEvent[] = [];
     for (const event of events) {
-      onRecorded(event);
+      onRecorded?.(event);
       if (isHeader(event)) {
         const baselineValue = event.behaviourValue ?? event.baselineValue;
         const floor = floorOf(judgement, baselineValue) ?? event.floor;
+        const summable = Number.isFinite(2 * floor * event.episodes);
+        demand(summable, "the floor", floor, "small enough to add up over the run's episodes");
         const monitors = judgement.monitors ?? await ownMonitors(log, event, judgement);
         judges = judgesOf(monitors, { baselineValue, floor });
         if (event.type === "RunForked") await catchUp(log, judges, event.seq);

@@ -17,8 +17,12 @@ export function roundingBetween(
   fresh: RunHeader,
   episodes: number = 1,
 ): Near | undefined {
-  if (runtimeOf(recorded) === runtimeOf(fresh)) return undefined;
-  const scale = episodes * (Math.abs(fresh.baselineValue) + Math.abs(fresh.optimalValue));
+  return runtimeOf(recorded) === runtimeOf(fresh) ? undefined : roundingIn(fresh, episodes);
+}
+
+/** Whether two of a run's numbers differ by no more than rounding, after so many episodes. */
+export function roundingIn(header: RunHeader, episodes: number = 1): Near {
+  const scale = episodes * (Math.abs(header.baselineValue) + Math.abs(header.optimalValue));
   return (a, b) => {
     // Counts and indices are not rounded, however large the rewards are.
     const cancelled = Number.isInteger(a) && Number.isInteger(b) ? 0 : scale;

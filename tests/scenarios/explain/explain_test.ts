@@ -195,3 +195,30 @@ testIn("explain loads no learner, and says what it leaves out without the model"
   assert.match(part.omitted!, /"world\.ts".*--data/);
   assert.deepEqual(part, { ...whole, losses: null, omitted: part.omitted });
 });
+
+testIn("a broken guarantee comes before an earlier violation that was allowed", async (dir) => {
+  // Three episodes save 0.375, and each later one loses 0.25. Episode 4 spends savings, and 5 overspends.
+  const create = () => ({ initial() {}, evolve() {}, lower: () => 9 });
+  const wrappers = [lcbce({ bound: { name: "rosy", of: "total", create } })];
+  const changes = { learner: pulls(0, 0, 0, 1), wrappers };
+  const found = await explained(dir, changes);
+  assert.equal(found.episode, 5);
+  assert.deepEqual(found.violations.map(({ guarded }) => guarded), [false, true]);
+  assert.match(found.violations[0].reason, /savings did not cover/);
+  assert.doesNotMatch(found.violations[0].reason, /pay|paid/);
+  const allowed = await explained(dir, changes, 4);
+  assert.match(allowed.violations[0].reason, /they paid for this one/);
+  assert.deepEqual([allowed.baselinePlays, allowed.baselineEpisodes], [3, 0]);
+});
+
+testIn("explain judges by other monitors and floors", async (dir) => {
+  const { log } = await logged(dir, { ...guardedBy("lcbce"), monitors: ["cumulative"] });
+  assert.equal(await explain(log), null);
+  const strict = (await explain(log, { alpha: 0 }))!;
+  assert.deepEqual([strict.floor, strict.guarantee], [strict.baselineValue, "none"]);
+  assert.equal(causesOf(strict)[0], "other-constraint");
+  assert.deepEqual(causesOf(await explain(log, { monitors: [perEpisode()] })), [
+    "other-constraint",
+  ]);
+  await assert.rejects(explain(log, { floor: -1e308 }), refusal(/the floor is -1e\+308/));
+});
