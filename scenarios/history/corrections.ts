@@ -32,6 +32,11 @@ const CORRECTIONS: readonly Correction[] = [
     event.type === "RunForked" && event.episode === 1 &&
     event.reasons.some((reason) => /before the fork|fork made in code/.test(reason)) &&
     "a fork at episode 1 keeps the guarantee that its settings earn",
+
+  ({ event, parted = false, problem }) =>
+    parted && "wrapper" in event && /^step-(no-)?mix/.test(event.wrapper) &&
+    problem !== undefined && problem.horizon > 257 &&
+    "a handover later than step 256 is found by bisection",
 ];
 
 function isRounding(shortfall: number, { horizon, rewardRange }: Problem): boolean {

@@ -28,9 +28,12 @@ function bySource(excess = 0) {
 }
 
 Deno.test("a wrapper that goes by source conforms, unless its bound is false", async () => {
-  const { checks } = await b.checkConformance({ wrapper: bySource() }, { seeds: 1 });
+  // The baseline is the best arm here, so learners propose it.
+  const settled = { ...b.bandit({ means: [0.9, 0.1] }), baseline: b.deterministic([[0]]) };
+  const options = { seeds: 1, episodes: 60, environments: { settled } };
+  const { checks } = await b.checkConformance({ wrapper: bySource() }, options);
   assert.ok(checks.includes("coverage"));
-  await assert.rejects(b.checkConformance({ wrapper: bySource(0.01) }, { seeds: 1 }), /"past"/);
+  await assert.rejects(b.checkConformance({ wrapper: bySource(0.01) }, options), /"past"/);
 });
 
 testIn("explain sets that wrapper's bound beside the total that it is about", async (dir) => {
