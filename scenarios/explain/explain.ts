@@ -9,7 +9,7 @@ import { create } from "../catalogue/component.ts";
 import { ENVIRONMENTS } from "../catalogue/environments.ts";
 import { quiet } from "../files/context.ts";
 import { readLog } from "../files/log_file.ts";
-import { correctionFor } from "../history/corrections.ts";
+import { blamed, correctionFor } from "../history/corrections.ts";
 import { firstMismatch } from "../history/difference.ts";
 import { isAsRecorded, type Judgement, rejudged } from "../history/rejudge.ts";
 import {
@@ -204,10 +204,12 @@ async function modelOf(
   options: ExplainOptions,
 ): Promise<{ environment?: Environment; omitted: string | null }> {
   let environment = partsFor(log, header, options)?.environment;
+  let reread: ReadonlySet<string> = new Set();
   try {
     if (!environment) {
       const { environment: spec, seed } = scenarioOf(log, header);
       const context = quiet(trustedFiles(log, header, spec, options));
+      reread = context.files.corrections;
       environment = await create(ENVIRONMENTS, spec, { ...context, seed });
     }
     const { labels, baselineValue } = header;
@@ -223,7 +225,7 @@ async function modelOf(
     return { environment, omitted: null };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return { omitted: error.message };
+    return { omitted: blamed(error.message, header, reread) };
   }
 }
 
