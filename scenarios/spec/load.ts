@@ -94,7 +94,10 @@ function readScenario(path: string): string {
     );
   }
   const bytes = Files.under(".").bytes(path);
-  if (bytes.length <= MAX_SCENARIO_BYTES) return new TextDecoder().decode(bytes);
+  // A lone CR ends a line in YAML, and not for its parser.
+  if (bytes.length <= MAX_SCENARIO_BYTES) {
+    return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
+  }
   throw new InputError(`${path} is over the 1 MB limit of a scenario; keep data in CSV files`);
 }
 

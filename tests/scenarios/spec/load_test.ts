@@ -40,6 +40,7 @@ Deno.test("a scenario gets its defaults, and its labels stay as typed", () => {
   };
   assert.deepEqual(load(GOOD).scenario, expected);
   assert.deepEqual(load(`\uFEFF${GOOD.replaceAll("\n", "\r\n")}`).scenario, expected);
+  assert.deepEqual(load(GOOD.replaceAll("\n", "\r")).scenario, expected);
   assert.deepEqual(load(JSON.stringify(expected, null, "\t")).scenario, expected);
   assert.equal(load(GOOD, "baseline.arm=1e3").scenario.baseline.arm, "1e3");
 });
