@@ -7,7 +7,8 @@
 
 export { live, run, type RunControls } from "./scenarios/simulate/run.ts";
 export { runScenario, type ScenarioOptions } from "./scenarios/sweep/run_scenario.ts";
-export type { ConstraintOptions, RunOptions } from "./scenarios/simulate/prepare.ts";
+export type { RunOptions } from "./scenarios/simulate/prepare.ts";
+export type { ConstraintOptions } from "./streams/model/floor.ts";
 export type { OfflineBaseline } from "./actors/learners/pevi.ts";
 export type { PeviOptions } from "./actors/learners/pevi.ts";
 export { type FloorOptions, isBelow } from "./streams/model/floor.ts";
@@ -35,6 +36,7 @@ export type {
 } from "./streams/events/events.ts";
 export type {
   Constraint,
+  Feedback,
   FileInfo,
   Guarantee,
   MonitorInfo,
@@ -44,6 +46,7 @@ export type {
 } from "./streams/events/header.ts";
 
 export { bandit, type BanditOptions } from "./actors/environments/bandit.ts";
+export type { DriftOptions } from "./actors/environments/drift.ts";
 export { boltzmann } from "./actors/environments/boltzmann.ts";
 export { cliff, type CliffOptions } from "./actors/environments/cliff.ts";
 export {
@@ -52,7 +55,7 @@ export {
   type EnvironmentDefinition,
   type Outcome,
 } from "./actors/environments/define.ts";
-export type { Dynamics, Environment } from "./actors/environments/environment.ts";
+export type { Dynamics, Environment, Round, Rounds } from "./actors/environments/environment.ts";
 export { optimalValue, policyValue } from "./actors/environments/evaluate.ts";
 export { inventory, type InventoryOptions } from "./actors/environments/inventory.ts";
 export { linearBandit, type LinearBanditOptions } from "./actors/environments/linear_bandit.ts";
@@ -89,10 +92,13 @@ export {
   type Proposal,
   type Setting,
 } from "./streams/agent/logic.ts";
+export type { PendingDecision, SettledDecision } from "./streams/agent/settlement.ts";
+export type { Context } from "./streams/model/context.ts";
 export type { Random } from "./streams/runtime/random.ts";
 export { linUcb, type LinUcbOptions } from "./actors/learners/lin_ucb.ts";
 export { lsviUcb, type LsviUcbOptions } from "./actors/learners/lsvi_ucb.ts";
-export { thompson } from "./actors/learners/thompson.ts";
+export { thompson, type ThompsonOptions } from "./actors/learners/thompson.ts";
+export { abTest, type AbTestOptions } from "./actors/learners/ab_testing.ts";
 export { ucb, type UcbOptions } from "./actors/learners/ucb.ts";
 export { ucbvi, type UcbviOptions } from "./actors/learners/ucbvi.ts";
 export { withoutBaselineEpisodes } from "./actors/learners/without_baseline.ts";
@@ -115,6 +121,8 @@ export { genCb } from "./streams/wrappers/gen_cb.ts";
 export { lcbce, type LcbceOptions } from "./streams/wrappers/lcbce.ts";
 export type { CumulativeOptions } from "./streams/wrappers/ledger.ts";
 export type { PerEpisodeOptions } from "./streams/wrappers/per_episode.ts";
+export { ramp, type RampOptions } from "./streams/wrappers/ramp.ts";
+export { ratchet, type RatchetOptions } from "./streams/wrappers/ratchet.ts";
 export { stepMix } from "./streams/wrappers/step_mix.ts";
 export { stepNoMix } from "./streams/wrappers/step_no_mix.ts";
 
@@ -141,12 +149,8 @@ export {
   slidingWindow,
   type WindowOptions,
 } from "./actors/monitors/total.ts";
-export {
-  type Monitor,
-  type MonitorLogic,
-  type MonitorSetting,
-  watch,
-} from "./actors/monitors/monitor.ts";
+export { type Monitor, type MonitorLogic, type MonitorSetting } from "./actors/monitors/monitor.ts";
+export { watch } from "./actors/monitors/watch.ts";
 
 export { budgetOf, type RateInputs, regretRates, type Shape } from "./streams/model/theory.ts";
 

@@ -1,54 +1,93 @@
-import type { Host } from "../../streams/agent/agent.ts";
-import { UNNUMBERED } from "../../streams/events/events.ts";
-import { InputError } from "../../streams/model/errors.ts";
-import type { MarkovPolicy } from "../../streams/model/policy.ts";
-import { returnOf } from "../../streams/model/problem.ts";
-import { randomStream } from "../../streams/runtime/random.ts";
+import { act, coinsOf, drawSide, sideOf } from "../../streams/agent/coins.ts";
+import { type EpisodeScored, UNNUMBERED } from "../../streams/events/events.ts";
+import type { Context } from "../../streams/model/context.ts";
+import { type MarkovPolicy, overSides } from "../../streams/model/policy.ts";
+import { returnOf, type Trajectory } from "../../streams/model/problem.ts";
+import type { Dispatcher } from "../../streams/runtime/dispatcher.ts";
+import { type Random, randomStream } from "../../streams/runtime/random.ts";
 import type { Environment } from "./environment.ts";
 import { Evaluator } from "./evaluate.ts";
 import { play } from "./play.ts";
+import { roundsOf, standardsIn, valueIn } from "./rounds.ts";
 
-/** Plays each committed policy, and publishes what happened and what it was truly worth. */
+/** The world as it is in one episode. */
+interface Scene {
+  readonly context?: Context;
+  /** What its score adds, where the world varies. */
+  readonly standards?: Partial<EpisodeScored>;
+  valueOf(policy: MarkovPolicy): number;
+  play(policy: MarkovPolicy, luck: Random, coins: Random): Trajectory;
+}
+
+/** The run that an environment serves. */
+export interface EnvironmentRun {
+  readonly baseline: MarkovPolicy;
+  readonly seed: number;
+  readonly episodes: number;
+}
+
+/**
+ * Plays each committed policy, and publishes what happened and what it was truly worth. It gives
+ * back the way to an episode's context, which is drawn before the decision.
+ */
 export function environmentActor(
   environment: Environment,
-  baseline: MarkovPolicy,
-  { dispatcher, seed }: Host,
-): void {
-  const evaluator = new Evaluator(environment);
-  const baselineValue = evaluator.valueOf(baseline);
-  const valueOf = (policy: MarkovPolicy): number =>
-    policy === baseline ? baselineValue : evaluator.valueOf(policy);
-  const luckFor = randomStream(seed, "environment");
-  const coinsFor = randomStream(seed, "policy");
+  run: EnvironmentRun,
+  dispatcher: Dispatcher,
+): (episode: number) => Context | undefined {
+  const sceneAt = environment.rounds ? varying(environment, run) : steady(environment, run);
+  const luckFor = randomStream(run.seed, "environment");
+  const coinsFor = coinsOf(run.seed);
 
   dispatcher.react(["PolicyCommitted"], ({ episode, policy }) => {
+    const scene = sceneAt(episode);
     const coins = coinsFor(episode);
-    if ("weight" in policy && !(policy.weight >= 0 && policy.weight <= 1)) {
-      throw new InputError(`a mixture's weight is ${policy.weight}; it must be between 0 and 1`);
-    }
-    let side: "explore" | "fallback" | null = null;
-    let drawn: MarkovPolicy;
-    let value: number;
-    if (policy.kind === "episode-mixture") {
-      side = coins.uniform() < policy.weight ? "explore" : "fallback";
-      drawn = policy[side];
-      value = policy.weight * valueOf(policy.explore) +
-        (1 - policy.weight) * valueOf(policy.fallback);
-    } else {
-      drawn = policy;
-      value = valueOf(policy);
-    }
-    const trajectory = play(environment, drawn, luckFor(episode), coins);
+    const side = drawSide(policy, coins);
+    const drawn = sideOf(policy, side);
+    const value = overSides(policy, scene.valueOf);
+    const trajectory = scene.play(drawn, luckFor(episode), coins);
     const { states, actions, rewards, done } = trajectory;
     const type = "EpisodeCompleted";
     dispatcher.publish({ seq: UNNUMBERED, type, episode, states, actions, rewards, done, side });
-    dispatcher.publish({
+    const scored: EpisodeScored = {
       seq: UNNUMBERED,
       type: "EpisodeScored",
       episode,
       value,
-      drawnValue: side ? valueOf(drawn) : value,
+      drawnValue: side ? scene.valueOf(drawn) : value,
       realised: returnOf(trajectory),
-    });
+    };
+    dispatcher.publish(scene.standards ? Object.assign(scored, scene.standards) : scored);
   });
+  return (episode) => sceneAt(episode).context;
+}
+
+function steady(environment: Environment, { baseline }: EnvironmentRun): () => Scene {
+  const evaluator = new Evaluator(environment);
+  const baselineValue = evaluator.valueOf(baseline);
+  const scene: Scene = {
+    valueOf: (policy) => policy === baseline ? baselineValue : evaluator.valueOf(policy),
+    play: (policy, luck, coins) => play(environment, policy, luck, coins),
+  };
+  return () => scene;
+}
+
+function varying(environment: Environment, run: EnvironmentRun): (episode: number) => Scene {
+  const roundAt = roundsOf(environment.rounds!, run);
+  let last: { episode: number; scene: Scene } | undefined;
+  return (episode) => {
+    if (last?.episode === episode) return last.scene;
+    const round = roundAt(episode);
+    const scene: Scene = {
+      context: round.context,
+      standards: standardsIn(round, run.baseline),
+      valueOf: (policy) => valueIn(round, policy),
+      play(policy: MarkovPolicy, luck: Random, coins: Random): Trajectory {
+        const arm = act(policy, 0, 0, coins);
+        return { states: [0, 0], actions: [arm], rewards: [round.pull(arm, luck)], done: false };
+      },
+    };
+    last = { episode, scene };
+    return scene;
+  };
 }

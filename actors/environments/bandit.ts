@@ -1,10 +1,11 @@
 import { demand } from "../../streams/model/errors.ts";
 import type { Range } from "../../streams/model/problem.ts";
 import { type DeclaredRanges, defineEnvironment, type Outcome } from "./define.ts";
+import { driftingRounds, type DriftOptions, extremeMeans } from "./drift.ts";
 import type { Environment } from "./environment.ts";
 
 /** Options of {@linkcode bandit}. */
-export interface BanditOptions extends DeclaredRanges {
+export interface BanditOptions extends DeclaredRanges, DriftOptions {
   /** Each arm's mean reward. */
   readonly means: readonly number[];
   /** The arms' names; 0, 1, 2… by default. */
@@ -24,15 +25,25 @@ export function aroundUnit(means: readonly number[]): Range {
 }
 
 /** A multi-armed bandit with Bernoulli or Gaussian rewards: one state and one step. */
-export function bandit({ means, labels, noise, ...ranges }: BanditOptions): Environment {
+export function bandit(options: BanditOptions): Environment {
+  const { means, labels, noise, drift, changes = [], ...ranges } = options;
+  const drifts = Boolean(drift?.swing) || changes.length > 0;
+  const extremes = extremeMeans(means, options);
   const named = !labels ||
     (labels.length === means.length && new Set(labels).size === means.length);
   demand(named, "labels", labels, `${means.length} different names, one for each mean`);
-  for (const mean of noise === undefined ? means : []) {
-    demand(mean >= 0 && mean <= 1, "a mean", mean, "between 0 and 1, unless noise is given");
+  for (const mean of noise === undefined ? extremes : []) {
+    const what = drifts ? "a mean, as it drifts," : "a mean";
+    demand(mean >= 0 && mean <= 1, what, mean, "between 0 and 1, unless noise is given");
   }
-  return defineEnvironment({
-    rewardRange: ranges.rewardRange ?? aroundUnit(means),
+  // Drifting Gaussian means are in no table, so their ranges are checked here.
+  for (const range of drifts ? [ranges.rewardRange, ranges.returnRange] : []) {
+    const reached = noise === undefined ? [0, 1] : extremes;
+    const wide = !range || reached.every((mean) => mean >= range[0] && mean <= range[1]);
+    demand(wide, "a declared range", `[${range}]`, "wide enough for every reward as it drifts");
+  }
+  const environment = defineEnvironment({
+    rewardRange: ranges.rewardRange ?? aroundUnit(extremes),
     returnRange: ranges.returnRange,
     states: ["start"],
     actions: labels ?? means.length,
@@ -43,4 +54,7 @@ export function bandit({ means, labels, noise, ...ranges }: BanditOptions): Envi
         ? bernoulli(means[arm])
         : [{ next: 0, probability: 1, reward: means[arm] }],
   });
+  if (!drifts) return environment;
+  const problem = { ...environment.problem, randomRewards: noise === undefined };
+  return { ...environment, problem, rounds: driftingRounds(means, noise, options) };
 }

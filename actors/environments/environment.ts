@@ -1,5 +1,7 @@
+import type { Context } from "../../streams/model/context.ts";
 import type { MarkovPolicy } from "../../streams/model/policy.ts";
 import type { Problem } from "../../streams/model/problem.ts";
+import type { Random } from "../../streams/runtime/random.ts";
 
 /**
  * One step's transitions, stored sparsely. The outcomes of the pair `state * actions + action`
@@ -40,4 +42,24 @@ export interface Environment {
   readonly fitted?: boolean;
   /** With arms fitted to data, the arm that did best in the data. */
   readonly observedWinner?: number;
+  /** Present in a bandit whose arms are not worth the same in every round. */
+  readonly rounds?: Rounds;
+}
+
+/** The truth about one round of a bandit. */
+export interface Round {
+  /** Each arm's mean reward. */
+  readonly means: ArrayLike<number>;
+  /** What the agent is told of this round. */
+  readonly context?: Context;
+  /** Draws an arm's reward. */
+  pull(arm: number, luck: Random): number;
+}
+
+/** How a bandit varies. Its `dynamics` then describe only its first round, or an average one. */
+export interface Rounds {
+  /** What its arms' means vary with. */
+  readonly varies: readonly ("time" | "context")[];
+  /** The round of an episode, from 1, in a run of `episodes`. The next call may overwrite it. */
+  at(episode: number, episodes: number, random: Random): Round;
 }

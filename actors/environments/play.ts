@@ -1,4 +1,5 @@
-import { atStep, exploreWeight, type MarkovPolicy } from "../../streams/model/policy.ts";
+import { act } from "../../streams/agent/coins.ts";
+import { atStep, type MarkovPolicy } from "../../streams/model/policy.ts";
 import type { Trajectory } from "../../streams/model/problem.ts";
 import { pick, type Random } from "../../streams/runtime/random.ts";
 import type { Dynamics, Environment } from "./environment.ts";
@@ -31,15 +32,6 @@ export function play(
     rewards.push(now.reward[outcome] + noise);
   }
   return { states, actions, rewards, done };
-}
-
-function act(policy: MarkovPolicy, step: number, state: number, coins: Random): number {
-  if (policy.kind === "deterministic") return atStep(policy.actions, step)[state];
-  if (policy.kind === "stochastic") {
-    return pick(atStep(policy.probabilities, step)[state], coins.uniform());
-  }
-  const explores = coins.uniform() < exploreWeight(policy, step);
-  return act(explores ? policy.explore : policy.fallback, step, state, coins);
 }
 
 /** Finds by bisection the pair's outcome that a uniform number falls on. */

@@ -1,22 +1,36 @@
 import type { EpisodeScored } from "../../streams/events/events.ts";
 import type { Constraint } from "../../streams/events/header.ts";
-import { roundingOf } from "../../streams/model/floor.ts";
+import { floorAt, roundingIn, roundingOf } from "../../streams/model/floor.ts";
 import type { Monitor, MonitorLogic, MonitorSetting } from "./monitor.ts";
 import { monitorOf, type MonitorOptions } from "./options.ts";
+
+interface Latest {
+  value: number;
+  floor: number;
+  rounding: number;
+}
 
 function each(
   measure: (scored: EpisodeScored) => number,
   impliedBy?: Constraint,
-): (setting: MonitorSetting) => MonitorLogic<number> {
-  return ({ floor, baselineValue }) => {
-    const least = floor - roundingOf(floor, baselineValue);
+): (setting: MonitorSetting) => MonitorLogic<Latest> {
+  return (setting) => {
+    const { floor } = setting;
+    const usual = roundingIn(setting);
     return {
       floor,
       impliedBy,
-      initial: () => floor,
-      evolve: (_, scored) => measure(scored),
-      holds: (value) => value >= least,
-      value: (value) => value,
+      initial: () => ({ value: floor, floor, rounding: usual }),
+      evolve(latest: Latest, scored: EpisodeScored): Latest {
+        latest.value = measure(scored);
+        if (scored.baselineValue === undefined) return latest;
+        latest.floor = floorAt(setting, scored);
+        latest.rounding = roundingOf(latest.floor, scored.baselineValue);
+        return latest;
+      },
+      holds: ({ value, floor, rounding }) => value >= floor - rounding,
+      value: ({ value }) => value,
+      missed: ({ floor }) => floor,
     };
   };
 }

@@ -1,15 +1,32 @@
-import { defer, filter, mergeMap } from "rxjs";
-import type { ConstraintViolated, EpisodeScored, RunEvent } from "../../streams/events/events.ts";
-import type { Constraint, MonitorInfo } from "../../streams/events/header.ts";
+import type { ConstraintViolated, EpisodeScored } from "../../streams/events/events.ts";
+import type { Constraint, MonitorInfo, RunHeader } from "../../streams/events/header.ts";
 import { InputError } from "../../streams/model/errors.ts";
-import type { Operator } from "../../streams/runtime/rx.ts";
+import { floorOf, type FloorOptions } from "../../streams/model/floor.ts";
 
 /** What a monitor is told before a run, or finds at the head of a log. */
 export interface MonitorSetting {
   /** The value that `alpha` is a share of: V0, or the behaviour policy's value. */
   readonly baselineValue: number;
-  /** The run's floor. */
+  /** The run's floor; where it varies, that of the first episode. */
   readonly floor: number;
+  /** Where V0 varies: the α by which each episode's floor follows its score's `baselineValue`. */
+  readonly alpha?: number;
+  /** The total that the run may lose beyond the floor. */
+  readonly allowance?: number;
+  /** A further shortfall in one episode that rounding explains, where large rewards cancel out. */
+  readonly rounding?: number;
+}
+
+/** What the monitors of a run with this header are told. `instead` stands in for its floor. */
+export function monitorSettingOf(
+  header: Pick<RunHeader, keyof MonitorSetting | "behaviourValue" | "varies">,
+  instead: FloorOptions = {},
+): MonitorSetting {
+  const baselineValue = header.behaviourValue ?? header.baselineValue;
+  const floor = floorOf(instead, baselineValue);
+  const alpha = floor === undefined ? header.alpha : header.varies && instead.alpha;
+  const { allowance, rounding } = header;
+  return { baselineValue, floor: floor ?? header.floor, alpha, allowance, rounding };
 }
 
 /** A monitor is a fold of scores, so the same logic serves a live run and a log. */
@@ -76,6 +93,15 @@ export class Judge {
   }
 }
 
+/** Refuses anything but a list of monitors, such as an operator among them. */
+export function demandMonitors(monitors: readonly Monitor[]): void {
+  if (Array.isArray(monitors) && monitors.every((one) => typeof one?.create === "function")) return;
+  throw new InputError(
+    "monitors must be a list of them, such as [cumulative()]; a wrapper goes among the wrappers, " +
+      "and watch() is for a stream of events",
+  );
+}
+
 /** Sets monitors up, and refuses two with one name, whose counts would run together. */
 export function judgesOf(monitors: readonly Monitor[], setting: MonitorSetting): Judge[] {
   const judges = monitors.map((monitor) => new Judge(monitor, setting));
@@ -85,48 +111,4 @@ export function judgesOf(monitors: readonly Monitor[], setting: MonitorSetting):
     throw new InputError(`two monitors are named "${twice}"; give one of them another name`);
   }
   return judges;
-}
-
-/**
- * Judges a stream of a run's events, live or replayed, and emits the violations. Each has the
- * `seq` of the score that caused it. Floors default to the one in `RunStarted`.
- *
- * @example
- * ```ts
- * import assert from "node:assert/strict";
- * import { lastValueFrom, toArray } from "rxjs";
- * import { cliff, cumulative, live, perEpisode, ucbvi, watch } from "@belay/belay";
- *
- * const parts = { environment: cliff(), constraint: { alpha: 0.2 }, learner: ucbvi(), episodes: 1 };
- * const violations = live(parts).pipe(watch(perEpisode(), cumulative()), toArray());
- * const found = await lastValueFrom(violations);
- * assert.deepEqual(found.map(({ monitor }) => monitor), ["per-episode", "cumulative"]);
- * ```
- */
-export function watch(
-  ...monitors: readonly Monitor[]
-): Operator<RunEvent, ConstraintViolated> {
-  return (events) =>
-    defer(() => {
-      let judges: Judge[] | undefined;
-      // mergeMap subscribes once for each event, which is slow, so it gets only those that count.
-      const needed = filter(({ type }: RunEvent) =>
-        type === "EpisodeScored" || type === "RunStarted"
-      );
-      return events.pipe(
-        needed,
-        mergeMap((event) => {
-          if (event.type === "RunStarted") {
-            const baselineValue = event.behaviourValue ?? event.baselineValue;
-            judges = judgesOf(monitors, { baselineValue, floor: event.floor });
-          }
-          if (event.type !== "EpisodeScored") return [];
-          if (!judges) throw new InputError("watch() saw no RunStarted; do not filter it out");
-          return judges.flatMap((judge) => {
-            judge.evolve(event);
-            return judge.verdict(event) ?? [];
-          });
-        }),
-      );
-    });
 }

@@ -1,17 +1,26 @@
 import type { EpisodeScored } from "../../streams/events/events.ts";
 import type { Constraint } from "../../streams/events/header.ts";
 import { demand, demandInteger } from "../../streams/model/errors.ts";
-import { roundingOf } from "../../streams/model/floor.ts";
+import { floorAt, roundingIn, roundingOf, TOLERANCE } from "../../streams/model/floor.ts";
 import { Sum } from "../../streams/model/sum.ts";
 import type { Monitor, MonitorLogic, MonitorSetting } from "./monitor.ts";
 import { monitorOf, type MonitorOptions } from "./options.ts";
 
-interface Slack {
-  /** How far the episodes judged stand above the floor, together. */
+/** A sum over all episodes, or over the latest few. */
+interface Running {
   readonly sum: Sum;
-  episodes: number;
-  /** With a window, the slack of each episode in it, as a ring. */
+  /** With a window, each term in it, as a ring. */
   readonly recent: number[];
+}
+
+interface Slack {
+  /** How far the episodes judged stand above their floors, together. */
+  readonly margins: Running;
+  /** Where the floor moves, how far theirs stand above the first. */
+  readonly shifts: Running;
+  episodes: number;
+  /** The most of one episode's shortfall that rounding has explained. */
+  rounding: number;
 }
 
 function total(
@@ -19,24 +28,42 @@ function total(
   impliedBy?: Constraint,
   size: number = Infinity,
 ): (setting: MonitorSetting) => MonitorLogic<Slack> {
-  return ({ floor, baselineValue }) => {
-    const rounding = roundingOf(floor, baselineValue);
+  function add({ sum, recent }: Running, index: number, term: number): void {
+    sum.add(term);
+    if (size === Infinity) return;
+    sum.add(-(recent[index % size] ?? 0));
+    recent[index % size] = term;
+  }
+  const running = (): Running => ({ sum: new Sum(), recent: [] });
+  const judged = ({ episodes }: Slack): number => Math.min(episodes, size);
+  return (setting) => {
+    const { floor } = setting;
+    const allowance = size === Infinity ? setting.allowance ?? 0 : 0;
+    const meanFloor = (slack: Slack): number => floor + slack.shifts.sum.value / judged(slack);
     return {
       floor,
       impliedBy,
-      initial: () => ({ sum: new Sum(), episodes: 0, recent: [] }),
+      initial: () => ({
+        margins: running(),
+        shifts: running(),
+        episodes: 0,
+        rounding: roundingIn(setting),
+      }),
       evolve(slack: Slack, scored: EpisodeScored): Slack {
-        const margin = measure(scored) - floor;
-        slack.sum.add(margin);
-        if (size < Infinity) {
-          slack.sum.add(-(slack.recent[slack.episodes % size] ?? 0));
-          slack.recent[slack.episodes % size] = margin;
+        const own = floorAt(setting, scored);
+        add(slack.margins, slack.episodes, measure(scored) - own);
+        if (scored.baselineValue !== undefined) {
+          add(slack.shifts, slack.episodes, own - floor);
+          slack.rounding = Math.max(slack.rounding, roundingOf(own, scored.baselineValue));
         }
         slack.episodes++;
         return slack;
       },
-      holds: ({ sum, episodes }) => sum.value >= -rounding * Math.min(episodes, size),
-      value: ({ sum, episodes }) => floor + sum.value / Math.min(episodes, size),
+      holds: (slack) =>
+        slack.margins.sum.value + allowance >=
+          -slack.rounding * judged(slack) - TOLERANCE * allowance,
+      value: (slack) => meanFloor(slack) + slack.margins.sum.value / judged(slack),
+      missed: (slack) => meanFloor(slack) - allowance / judged(slack),
     };
   };
 }

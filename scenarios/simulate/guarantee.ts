@@ -1,8 +1,10 @@
 import type { Environment } from "../../actors/environments/environment.ts";
 import { linearityFault } from "../../actors/environments/linearity.ts";
+import { roundsOf, standardsIn } from "../../actors/environments/rounds.ts";
 import { conditionPerSample } from "../../actors/math/linear_model.ts";
 import { type Bound, takesHistory } from "../../streams/agent/bound.ts";
-import type { WrapperDefinition, WrapperSetting } from "../../streams/agent/wrapper.ts";
+import type { SetUpWrapper } from "../../streams/agent/set_up.ts";
+import type { WrapperDefinition } from "../../streams/agent/wrapper.ts";
 import {
   type Guarantee,
   implies,
@@ -12,15 +14,17 @@ import {
 import { isBelow } from "../../streams/model/floor.ts";
 import { round } from "../text/numbers.ts";
 import type { SettledBaseline } from "./offline.ts";
+import type { Standards } from "./standards.ts";
 
 /** The parts of a run that its guarantee depends on. */
 export interface Evidence {
   readonly environment: Environment;
   readonly baseline: SettledBaseline;
-  readonly floor: number;
+  readonly standards: Standards;
+  readonly seed: number;
   readonly episodes: number;
   readonly hasHistory: boolean;
-  readonly wrappers: readonly { definition: WrapperDefinition; setting: WrapperSetting }[];
+  readonly wrappers: readonly SetUpWrapper[];
 }
 
 export type Verdict = Pick<RunHeader, "guarantee" | "guards" | "reasons" | "wrappers">;
@@ -37,11 +41,16 @@ interface Doubt {
  */
 export function judgeGuarantee(evidence: Evidence): Verdict {
   const doubts: Doubt[] = [];
-  const wrappers = evidence.wrappers.map(({ definition, setting }): WrapperInfo => {
+  const wrappers = evidence.wrappers.map((wrapper): WrapperInfo => {
+    const { definition, setting } = wrapper;
     const { name, floor, delta } = setting;
     const { guards, bounds } = definition;
     const own = guards
-      ? [...wrapperDoubts(definition, name, evidence), ...baselineDoubts(floor, evidence)]
+      ? [
+        ...wrapperDoubts(definition, name, evidence),
+        ...baselineDoubts(floor, evidence),
+        ...worldDoubts(wrapper, evidence),
+      ]
       : [];
     doubts.push(...own);
     const guarantee = guards ? weakest(own) : "none";
@@ -49,7 +58,7 @@ export function judgeGuarantee(evidence: Evidence): Verdict {
   });
   const guards = (["per-episode", "cumulative"] as const).filter((constraint) =>
     wrappers.some((wrapper) =>
-      implies(wrapper.guards, constraint) && wrapper.floor >= evidence.floor
+      implies(wrapper.guards, constraint) && wrapper.floor >= evidence.standards.floor
     )
   );
   if (guards.length === 0) doubts.push({ label: "none", reason: whyUnguarded(wrappers, evidence) });
@@ -63,7 +72,10 @@ function weakest(doubts: readonly Doubt[]): Guarantee {
   return doubts.some(({ label }) => label === "none") ? "none" : "tuned";
 }
 
-function whyUnguarded(wrappers: readonly WrapperInfo[], { floor }: Evidence): string {
+function whyUnguarded(
+  wrappers: readonly WrapperInfo[],
+  { standards: { floor } }: Evidence,
+): string {
   if (wrappers.length === 0) return "no wrapper guards the learner";
   return wrappers.map((wrapper) =>
     wrapper.guards
@@ -132,4 +144,44 @@ function* baselineDoubts(floor: number, { baseline, environment }: Evidence): Ge
       `more offline trajectories would raise it`;
     yield { label: "none", reason };
   }
+}
+
+/** A proof either assumes that V0 stands still, or follows it within a stated limit. */
+function* worldDoubts({ definition, setting }: SetUpWrapper, evidence: Evidence): Generator<Doubt> {
+  const { name, floor, givenAlpha = 0 } = setting;
+  const { standards: { varies, alpha }, baseline } = evidence;
+  const none = (reason: string): Doubt => ({ label: "none", reason });
+  if (!definition.followsBaseline) {
+    if (varies?.includes("time")) {
+      yield none(`${name} assumes a steady world, and this one drifts; ramp does not`);
+    } else if (varies) {
+      yield none(`${name} assumes that the baseline is worth the same in every context`);
+    }
+  } else if (varies && !(alpha !== undefined && givenAlpha <= alpha)) {
+    yield none(`${name}'s floor moves with the baseline's value, and may fall under the run's`);
+  } else if (baseline.offline && isBelow((1 - givenAlpha) * baseline.credit, floor)) {
+    yield none(
+      `${name} keeps ${round(1 - givenAlpha)} of the learned baseline's value, which is proven ` +
+        `only to be ${round(baseline.credit)}, and that is under the floor ${round(floor)}`,
+    );
+  }
+  const { baselineAtMost } = definition;
+  const greatest = baselineAtMost === undefined ? -Infinity : greatestBaselineValue(evidence);
+  if (baselineAtMost !== undefined && isBelow(baselineAtMost, greatest)) {
+    yield none(
+      `${name}'s baselineAtMost is ${baselineAtMost}, and the baseline's value reaches ` +
+        `${round(greatest)}`,
+    );
+  }
+}
+
+function greatestBaselineValue(evidence: Evidence): number {
+  const { environment: { rounds }, baseline: { policy, value }, episodes } = evidence;
+  if (!rounds) return value;
+  const roundAt = roundsOf(rounds, evidence);
+  let greatest = value;
+  for (let episode = 2; episode <= episodes; episode++) {
+    greatest = Math.max(greatest, standardsIn(roundAt(episode), policy).baselineValue);
+  }
+  return greatest;
 }

@@ -3,7 +3,7 @@ import type { Environment } from "../../actors/environments/environment.ts";
 import { policyValue } from "../../actors/environments/evaluate.ts";
 import { play } from "../../actors/environments/play.ts";
 import { type OfflineBaseline, peviPolicy } from "../../actors/learners/pevi.ts";
-import { hold, type PolicyBound } from "../../streams/agent/bound.ts";
+import { type PolicyBound, setUpBound } from "../../streams/agent/bound.ts";
 import { demand, demandInteger } from "../../streams/model/errors.ts";
 import type { MarkovPolicy } from "../../streams/model/policy.ts";
 import type { Trajectory } from "../../streams/model/problem.ts";
@@ -52,11 +52,11 @@ export function settleBaseline(
   const bound = modelBoundFor(problem);
   const baselineValue = behaviourValue;
   const setting = { problem, baseline: behaviour, baselineValue, delta, episodes: 0, history };
-  const { logic, state } = hold(bound, setting, OFFLINE_SHARE);
+  const { logic, start } = setUpBound(bound, setting, OFFLINE_SHARE);
   return {
     policy,
     value: policyValue(environment, policy),
-    credit: logic.lower(state, policy),
+    credit: logic.lower(start(), policy),
     deltaLeft: delta * (1 - OFFLINE_SHARE),
     offline: { behaviourValue, bound, simulated },
   };

@@ -76,7 +76,8 @@ export function live(options: RunOptions): Stream<RunEvent> {
     subscriber.add(() => stop.abort());
     const prepared = prepare(options);
     prepared.dispatcher.react(ALL_EVENTS, (event) => subscriber.next(event));
-    playRun(prepared, { signal: stop.signal }).then(
+    // It starts after this call has returned, so that all who share the stream get RunStarted.
+    Promise.resolve().then(() => playRun(prepared, { signal: stop.signal })).then(
       () => subscriber.complete(),
       (error) => subscriber.error(error),
     );

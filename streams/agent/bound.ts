@@ -1,6 +1,7 @@
 import { InputError } from "../model/errors.ts";
 import type { MarkovPolicy, Policy } from "../model/policy.ts";
-import { type Fold, Held, type Setting } from "./logic.ts";
+import { type Fold, type Setting, stateAfter } from "./logic.ts";
+import { settingFrom } from "./setting.ts";
 
 /** What every lower confidence bound declares. It must hold at all times at once. */
 export interface BoundDeclaration {
@@ -70,15 +71,39 @@ export function demandPolicyBound(bound: Bound, wrapper: string): void {
   );
 }
 
-/** Starts a bound on a share of the setting's δ. */
-export function hold<Rules extends Fold>(
+/** A bound that has been set up for one run. */
+export interface ReadyBound<Rules extends Fold> {
+  readonly logic: Rules;
+  /** Its state before the run, with the history in it if it takes any. */
+  start(): unknown;
+}
+
+/** Sets a bound up on a share of the setting's δ. */
+export function setUpBound<Rules extends Fold>(
   bound: Bound & { create(setting: Setting): Rules },
   setting: Setting,
   share: number = 1,
-): Held<Rules> {
-  const { problem, baseline, baselineValue, episodes } = setting;
+): ReadyBound<Rules> {
   const history = takesHistory(bound) ? setting.history : [];
-  const delta = setting.delta * share;
   const create: (setting: Setting) => Rules = bound.create.bind(bound);
-  return new Held(create({ problem, baseline, baselineValue, delta, episodes, history }), history);
+  const logic = create(settingFrom(setting, { delta: setting.delta * share, history }, SHARED));
+  return { logic, start: () => stateAfter(logic, history) };
+}
+
+/** What a bound shares of its wrapper's setting. */
+const SHARED = ["problem", "baseline", "baselineValue", "episodes", "typicalValue"] as const;
+
+/** A bound together with its current state. */
+export function hold<Rules extends Fold>(
+  bound: Bound & { create(setting: Setting): Rules },
+  setting: Setting,
+): { logic: Rules; state: unknown; feed(event: Parameters<Fold["evolve"]>[1]): void } {
+  const { logic, start } = setUpBound(bound, setting);
+  return {
+    logic,
+    state: start(),
+    feed(event): void {
+      this.state = logic.evolve(this.state, event);
+    },
+  };
 }

@@ -1,7 +1,9 @@
 import { type AgentEvent, UNNUMBERED } from "../events/events.ts";
+import type { Context } from "../model/context.ts";
 import type { MarkovPolicy, Policy } from "../model/policy.ts";
 import type { Problem, Trajectory } from "../model/problem.ts";
 import type { Random } from "../runtime/random.ts";
+import type { PendingDecision, SettledDecision } from "./settlement.ts";
 
 /** State that is built from events and nothing else, so that a log rebuilds it. */
 export interface Fold<State = unknown> {
@@ -12,14 +14,21 @@ export interface Fold<State = unknown> {
   readonly plain?: boolean;
   /** The state before any event. */
   initial(): State;
-  /** Takes in a fact. May mutate its own state; never publishes. */
+  /**
+   * Takes in a fact. May mutate its own state; never publishes. Where feedback is late, an
+   * episode's events come together, once its outcome is final and those of all before it are.
+   */
   evolve(state: State, event: AgentEvent): State;
 }
 
 /** The behaviour of a learner or a wrapper, apart from the runtime that drives it. */
 export interface Logic<State, In, Out> extends Fold<State> {
   /** Changes nothing that affects a later result: what must be remembered goes into its events. */
-  decide(state: State, input: In, random: Random): Out;
+  decide(state: State, input: In, random: Random, context?: Context): Out;
+  /** Takes in a decision as soon as it is made, however late its outcome will be. */
+  reserve?(state: State, decision: PendingDecision): State;
+  /** Takes in that decision again with its outcome, after `evolve` has had their events. */
+  settle?(state: State, decision: SettledDecision): State;
 }
 
 /** What a learner, a bound or a wrapper is told before a run. */
@@ -36,6 +45,8 @@ export interface Setting {
   readonly episodes: number;
   /** Episodes from before the run, which reach learners and model bounds as episode 0. */
   readonly history: Iterable<Trajectory>;
+  /** For a bound whose wrapper treats V0 as unknown: the floor, as a value of about that size. */
+  readonly typicalValue?: number;
 }
 
 /** A policy that a learner would like to play. */
@@ -93,23 +104,6 @@ export function stateAfter<State>(fold: Fold<State>, history: Iterable<Trajector
     state = fold.evolve(state, { ...fact, states, actions, rewards, done, side: null });
   }
   return state;
-}
-
-/** A fold together with its current state. */
-export class Held<Rules extends Fold> {
-  state: unknown;
-
-  constructor(readonly logic: Rules, history: Iterable<Trajectory> = []) {
-    this.state = logic.initial();
-    for (const { states, actions, rewards, done } of history) {
-      const type = "EpisodeCompleted";
-      this.feed({ seq: UNNUMBERED, type, episode: 0, states, actions, rewards, done, side: null });
-    }
-  }
-
-  feed(event: AgentEvent): void {
-    this.state = this.logic.evolve(this.state, event);
-  }
 }
 
 /** An `evolve` for logic that mutates its state and learns from trajectories alone. */

@@ -1,16 +1,10 @@
-import { defer, map, Observable, tap } from "rxjs";
-import {
-  type Comparison,
-  type LowerBound,
-  type MixtureChosen,
-  UNNUMBERED,
-} from "../events/events.ts";
+import { throwError } from "rxjs";
+import type { Comparison, LowerBound } from "../events/events.ts";
 import type { Constraint } from "../events/header.ts";
 import { InputError } from "../model/errors.ts";
 import type { FloorOptions } from "../model/floor.ts";
 import type { Policy } from "../model/policy.ts";
-import type { Operator } from "../runtime/rx.ts";
-import { decisions, type Host } from "./agent.ts";
+import type { Operator, Stream } from "../runtime/rx.ts";
 import type { Bound } from "./bound.ts";
 import type { Candidate, Logic, Setting } from "./logic.ts";
 
@@ -24,9 +18,15 @@ export interface WrapperSetting extends Setting {
   readonly alpha: number | undefined;
   /** Δ0 = V* − V0, which Budget-Exploration assumes known. */
   readonly baselineGap: number;
+  /** α as the user gave it, even where V0 is that of the policy behind a learned baseline. */
+  readonly givenAlpha?: number;
+  /** The total that the cumulative constraint lets the run lose beyond the floor. */
+  readonly allowance?: number;
+  /** Whether decisions are made while earlier ones are pending. */
+  readonly late?: boolean;
 }
 
-/** A wrapper's answer to one candidate. The runtime publishes it as events. */
+/** A wrapper's answer to one candidate. The agent turns it into events. */
 export interface Decision {
   /** What to pass on: the candidate's policy, the setting's baseline, or a new policy. */
   readonly policy: Policy;
@@ -48,30 +48,24 @@ export interface WrapperDefinition<State = unknown> extends FloorOptions {
   readonly bounds: readonly Bound[];
   /** Present when a hand-set constant stands where a proof should: says which. */
   readonly tuned?: string;
+  /**
+   * Whether it keeps its promise while decisions are pending, as by setting aside in `reserve` the
+   * most that each could lose. Without this it is refused where feedback is late.
+   */
+  readonly reserves?: boolean;
+  /**
+   * Whether it measures the baseline as it goes, and keeps the share 1 − α of whatever that is
+   * worth at the time. Without this its proof needs a world that does not drift.
+   */
+  readonly followsBaseline?: boolean;
+  /** Present when its proof needs V0 never to pass this value, which is then checked. */
+  readonly baselineAtMost?: number;
   /** Sets the wrapper up, or throws an `InputError` that says why it does not fit the problem. */
   create(setting: WrapperSetting): Logic<State, Candidate, Decision>;
 }
 
 /** An RxJS operator from candidates to candidates, one out for each in. */
 export type Wrapper = Operator<Candidate, Candidate>;
-
-/** A wrapper in one run's pipe. The runtime seats it once it knows the whole stack. */
-export interface Stage {
-  readonly definition: WrapperDefinition;
-  operator?: Wrapper;
-}
-
-/** A stream of candidates that remembers the wrappers that it has been through. */
-export class Candidates extends Observable<Candidate> {
-  constructor(source: Observable<Candidate>, readonly stages: readonly Stage[]) {
-    super((subscriber) => source.subscribe(subscriber));
-  }
-
-  /** By shape, since a user's module may import another copy of Belay than the one that runs it. */
-  static override [Symbol.hasInstance](stream: object): boolean {
-    return "stages" in stream;
-  }
-}
 
 /**
  * Turns a declaration and its logic into an operator that stacks with the built-in wrappers.
@@ -102,84 +96,36 @@ export class Candidates extends Observable<Candidate> {
  */
 export function defineWrapper<State>(definition: WrapperDefinition<State>): Wrapper {
   return (source) => {
-    if (!(source instanceof Candidates)) {
+    if (!isStack(source)) {
       throw new InputError(
         `${definition.name} must take its candidates from a run or from another wrapper; ` +
           `list it in the run's wrappers, with any plain operator as an entry before it`,
       );
     }
-    const stage: Stage = { definition };
-    return new Candidates(defer(() => stage.operator!(source)), [...source.stages, stage]);
+    // The agent applies the stages, and never subscribes: only a plain operator would.
+    return stackOf(throwError(plainOperatorFollows), [...source.stages, { definition }]);
   };
 }
 
-/** Pipes proposals through operators, and refuses an order that would void an earlier promise. */
-export function stack(proposals: Observable<Candidate>, operators: readonly Wrapper[]): Candidates {
-  let stream = new Candidates(proposals, []);
-  for (const operator of operators) {
-    const next = stream.pipe(operator);
-    if (!(next instanceof Candidates) && stream.stages.length > 0) {
-      throw new InputError(
-        "a plain operator follows a wrapper, and could undo its choice; put it before the " +
-          "wrappers, or declare it with defineWrapper",
-      );
-    }
-    stream = next instanceof Candidates ? next : new Candidates(next, []);
-  }
-  stream.stages.forEach(({ definition }, index) => {
-    if (index === 0 || definition.vetoOnly) return;
-    throw new InputError(
-      `${definition.name} cannot follow ${stream.stages[index - 1].definition.name}: it makes ` +
-        `new policies, which the earlier wrapper has not checked. Only a wrapper that passes or ` +
-        `vetoes may follow another, so put ${definition.name} first, and keep one of its kind`,
-    );
-  });
-  return stream;
+/**
+ * A stream of candidates that lists the wrappers that it has been piped through. It is known by
+ * this shape, since a user's module may import another copy of Belay than the one that runs it.
+ */
+export type Stack = Stream<Candidate> & {
+  readonly stages: readonly { readonly definition: WrapperDefinition }[];
+};
+
+export function stackOf(stream: Stream<Candidate>, stages: Stack["stages"]): Stack {
+  return Object.assign(stream, { stages });
 }
 
-/** Connects a stage to a run: from now on it folds the run's events and publishes its choices. */
-export function seat(stage: Stage, setting: WrapperSetting, host: Host): void {
-  const { name, baseline } = setting;
-  const logic = stage.definition.create(setting);
-  const decide = decisions(logic, host, `wrapper ${name}`, ({ episode }) => episode);
-  let candidate: Candidate;
-
-  function announce({ policy, compared, bounds = [] }: Decision): Candidate {
-    const { episode } = candidate;
-    const choice = choiceOf(policy, candidate.policy, baseline);
-    if (stage.definition.vetoOnly && choice !== "candidate" && choice !== "baseline") {
-      throw new Error(`${name} is declared vetoOnly, but made a new policy in episode ${episode}`);
-    }
-    for (const term in compared) demandFinite(compared[term], term);
-    for (const { bound, of, lcb } of bounds) {
-      demandFinite(lcb, `the ${bound} bound`);
-      const type = "LCBComputed";
-      host.dispatcher.publish({ seq: UNNUMBERED, type, episode, wrapper: name, bound, of, lcb });
-    }
-    const mixed = choice === policy.kind && "weight" in policy;
-    host.dispatcher.publish({
-      seq: UNNUMBERED,
-      type: "MixtureChosen",
-      episode,
-      wrapper: name,
-      choice,
-      weight: mixed ? policy.weight : choice === "candidate" ? 1 : 0,
-      step: mixed && policy.kind === "step-mixture" ? policy.step : null,
-      compared,
-    });
-    return choice === "candidate" ? candidate : { episode, policy, scores: undefined };
-  }
-
-  function demandFinite(value: number, what: string): void {
-    if (Number.isFinite(value)) return;
-    throw new Error(`${name} got ${value} for ${what} in episode ${candidate.episode}`);
-  }
-
-  stage.operator = (source) => source.pipe(tap((next) => candidate = next), decide, map(announce));
+export function isStack(stream: Stream<Candidate>): stream is Stack {
+  return "stages" in stream;
 }
 
-function choiceOf(policy: Policy, candidate: Policy, baseline: Policy): MixtureChosen["choice"] {
-  if (policy === candidate) return "candidate";
-  if (policy === baseline) return "baseline";
-  return "weight" in policy ? policy.kind : "other";
+export function plainOperatorFollows(): InputError {
+  return new InputError(
+    "a plain operator follows a wrapper, and could undo its choice; put it before the " +
+      "wrappers, or declare it with defineWrapper",
+  );
 }

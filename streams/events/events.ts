@@ -1,3 +1,4 @@
+import type { Context } from "../model/context.ts";
 import type { MarkovPolicy, Policy } from "../model/policy.ts";
 import type { Trajectory } from "../model/problem.ts";
 import type { RunHeader } from "./header.ts";
@@ -35,6 +36,8 @@ export interface RunForked extends EpisodeFact<"RunForked">, RunHeader {
 export interface PolicyProposed extends EpisodeFact<"PolicyProposed"> {
   /** The learner's proposal. */
   readonly policy: Policy;
+  /** What was known of the visitor, in a problem with contexts. */
+  readonly context?: Context;
 }
 
 /** A lower confidence bound that a wrapper relied on. */
@@ -92,6 +95,11 @@ export interface PolicyCommitted extends EpisodeFact<"PolicyCommitted"> {
 export interface EpisodeCompleted extends EpisodeFact<"EpisodeCompleted">, Trajectory {
   /** Which side an episodic mixture drew. */
   readonly side: "explore" | "fallback" | null;
+  /**
+   * On live traffic: the baseline may have been shown in place of this other arm. Learners then
+   * never hear of the episode, and bounds are given the least reward for it.
+   */
+  readonly spoiled?: boolean;
 }
 
 /** The truth about an episode, which only monitors, summaries and the logger see. */
@@ -102,6 +110,12 @@ export interface EpisodeScored extends EpisodeFact<"EpisodeScored"> {
   readonly drawnValue: number;
   /** The sum of the rewards received. */
   readonly realised: number;
+  /** V0 in this episode, where it varies by time or by context. */
+  readonly baselineValue?: number;
+  /** V* in this episode, likewise. */
+  readonly optimalValue?: number;
+  /** The visitor's segment, in a problem that has segments. */
+  readonly segment?: number;
 }
 
 /** A monitor's constraint does not hold after this episode. */
@@ -117,7 +131,10 @@ export interface ConstraintViolated extends EpisodeFact<"ConstraintViolated"> {
 }
 
 /** The last event of an episode: a log that holds it holds the whole episode. */
-export type EpisodeEnded = EpisodeFact<"EpisodeEnded">;
+export interface EpisodeEnded extends EpisodeFact<"EpisodeEnded"> {
+  /** Where feedback is late: how many episodes have settled by the time of the next decision. */
+  readonly settled?: number;
+}
 
 /** The last event of a run that played all its episodes, or that a monitor halted. */
 export interface RunCompleted extends Fact<"RunCompleted"> {
@@ -169,4 +186,10 @@ export const ALL_EVENTS = [
 /** The `seq` of an event that the dispatcher has yet to number. */
 export const UNNUMBERED = -1;
 
-export const FORMAT_VERSION = 1;
+/** The newest version of the log's format. */
+export const FORMAT_VERSION = 2;
+
+/** The oldest format that holds a run, so that earlier releases read all that they can. */
+export function formatVersionOf({ feedback, allowance, varies }: RunHeader): number {
+  return (feedback ?? allowance ?? varies) === undefined ? 1 : 2;
+}

@@ -57,7 +57,20 @@ export interface Provenance {
   readonly dataDir: string | null;
 }
 
-/** What is settled before a run's first episode. */
+/** When outcomes reach the agent, in episodes. */
+export interface Feedback {
+  /** They come only after each multiple of this many episodes; 1 by default. */
+  readonly batch?: number;
+  /** Those of the latest this many episodes are still missing then; 0 by default. */
+  readonly delay?: number;
+}
+
+/** Where feedback is late, how many episodes have settled once this one has ended. */
+export function settledAfter(episode: number, late?: Required<Feedback>): number | undefined {
+  return late && Math.max(0, episode - episode % late.batch - late.delay);
+}
+
+/** What is fixed before a run's first episode. */
 export interface RunHeader extends Provenance {
   /** The agent's name. */
   readonly agent: string;
@@ -67,7 +80,7 @@ export interface RunHeader extends Provenance {
   readonly episodes: number;
   /** The versions of the software that ran it. */
   readonly versions: Readonly<Record<string, string>>;
-  /** V0, the exact value of the baseline. */
+  /** V0, the exact value of the baseline; where that varies, in the first episode. */
   readonly baselineValue: number;
   /** With a baseline learned offline, the value of the behaviour policy, which sets the floor. */
   readonly behaviourValue: number | null;
@@ -93,6 +106,16 @@ export interface RunHeader extends Provenance {
   readonly monitors: readonly MonitorInfo[];
   /** The user's names for states and actions, which events refer to by index. */
   readonly labels: { readonly states: readonly string[]; readonly actions: readonly string[] };
+  /** Present when outcomes come late. */
+  readonly feedback?: Required<Feedback>;
+  /** The total that may be lost beyond the floor, if any. */
+  readonly allowance?: number;
+  /** What V0 and V* vary with, if they do. Each `EpisodeScored` then holds its own. */
+  readonly varies?: readonly ("time" | "context")[];
+  /** α, when V0 varies and the floor follows it. */
+  readonly alpha?: number;
+  /** The shortfall in one episode that rounding explains, where large rewards cancel out. */
+  readonly rounding?: number;
 }
 
 /** Whether keeping `kept` at some floor also keeps `wanted` at that floor. */

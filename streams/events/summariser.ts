@@ -1,6 +1,9 @@
-import { isBelow, roundingOf, TOLERANCE } from "../model/floor.ts";
+import { baselineIn, type Context } from "../model/context.ts";
+import { floorAt, isBelow, roundingOf, TOLERANCE } from "../model/floor.ts";
+import { type MarkovPolicy, samePolicy } from "../model/policy.ts";
 import { Sum } from "../model/sum.ts";
 import type { EpisodeScored, EventType, RunEvent } from "./events.ts";
+import { Findings } from "./findings.ts";
 import type { RunHeader } from "./header.ts";
 import type { Summary } from "./summary.ts";
 
@@ -8,6 +11,8 @@ import type { Summary } from "./summary.ts";
 export const SUMMARY_EVENTS = [
   "RunStarted",
   "RunForked",
+  "PolicyProposed",
+  "MixtureChosen",
   "PolicyCommitted",
   "EpisodeScored",
   "ConstraintViolated",
@@ -28,7 +33,16 @@ export class Summariser {
   readonly #marks = [{ episode: 0, total: 0 }];
   #nextMark = 1;
   #lastTenth = 0;
+  /** Where V0 and V* vary, the totals of V0, |V0| and V*. */
+  readonly #baselineTotal = new Sum();
+  readonly #baselineSize = new Sum();
+  readonly #optimalTotal = new Sum();
+  #findings = new Findings();
+  #baseline!: MarkovPolicy;
+  #context: Context | undefined;
+  #vetoed = false;
   #onBaseline = false;
+  #baselinePlays = 0;
   #baselineEpisodes = 0;
   #firstViolation: number | null = null;
   #minSlack = Infinity;
@@ -39,14 +53,23 @@ export class Summariser {
 
   evolve(event: RunEvent): void {
     if (event.type === "EpisodeScored") this.#score(event);
-    else if (event.type === "PolicyCommitted") this.#onBaseline = event.source === "baseline";
-    else if (event.type === "ConstraintViolated") {
+    else if (event.type === "PolicyProposed") this.#context = event.context;
+    else if (event.type === "MixtureChosen") this.#findings.evolve(event);
+    else if (event.type === "PolicyCommitted") {
+      this.#vetoed = event.source === "baseline";
+      this.#onBaseline = this.#vetoed ||
+        samePolicy(event.policy, baselineIn(this.#context, this.#baseline));
+    } else if (event.type === "ConstraintViolated") {
       this.#violations.set(event.monitor, (this.#violations.get(event.monitor) ?? 0) + 1);
       this.#firstViolation ??= event.episode;
       this.halted ||= event.halt;
     } else if (event.type === "RunStarted" || event.type === "RunForked") {
       // Monitors judge the whole past by a fork's floor, and so does the slack from here on.
-      if (this.episodes > 0) this.#slack.add(this.episodes * (this.header.floor - event.floor));
+      if (event.type === "RunStarted") this.#baseline = event.baseline;
+      else if (event.varies) {
+        this.#slack.add(this.#floorTotal(this.header) - this.#floorTotal(event));
+      } else this.#slack.add(this.episodes * (this.header.floor - event.floor));
+      this.#findings = new Findings();
       this.header = event;
       this.halted = false;
       this.#lastTenth = beforeLastTenth(event.episodes);
@@ -56,18 +79,32 @@ export class Summariser {
     }
   }
 
-  #score({ episode, value }: EpisodeScored): void {
-    const { baselineValue, floor } = this.header;
+  /** The floors of all episodes so far together, where V0 varies. */
+  #floorTotal({ alpha, floor }: RunHeader): number {
+    if (alpha === undefined) return this.episodes * floor;
+    return this.#baselineTotal.value - alpha * this.#baselineSize.value;
+  }
+
+  #score(scored: EpisodeScored): void {
+    const { header } = this;
+    const { episode, value, baselineValue = header.baselineValue } = scored;
+    const floor = floorAt(header, scored);
+    if (header.varies) {
+      this.#baselineTotal.add(baselineValue);
+      this.#baselineSize.add(Math.abs(baselineValue));
+      this.#optimalTotal.add(scored.optimalValue!);
+    }
+    if (this.#onBaseline) this.#baselinePlays++;
     this.episodes = episode;
     this.#total.add(value);
     this.#gain.add(value - baselineValue);
     this.#slack.add(value - floor);
-    if (this.#onBaseline) this.#baselineEpisodes++;
+    if (this.#vetoed) this.#baselineEpisodes++;
     else this.#debt.add(floor - value);
     const gain = this.#gain.value;
     this.#budget = Math.max(this.#budget, this.#debt.value);
-    const slack = this.#slack.value;
-    const rounding = episode * roundingOf(floor, baselineValue);
+    const slack = this.#slack.value + (header.allowance ?? 0);
+    const rounding = episode * (roundingOf(floor, baselineValue) + (header.rounding ?? 0));
     this.#minSlack = Math.min(this.#minSlack, Math.abs(slack) <= rounding ? 0 : slack);
     this.#peak = Math.max(this.#peak, gain);
     this.#drawdown = Math.max(this.#drawdown, this.#peak - gain);
@@ -80,7 +117,10 @@ export class Summariser {
 
   get summary(): Summary {
     const { header, episodes } = this;
-    const { baselineValue, optimalValue, floor } = header;
+    const varied = header.varies && episodes > 0;
+    const baselineValue = varied ? this.#baselineTotal.value / episodes : header.baselineValue;
+    const optimalValue = varied ? this.#optimalTotal.value / episodes : header.optimalValue;
+    const floor = varied ? this.#floorTotal(header) / episodes : header.floor;
     const total = this.#total.value;
     const mark = this.#marks.findLast(({ episode }) => episode <= beforeLastTenth(episodes))!;
     return {
@@ -100,6 +140,7 @@ export class Summariser {
       gain: this.#gain.value,
       finalValue: episodes > 0 ? (total - mark.total) / (episodes - mark.episode) : null,
       baselineEpisodes: this.#baselineEpisodes,
+      baselinePlays: this.#baselinePlays,
       violations: Object.fromEntries(this.#violations),
       firstViolation: this.#firstViolation,
       minSlack: episodes > 0 ? this.#minSlack : 0,
@@ -107,6 +148,8 @@ export class Summariser {
       paidOffAt: this.#lastBehind < episodes ? this.#lastBehind + 1 : null,
       budget: this.#budget,
       leastBaselineEpisodes: leastBaselineEpisodes(this.#budget, baselineValue, floor),
+      ...header.allowance ? { allowance: header.allowance } : {},
+      ...this.#findings.summary,
     };
   }
 }

@@ -18,7 +18,7 @@ export interface Summary {
   readonly guards: readonly Constraint[];
   /** Why the guarantee is not `certified`. */
   readonly reasons: readonly string[];
-  /** V0. */
+  /** V0. Where it varies, this and the next two are means over the run. */
   readonly baselineValue: number;
   /** V*. */
   readonly optimalValue: number;
@@ -32,8 +32,10 @@ export interface Summary {
   readonly gain: number;
   /** The mean value over the last tenth of the episodes played; null with none. */
   readonly finalValue: number | null;
-  /** Episodes on which a wrapper committed the baseline itself. */
+  /** Vetoes: episodes on which a wrapper committed the baseline in place of the proposal. */
   readonly baselineEpisodes: number;
+  /** Episodes that played the baseline, whoever chose it: the papers' count. */
+  readonly baselinePlays?: number;
   /** For each monitor, the number of episodes after which its constraint did not hold. */
   readonly violations: Readonly<Record<string, number>>;
   /** The first episode in which any monitor found a violation. */
@@ -48,4 +50,19 @@ export interface Summary {
   readonly budget: number;
   /** The fewest baseline episodes that pay for that budget; null when the baseline saves nothing. */
   readonly leastBaselineEpisodes: number | null;
+  /** The total that the run might lose beyond the floor, if any. `minSlack` counts it. */
+  readonly allowance?: number;
+  /** With `ramp`: the gain of the settled episodes as the agent itself measured it, at 1 − δ. */
+  readonly measuredGain?: {
+    readonly estimate: number;
+    readonly low: number;
+    readonly high: number;
+  };
+  /** With `ratchet`: the best policy that it has proven. */
+  readonly champion?: {
+    /** The episode in which the learner proposed it; null while it is the baseline. */
+    readonly proposedAt: number | null;
+    /** A lower bound on its value. */
+    readonly provenValue: number;
+  };
 }

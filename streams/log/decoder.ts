@@ -1,116 +1,11 @@
 import { type EventType, FORMAT_VERSION, type RunEvent } from "../events/events.ts";
-import type { RunHeader } from "../events/header.ts";
+import { type RunHeader, settledAfter } from "../events/header.ts";
 import { InputError } from "../model/errors.ts";
 import type { MarkovPolicy } from "../model/policy.ts";
 import type { Trajectory } from "../model/problem.ts";
-import { PLACEHOLDERS } from "./encoder.ts";
-import { isNumber, isNumbers, PolicyDecoder } from "./policy_codec.ts";
-
-type Fields = Record<string, unknown>;
-type Test = (value: unknown) => boolean;
-type Checks = readonly (readonly [field: string, test: Test])[];
-
-const isText = (value: unknown): boolean => typeof value === "string";
-const isFlag = (value: unknown): boolean => typeof value === "boolean";
-const isObject = (value: unknown): value is Fields => typeof value === "object" && value !== null;
-const oneOf = (...values: unknown[]) => (value: unknown): boolean => values.includes(value);
-const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && value as number >= 0;
-const orNull = (test: Test): Test => (value) => value === null || test(value);
-const listOf = (test: Test): Test => (value) => Array.isArray(value) && value.every(test);
-const shaped = (fields: Record<string, Test>): Test => (value) =>
-  isObject(value) && Object.entries(fields).every(([field, test]) => test(value[field]));
-const isGuarantee = oneOf("certified", "tuned", "none");
-const isConstraint = oneOf("per-episode", "cumulative");
-
-const HEADER: Checks = Object.entries({
-  agent: isText,
-  seed: isCount,
-  episodes: isCount,
-  versions: isObject,
-  baselineValue: isNumber,
-  behaviourValue: orNull(isNumber),
-  optimalValue: isNumber,
-  observedWinner: orNull(shaped({ arm: isText, value: isNumber })),
-  fitted: isFlag,
-  floor: isNumber,
-  delta: isNumber,
-  guarantee: isGuarantee,
-  guards: listOf(isConstraint),
-  reasons: listOf(isText),
-  wrappers: listOf(shaped({
-    name: isText,
-    guards: orNull(isConstraint),
-    floor: isNumber,
-    delta: isNumber,
-    guarantee: isGuarantee,
-    bounds: listOf(isText),
-  })),
-  monitors: listOf(
-    shaped({ name: isText, kind: isText, floor: isNumber, impliedBy: orNull(isConstraint) }),
-  ),
-  scenario: orNull(isObject),
-  settings: isObject,
-  files: listOf(shaped({ path: isText, role: oneOf("data", "module"), sha256: isText })),
-  dataDir: orNull(isText),
-  labels: shaped({ states: listOf(isText), actions: listOf(isText) }),
-});
-
-const FIRST: Checks = Object.entries({
-  seq: oneOf(0),
-  type: oneOf("RunStarted"),
-  formatVersion: oneOf(FORMAT_VERSION),
-});
-
-/** For each event, what its fields must be and the events that it may follow. */
-const GRAMMAR = new Map<unknown, { checks: Checks; after: readonly EventType[] }>();
-const BOUNDARY: readonly EventType[] = ["RunStarted", "RunForked", "EpisodeEnded"];
-const DECIDING: readonly EventType[] = ["PolicyProposed", "LCBComputed", "MixtureChosen"];
-const JUDGING: readonly EventType[] = ["EpisodeScored", "ConstraintViolated"];
-
-function rule(
-  type: EventType,
-  after: readonly EventType[],
-  fields: Record<string, Test> = {},
-): void {
-  GRAMMAR.set(type, { checks: Object.entries(fields), after });
-}
-
-rule("RunForked", BOUNDARY, { changes: isObject, header: isObject });
-rule("PolicyProposed", BOUNDARY);
-rule("LCBComputed", DECIDING, {
-  wrapper: isText,
-  bound: isText,
-  of: oneOf("past", "candidate", "baseline", "chosen"),
-  lcb: isNumber,
-});
-rule("MixtureChosen", DECIDING, {
-  wrapper: isText,
-  choice: oneOf("candidate", "baseline", "step-mixture", "episode-mixture", "other"),
-  weight: isNumber,
-  step: orNull(isCount),
-  compared: (terms) => isObject(terms) && Object.values(terms).every(isNumber),
-});
-rule("PolicyCommitted", DECIDING, { source: oneOf("learner", "baseline", "wrapper") });
-rule("EpisodeCompleted", ["PolicyCommitted"], {
-  states: isNumbers,
-  actions: isNumbers,
-  rewards: isNumbers,
-  done: isFlag,
-  side: oneOf(null, "explore", "fallback"),
-});
-rule("EpisodeScored", ["EpisodeCompleted"], {
-  value: isNumber,
-  drawnValue: isNumber,
-  realised: isNumber,
-});
-rule("ConstraintViolated", JUDGING, {
-  monitor: isText,
-  value: isNumber,
-  floor: isNumber,
-  halt: isFlag,
-});
-rule("EpisodeEnded", JUDGING);
-rule("RunCompleted", BOUNDARY, { summary: isObject });
+import { placeholdersOf } from "./encoder.ts";
+import { check, type Fields, FIRST, GRAMMAR, HEADER, oneOf, shown, STANDARDS } from "./grammar.ts";
+import { isNumber, PolicyDecoder } from "./policy_codec.ts";
 
 /** A Belay log with something wrong in it, as against a file that is no log or cannot be opened. */
 export class DamagedLog extends InputError {
@@ -174,7 +69,8 @@ export class Decoder {
     this.#header = fields as unknown as RunHeader;
     const baseline = new PolicyDecoder(undefined).decode(fields.baseline) as MarkovPolicy;
     this.#policies = new PolicyDecoder(baseline);
-    const own = Object.entries(fields).filter(([field]) => !Object.hasOwn(PLACEHOLDERS, field));
+    const placeholders = placeholdersOf(fields.formatVersion as number);
+    const own = Object.entries(fields).filter(([field]) => !Object.hasOwn(placeholders, field));
     return { ...Object.fromEntries(own), baseline } as unknown as RunEvent;
   }
 
@@ -195,8 +91,15 @@ export class Decoder {
       );
     }
     check(fields, grammar.checks);
-    if (type === "EpisodeEnded") this.#episode++;
-    else if (type === "PolicyProposed" || type === "PolicyCommitted") {
+    if (type === "EpisodeEnded") {
+      if (fields.settled !== settledAfter(this.#episode++, this.#header.feedback)) {
+        throw new SyntaxError(
+          `its settled is ${shown(fields.settled)}, against the run's feedback`,
+        );
+      }
+    } else if (type === "EpisodeScored") {
+      if (this.#header.varies) check(fields, STANDARDS);
+    } else if (type === "PolicyProposed" || type === "PolicyCommitted") {
       fields.policy = policies.decode(fields.policy);
     } else if (type === "EpisodeCompleted") {
       checkTrajectory(fields as unknown as Trajectory, this.#header);
@@ -224,13 +127,6 @@ function parse(text: string): Fields {
   }
 }
 
-function check(fields: Fields, checks: Checks): void {
-  for (let i = 0; i < checks.length; i++) {
-    const value = fields[checks[i][0]];
-    if (!checks[i][1](value)) throw new SyntaxError(`its ${checks[i][0]} is ${shown(value)}`);
-  }
-}
-
 /** Learners index their tables by these numbers, so a resumed run must be able to trust them. */
 function checkTrajectory({ states, actions, rewards }: Trajectory, { labels }: RunHeader): void {
   if (states.length !== actions.length + 1 || rewards.length !== actions.length) {
@@ -245,8 +141,4 @@ function checkIndices(field: string, indices: readonly number[], labels: readonl
     if (labels[index] !== undefined) continue;
     throw new SyntaxError(`its ${field} hold ${index}, and the run has 0 to ${labels.length - 1}`);
   }
-}
-
-function shown(value: unknown): string {
-  return JSON.stringify(value)?.slice(0, 60) ?? "missing";
 }

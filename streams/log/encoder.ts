@@ -1,4 +1,4 @@
-import type { Comparison, RunEvent } from "../events/events.ts";
+import type { Comparison, EpisodeScored, RunEvent } from "../events/events.ts";
 import { PolicyEncoder } from "./policy_codec.ts";
 
 /**
@@ -6,7 +6,7 @@ import { PolicyEncoder } from "./policy_codec.ts";
  * later. So the first line names every field of the events after it; and the two whose shape varies
  * hold a string there, which makes them JSON columns.
  */
-export const PLACEHOLDERS: Readonly<Record<string, string | null>> = {
+const PLACEHOLDERS: Readonly<Record<string, string | null>> = {
   ...Object.fromEntries(
     ("episode wrapper bound of lcb choice weight step source states actions rewards done side " +
       "value drawnValue realised monitor halt changes header summary")
@@ -15,6 +15,19 @@ export const PLACEHOLDERS: Readonly<Record<string, string | null>> = {
   policy: "baseline",
   compared: "",
 };
+
+/** The same for the fields that format 2 adds. */
+const PLACEHOLDERS_2 = {
+  ...PLACEHOLDERS,
+  settled: null,
+  spoiled: null,
+  segment: null,
+  context: "",
+};
+
+export function placeholdersOf(formatVersion: number): Readonly<Record<string, string | null>> {
+  return formatVersion === 1 ? PLACEHOLDERS : PLACEHOLDERS_2;
+}
 
 /** A real number always has its point, or a reader would round the column to whole numbers. */
 function real(value: number): string {
@@ -29,7 +42,13 @@ function list(values: readonly number[], write: (value: number) => string): stri
   return text;
 }
 
-/** Writes a run's events, in order, as lines of JSON. Format version 1; see docs/log-format.md. */
+function standards({ baselineValue, optimalValue, segment }: EpisodeScored): string {
+  if (baselineValue === undefined) return "";
+  return `,"baselineValue":${real(baselineValue)},"optimalValue":${real(optimalValue!)}` +
+    (segment === undefined ? "" : `,"segment":${segment}`);
+}
+
+/** Writes a run's events, in order, as lines of JSON. See docs/log-format.md. */
 export class Encoder {
   #policies!: PolicyEncoder;
   readonly #quoted = new Map<string, string>();
@@ -38,14 +57,17 @@ export class Encoder {
   encode(event: RunEvent): string {
     if (event.type === "RunStarted") {
       this.#policies = new PolicyEncoder(event.baseline);
-      return `${JSON.stringify({ ...event, floor: undefined, ...PLACEHOLDERS }).slice(0, -1)},` +
+      const placeholders = placeholdersOf(event.formatVersion);
+      return `${JSON.stringify({ ...event, floor: undefined, ...placeholders }).slice(0, -1)},` +
         `"floor":${real(event.floor)}}\n`;
     }
     if (event.type === "RunCompleted") return `${JSON.stringify(event)}\n`;
     const head = `{"seq":${event.seq},"type":"${event.type}","episode":${event.episode}`;
     switch (event.type) {
       case "PolicyProposed":
-        return `${head},"policy":${this.#policies.encode(event.policy)}}\n`;
+        return `${head},"policy":${this.#policies.encode(event.policy)}${
+          event.context ? `,"context":${JSON.stringify(event.context)}` : ""
+        }}\n`;
       case "LCBComputed":
         return `${head},"wrapper":${this.#quote(event.wrapper)},` +
           `"bound":${this.#quote(event.bound)},"of":"${event.of}","lcb":${real(event.lcb)}}\n`;
@@ -59,19 +81,20 @@ export class Encoder {
       case "EpisodeCompleted":
         return `${head},"states":[${list(event.states, String)}],` +
           `"actions":[${list(event.actions, String)}],"rewards":[${list(event.rewards, real)}],` +
-          `"done":${event.done},"side":${event.side && `"${event.side}"`}}\n`;
+          `"done":${event.done},"side":${event.side && `"${event.side}"`}` +
+          (event.spoiled ? ',"spoiled":true}\n' : "}\n");
       case "EpisodeScored": {
         const value = real(event.value);
         const drawn = event.drawnValue === event.value ? value : real(event.drawnValue);
-        return `${head},"value":${value},"drawnValue":${drawn},"realised":${
-          real(event.realised)
+        return `${head},"value":${value},"drawnValue":${drawn},"realised":${real(event.realised)}${
+          standards(event)
         }}\n`;
       }
       case "ConstraintViolated":
         return `${head},"monitor":${this.#quote(event.monitor)},"value":${real(event.value)},` +
           `"floor":${real(event.floor)},"halt":${event.halt}}\n`;
       case "EpisodeEnded":
-        return `${head}}\n`;
+        return event.settled === undefined ? `${head}}\n` : `${head},"settled":${event.settled}}\n`;
       case "RunForked": {
         const { seq: _seq, type: _type, episode: _episode, changes, ...header } = event;
         const fields = JSON.stringify({ changes, guarantee: header.guarantee, header });

@@ -76,10 +76,11 @@ export class PolicyDecoder {
     if (known) return known;
     const { kind, step, weight, explore, fallback, changes, actions, probabilities } =
       (data ?? {}) as Record<string, unknown>;
-    if (typeof weight === "number" && kind === "episode-mixture") {
+    const mixed = isNumber(weight) && weight >= 0 && weight <= 1;
+    if (mixed && kind === "episode-mixture") {
       return { kind, weight, explore: this.#side(explore), fallback: this.#side(fallback) };
     }
-    if (typeof weight === "number" && typeof step === "number" && kind === "step-mixture") {
+    if (mixed && typeof step === "number" && kind === "step-mixture") {
       return { kind, step, weight, explore: this.#side(explore), fallback: this.#side(fallback) };
     }
     if (kind === "deterministic") {

@@ -8,24 +8,52 @@ export interface FloorOptions {
   readonly floor?: number;
 }
 
-/** The floor that `options` ask for, given V0; undefined when they ask for none. */
-export function floorOf({ alpha, floor }: FloorOptions, baselineValue: number): number | undefined {
+/** The floor to keep, and how sure to be of keeping it. */
+export interface ConstraintOptions extends FloorOptions {
+  /** δ, the chance that a certified guarantee may fail; 0.05 by default. */
+  readonly delta?: number;
+  /** The total that the cumulative constraint lets a run lose beyond the floor; 0 by default. */
+  readonly allowance?: number;
+}
+
+/** The floor that `options` ask for; undefined when they ask for none, or it needs an unknown V0. */
+export function floorOf(
+  { alpha, floor }: FloorOptions,
+  baselineValue: number | undefined,
+): number | undefined {
   if (alpha !== undefined && floor !== undefined) {
     throw new InputError(`both alpha (${alpha}) and floor (${floor}) are given; keep one`);
   }
   if (alpha !== undefined) {
     demand(alpha >= 0 && alpha <= 1, "alpha", alpha, "between 0 and 1");
-    return baselineValue - alpha * Math.abs(baselineValue);
+    return baselineValue === undefined ? undefined : lessShare(baselineValue, alpha);
   }
   if (floor === undefined) return undefined;
   demand(Number.isFinite(floor), "floor", floor, "a finite number");
-  if (isBelow(baselineValue, floor)) {
+  demand(Math.abs(floor) <= MAX_MAGNITUDE, "floor", floor, `within ±${MAX_MAGNITUDE}`);
+  if (baselineValue !== undefined && isBelow(baselineValue, floor)) {
     throw new InputError(
       `the floor ${floor} is above the baseline's value ${baselineValue}, so not even the ` +
         `baseline keeps it; lower the floor, or give alpha`,
     );
   }
   return floor;
+}
+
+/** The largest value that a run takes in or a log holds: sums of more would overflow. */
+export const MAX_MAGNITUDE = 1e290;
+
+function lessShare(baselineValue: number, alpha: number): number {
+  return baselineValue - alpha * Math.abs(baselineValue);
+}
+
+/** One episode's floor. It follows that episode's own V0, if it has one and the floor is a share. */
+export function floorAt(
+  { floor, alpha }: { readonly floor: number; readonly alpha?: number },
+  { baselineValue }: { readonly baselineValue?: number },
+): number {
+  if (alpha === undefined || baselineValue === undefined) return floor;
+  return lessShare(baselineValue, alpha);
 }
 
 /**
@@ -37,6 +65,13 @@ export const TOLERANCE = 1e-12;
 /** How much of one episode's shortfall rounding explains, among values of this size. */
 export function roundingOf(a: number, b: number): number {
   return TOLERANCE * (Math.abs(a) + Math.abs(b));
+}
+
+/** The same for a run, or a monitor, with this floor and baseline. */
+export function roundingIn(
+  run: { readonly floor: number; readonly baselineValue: number; readonly rounding?: number },
+): number {
+  return roundingOf(run.floor, run.baselineValue) + (run.rounding ?? 0);
 }
 
 /** Whether `value` is under `floor` by more than rounding explains. */

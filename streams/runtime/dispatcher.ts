@@ -18,7 +18,7 @@ export class Dispatcher {
   #pending: Promise<void> | undefined;
 
   /** Subscribes to a stream so that an error in it, or in `next`, fails the run. */
-  subscribe<Item>(source: Observable<Item>, next: (item: Item) => void): void {
+  #subscribe<Item>(source: Observable<Item>, next: (item: Item) => void): void {
     const fail = (error: unknown): void => void (this.#failure ??= { error });
     source.subscribe({
       next(item: Item): void {
@@ -38,7 +38,7 @@ export class Dispatcher {
     evolve: (event: EventOf<Type>) => void,
   ): void {
     for (const type of types) {
-      this.subscribe(this.#routes.get(type)!, evolve as (event: RunEvent) => void);
+      this.#subscribe(this.#routes.get(type)!, evolve as (event: RunEvent) => void);
     }
   }
 

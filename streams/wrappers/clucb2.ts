@@ -2,11 +2,11 @@ import { demandPolicyBound, type PolicyBound, type TotalBound } from "../agent/b
 import type { Candidate } from "../agent/logic.ts";
 import { type Decision, defineWrapper, type Wrapper } from "../agent/wrapper.ts";
 import { InputError } from "../model/errors.ts";
-import { armPolicies } from "../model/policy.ts";
+import { armPolicies, samePolicy } from "../model/policy.ts";
 import { demandBandit } from "../model/problem.ts";
 import type { Random } from "../runtime/random.ts";
 import { carriedAccount } from "./account.ts";
-import { type Books, cumulativeLogic } from "./cumulative.ts";
+import { cumulativeLogic, type CumulativeState } from "./cumulative.ts";
 import type { CumulativeOptions } from "./ledger.ts";
 
 /** Options of {@linkcode clucb2}. */
@@ -24,10 +24,11 @@ export interface Clucb2Options extends CumulativeOptions {
 export function clucb2(options: Clucb2Options): Wrapper {
   const { past, bound, estimateBaseline, alpha, floor } = options;
   demandPolicyBound(bound, "clucb2");
-  return defineWrapper<Books>({
+  return defineWrapper<CumulativeState>({
     name: "clucb2",
     guards: "cumulative",
     vetoOnly: false,
+    reserves: true,
     bounds: estimateBaseline ? [past, bound, estimateBaseline] : [past, bound],
     alpha,
     floor,
@@ -37,24 +38,28 @@ export function clucb2(options: Clucb2Options): Wrapper {
       const test = cumulativeLogic(
         setting,
         options,
-        (ledger) => carriedAccount(setting, ledger, past, bound),
+        (setting, share) => carriedAccount(setting, share, past, bound),
         { past: past.name, candidate: bound.name },
       );
       return {
         ...test,
-        decide(books: Books, { episode, policy, scores }: Candidate, random: Random): Decision {
+        decide(
+          state: CumulativeState,
+          { episode, policy, scores }: Candidate,
+          random: Random,
+        ): Decision {
           if (!scores) {
             throw new InputError(
               "clucb2 ranks arms by the learner's scores, and this learner gives none; " +
                 "use ucb, thompson or lin-ucb, or the lcbce wrapper",
             );
           }
-          const first = test.decide(books, { episode, policy }, random);
+          const first = test.decide(state, { episode, policy }, random);
           if (first.policy === policy) return first;
           const ranked = setting.problem.open[0].toSorted((a, b) => scores[b] - scores[a] || a - b);
           for (const arm of ranked) {
-            if (books.ledger.isBaseline(arms[arm])) break;
-            const next = test.decide(books, { episode, policy: arms[arm] }, random);
+            if (samePolicy(arms[arm], setting.baseline)) break;
+            const next = test.decide(state, { episode, policy: arms[arm] }, random);
             if (next.policy !== arms[arm]) continue;
             const chosen = { bound: bound.name, of: "chosen", lcb: next.compared.low } as const;
             return { ...next, bounds: [...first.bounds!, chosen] };

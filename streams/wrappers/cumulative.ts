@@ -1,14 +1,24 @@
 import type { Candidate, Logic } from "../agent/logic.ts";
+import { knows, settingFrom } from "../agent/setting.ts";
+import { choiceBy, type PendingDecision } from "../agent/settlement.ts";
 import type { Decision, WrapperSetting } from "../agent/wrapper.ts";
-import type { AgentEvent, LowerBound } from "../events/events.ts";
-import type { Policy } from "../model/policy.ts";
+import type { AgentEvent } from "../events/events.ts";
+import { samePolicy } from "../model/policy.ts";
 import type { Account } from "./account.ts";
-import { type CumulativeOptions, Ledger } from "./ledger.ts";
+import {
+  creditFor,
+  type CumulativeOptions,
+  type Ledger,
+  ledgerLogic,
+  shareOfDelta,
+} from "./ledger.ts";
 
 /** The state of a wrapper that guards a running total. */
-export interface Books {
+export interface CumulativeState {
   readonly ledger: Ledger;
-  readonly account: Account;
+  readonly account: unknown;
+  /** The pending decisions: how many played the baseline, how many not, and the least they total. */
+  readonly pending: { baseline: number; others: number; low: number };
 }
 
 /** The names of the bounds to announce; a number that no bound gave is not announced. */
@@ -19,38 +29,76 @@ export interface Sources {
 
 /**
  * The test that all these wrappers share: play the candidate iff `past + low + n0·V0 ≥ t·F`
- * (Yang et al., Eq. 3 and 7). They differ in the account that supplies `past` and `low`.
+ * (Yang et al., Eq. 3 and 7). They differ in the account that supplies `past` and `low`. A pending
+ * decision counts as V0 if it played the baseline, and otherwise as the `low` that it was made on.
  */
 export function cumulativeLogic(
   setting: WrapperSetting,
   options: CumulativeOptions,
-  open: (ledger: Ledger) => Account,
+  open: (setting: WrapperSetting, shareOfDelta: number) => Account,
   sources: Sources,
-): Logic<Books, Candidate, Decision> {
+): Logic<CumulativeState, Candidate, Decision> {
+  const { name, baseline, late, allowance, problem: { returnRange: [least] } } = setting;
+  const ledgers = ledgerLogic(setting, options);
+  const hint = options.estimateBaseline && knows(setting, "floor") &&
+    { typicalValue: setting.floor };
+  const account = open(settingFrom(setting, hint || {}), shareOfDelta(options));
+
+  function count(state: CumulativeState, decision: PendingDecision, sign: number): CumulativeState {
+    const { pending } = state;
+    if (samePolicy(decision.committed.policy, baseline)) pending.baseline += sign;
+    else {
+      const low = account.joint ? least : creditFor(choiceBy(name, decision), least);
+      pending.others += sign;
+      pending.low = pending.others > 0 ? pending.low + sign * low : 0;
+    }
+    return state;
+  }
+
+  const whilePending: Partial<Logic<CumulativeState, Candidate, Decision>> = {
+    reserve(state: CumulativeState, decision: PendingDecision): CumulativeState {
+      const chosen = account.quoted && choiceBy(name, decision);
+      if (chosen) account.quoted!(state.account, chosen);
+      return count(state, decision, 1);
+    },
+    settle: (state, decision) => count(state, decision, -1),
+  };
+
   return {
-    initial(): Books {
-      const ledger = new Ledger(setting, options.estimateBaseline);
-      return { ledger, account: open(ledger) };
+    plain: ledgers.plain && account.plain,
+    initial: () => ({
+      ledger: ledgers.initial(),
+      account: account.initial(),
+      pending: { baseline: 0, others: 0, low: 0 },
+    }),
+    evolve(state: CumulativeState, event: AgentEvent): CumulativeState {
+      ledgers.evolve(state.ledger, event);
+      account.evolve(state.account, event, state.ledger);
+      if (!late && event === state.ledger.chosen) account.quoted?.(state.account, event);
+      return state;
     },
-    evolve(books: Books, event: AgentEvent): Books {
-      books.ledger.evolve(event);
-      books.account.evolve(event);
-      return books;
-    },
-    decide({ ledger, account }: Books, { policy, episode }: Candidate): Decision {
-      const free = ledger.isBaseline(policy);
-      const { baselineEpisodes } = ledger;
+    ...late && whilePending,
+    decide(state: CumulativeState, { policy, episode }: Candidate): Decision {
+      const { ledger, pending } = state;
       // The baseline is what a veto would play, so it needs no test.
-      const owed = ledger.need(episode);
-      const { past, low, refreshed } = account.quote(policy, episode, free ? -Infinity : owed);
-      const have = past + low;
+      const free = samePolicy(policy, baseline);
+      const baselineEpisodes = ledger.baselineEpisodes + pending.baseline;
+      const owed = ledgers.need(ledger, episode, baselineEpisodes);
+      const wanted = free ? -Infinity : owed - pending.low;
+      const { past, low, refreshed } = account.quote(state.account, policy, episode, wanted);
+      const have = late ? past + pending.low + low : past + low;
       const need = free ? Math.min(owed, have) : owed;
-      const bounds: LowerBound[] = ledger.bounds;
+      const bounds = ledgers.bounds(ledger);
       if (sources.past) bounds.push({ bound: sources.past, of: "past", lcb: past });
       if (sources.candidate) bounds.push({ bound: sources.candidate, of: "candidate", lcb: low });
-      const chosen: Policy = have >= need ? policy : setting.baseline;
       const compared = { have, need, past, low, baselineEpisodes, refreshed };
-      return { policy: chosen, compared, bounds };
+      const terms: Record<string, number> = compared;
+      if (allowance) terms.allowance = allowance;
+      if (late) {
+        terms.pending = pending.baseline + pending.others;
+        terms.pendingLow = pending.low;
+      }
+      return { policy: have >= need ? policy : baseline, compared, bounds };
     },
   };
 }

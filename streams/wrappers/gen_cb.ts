@@ -15,6 +15,7 @@ export function genCb({ alpha, floor }: FloorOptions = {}): Wrapper {
     name: "gen-cb",
     guards: null,
     vetoOnly: true,
+    reserves: true,
     bounds: [],
     alpha,
     floor,
@@ -22,18 +23,19 @@ export function genCb({ alpha, floor }: FloorOptions = {}): Wrapper {
       cumulativeLogic(
         setting,
         {},
-        (ledger) => realised(ledger, setting.problem.returnRange[0]),
+        () => realised(setting.problem.returnRange[0]),
         {},
       ),
   });
 }
 
-function realised(ledger: Ledger, least: number): Account {
-  let past = 0;
+function realised(least: number): Account<{ past: number }> {
   return {
-    evolve(event: AgentEvent): void {
-      if (event.type === "EpisodeCompleted" && ledger.exploring) past += returnOf(event);
+    plain: true,
+    initial: () => ({ past: 0 }),
+    evolve(state: { past: number }, event: AgentEvent, { exploring }: Ledger): void {
+      if (event.type === "EpisodeCompleted" && exploring) state.past += returnOf(event);
     },
-    quote: () => ({ past, low: least, refreshed: 0 }),
+    quote: ({ past }) => ({ past, low: least, refreshed: 0 }),
   };
 }

@@ -1,8 +1,9 @@
 import type { Bound, PolicyBound } from "../agent/bound.ts";
 import { defineWrapper, type Wrapper } from "../agent/wrapper.ts";
-import { carriedAccount, refreshedAccount } from "./account.ts";
+import { carriedAccount } from "./account.ts";
 import { cumulativeLogic } from "./cumulative.ts";
 import type { CumulativeOptions } from "./ledger.ts";
+import { refreshedAccount } from "./refreshed_account.ts";
 
 /** Options of {@linkcode lcbce}. */
 export interface LcbceOptions extends CumulativeOptions {
@@ -44,6 +45,7 @@ export function lcbce(options: LcbceOptions): Wrapper {
     name,
     guards: "cumulative",
     vetoOnly: true,
+    reserves: true,
     bounds: estimateBaseline ? [bound, estimateBaseline] : [bound],
     alpha,
     floor,
@@ -51,10 +53,10 @@ export function lcbce(options: LcbceOptions): Wrapper {
       cumulativeLogic(
         setting,
         options,
-        (ledger) =>
+        (setting, share) =>
           model && refresh
-            ? refreshedAccount(setting, ledger, model)
-            : carriedAccount(setting, ledger, total, model),
+            ? refreshedAccount(setting, share, model)
+            : carriedAccount(setting, share, total, model),
         { past: bound.name, candidate: model?.name },
       ),
   });

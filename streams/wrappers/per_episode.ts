@@ -1,12 +1,18 @@
-import { demandPolicyBound, hold, type PolicyBound, type PolicyLogic } from "../agent/bound.ts";
-import type { Candidate, Held } from "../agent/logic.ts";
+import {
+  demandPolicyBound,
+  type PolicyBound,
+  type PolicyLogic,
+  setUpBound,
+} from "../agent/bound.ts";
+import type { Candidate } from "../agent/logic.ts";
+import { demandKnown } from "../agent/setting.ts";
 import {
   type Decision,
   defineWrapper,
   type Wrapper,
   type WrapperSetting,
 } from "../agent/wrapper.ts";
-import type { AgentEvent, LowerBound } from "../events/events.ts";
+import type { LowerBound } from "../events/events.ts";
 import { InputError } from "../model/errors.ts";
 import type { FloorOptions } from "../model/floor.ts";
 import type { MarkovPolicy, StepMixture } from "../model/policy.ts";
@@ -22,7 +28,7 @@ export interface PerEpisodeOptions extends FloorOptions {
 /** What a per-episode rule decides from. */
 export interface Situation {
   readonly setting: WrapperSetting;
-  readonly bound: Held<PolicyLogic>;
+  readonly bound: { readonly logic: PolicyLogic; readonly state: unknown };
   readonly proposal: MarkovPolicy;
   /** The lower bound on the baseline's value. */
   baselineLow(): number;
@@ -43,32 +49,39 @@ export function perEpisodeWrapper(
     of,
     lcb,
   });
-  return defineWrapper<Held<PolicyLogic>>({
+  return defineWrapper({
     name,
     guards: "per-episode",
     vetoOnly: false,
     bounds: [bound],
+    // Each decision is safe by itself, so a pending one needs nothing set aside.
+    reserves: true,
     alpha,
     floor,
-    create: (setting) => ({
-      initial: () => hold(bound, setting),
-      evolve(held: Held<PolicyLogic>, event: AgentEvent): Held<PolicyLogic> {
-        held.feed(event);
-        return held;
-      },
-      decide(held: Held<PolicyLogic>, { policy: proposal }: Candidate): Decision {
-        if (proposal.kind === "episode-mixture") {
-          throw new InputError(
-            `${name} cannot mix a candidate that is already an episodic mixture; ` +
-              `have the learner propose one of its sides`,
-          );
-        }
-        const baselineLow = (): number =>
-          known ? setting.baselineValue : held.logic.lower(held.state, setting.baseline);
-        return rule({ setting, bound: held, proposal, baselineLow, announce });
-      },
-    }),
+    create(setting) {
+      const { logic, start } = setUpBound(bound, setting);
+      const knownValue = known ? setting.baselineValue : undefined;
+      demandKnown(setting, "floor");
+      return {
+        plain: logic.plain,
+        initial: start,
+        evolve: (state, event) => logic.evolve(state, event),
+        decide(state: unknown, { policy: proposal }: Candidate): Decision {
+          if (proposal.kind === "episode-mixture") throw alreadyMixed(name);
+          const baselineLow = (): number => knownValue ?? logic.lower(state, setting.baseline);
+          return rule({ setting, bound: { logic, state }, proposal, baselineLow, announce });
+        },
+      };
+    },
   });
+}
+
+/** The refusal of a wrapper that mixes, since mixtures do not nest. */
+export function alreadyMixed(wrapper: string): InputError {
+  return new InputError(
+    `${wrapper} cannot mix a candidate that is already an episodic mixture; ` +
+      `have the learner propose one of its sides`,
+  );
 }
 
 /** Follows `prefix` before `step` and `suffix` after it; at `step`, `suffix` with this weight. */

@@ -8,17 +8,19 @@ export function paperConstant({ problem }: WrapperSetting): number {
   return regretConstants(shapeOf(problem)).upper * spanOf(problem.rewardRange);
 }
 
-/** Plays the baseline until it has saved `budget`, at V0 − F an episode; then passes everything. */
+/** Plays the baseline until it has saved for `regret`, at V0 − F an episode; then passes everything. */
 export function saveFirst(
   setting: WrapperSetting,
-  budget: number,
+  regret: number,
 ): Logic<undefined, Candidate, Decision> {
+  const budget = Math.max(0, regret - (setting.allowance ?? 0));
   const margin = setting.baselineValue - setting.floor;
   // With no margin nothing is ever saved. Events cannot hold Infinity, so the wait is capped.
   const wait = budget === 0 ? 0 : margin > 0 ? Math.ceil(budget / margin) : Infinity;
   const need = Math.min(wait + 1, Number.MAX_SAFE_INTEGER);
   const saving = Math.min(budget, Number.MAX_SAFE_INTEGER);
   return {
+    plain: true,
     initial: () => undefined,
     evolve: () => undefined,
     decide: (_, { policy, episode }) => ({

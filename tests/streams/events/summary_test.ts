@@ -47,6 +47,7 @@ Deno.test("a summary's figures can be checked on paper", async () => {
     gain: 1,
     finalValue: 6,
     baselineEpisodes: 1,
+    baselinePlays: 1,
     violations: { "per-episode": 3, "cumulative": 1 },
     firstViolation: 2,
     minSlack: -2,

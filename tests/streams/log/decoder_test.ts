@@ -7,6 +7,7 @@ import { Decoder } from "../../../streams/log/decoder.ts";
 import { Encoder } from "../../../streams/log/encoder.ts";
 import { PolicyDecoder, PolicyEncoder } from "../../../streams/log/policy_codec.ts";
 import { MAX_LINE, wholeEpisodes } from "../../../streams/log/whole_episodes.ts";
+import { MAX_MAGNITUDE } from "../../../streams/model/floor.ts";
 import type { MarkovPolicy, Policy } from "../../../streams/model/policy.ts";
 
 const environment = bandit({ means: [0.5, 0.2] });
@@ -33,8 +34,8 @@ async function decoded(chunks: Iterable<string>): Promise<RunEvent[]> {
   return (await Array.fromAsync(wholeEpisodes(source, new Decoder("log")))).flat();
 }
 
-Deno.test("any finite number comes back exactly, however the text is split", async () => {
-  const finite = fc.double({ noNaN: true, noDefaultInfinity: true });
+Deno.test("any number up to the limit comes back exactly, however the text is split", async () => {
+  const finite = fc.double({ noNaN: true, min: -MAX_MAGNITUDE, max: MAX_MAGNITUDE });
   const property = fc.asyncProperty(finite, fc.nat(3000), async (x, at) => {
     const events = EVENTS.map((event) =>
       event.type === "EpisodeCompleted"
@@ -49,6 +50,26 @@ Deno.test("any finite number comes back exactly, however the text is split", asy
     assert.deepEqual(await decoded([text.slice(0, at), text.slice(at)]), events);
   });
   await fc.assert(property, { seed: 1, examples: [[-0, 0], [1e21, 0], [5e-324, 0]] });
+});
+
+Deno.test("a number that would overflow a total, or a missing field, is damage", async () => {
+  const text = encoded(EVENTS);
+  for (
+    const field of [
+      "baselineValue",
+      "optimalValue",
+      "floor",
+      "delta",
+      "value",
+      "realised",
+      "weight",
+    ]
+  ) {
+    const numbered = new RegExp(`"${field}":[\\d.]+`, "g");
+    const message = new RegExp(`the log is damaged: its (${field}|wrappers|monitors) is`);
+    await assert.rejects(decoded([text.replace(numbered, `"${field}":1e308`)]), { message });
+    await assert.rejects(decoded([text.replace(numbered, `"gone":0`)]), { message });
+  }
 });
 
 Deno.test("a log cut at any character gives exactly its whole episodes", async () => {

@@ -1,0 +1,61 @@
+import { defer, filter, mergeMap, tap } from "rxjs";
+import type { ConstraintViolated, RunEvent } from "../../streams/events/events.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import type { Operator } from "../../streams/runtime/rx.ts";
+import { perEpisode } from "./each.ts";
+import { demandMonitors, type Judge, judgesOf, type Monitor, monitorSettingOf } from "./monitor.ts";
+import { cumulative } from "./total.ts";
+
+/**
+ * Judges a stream of a run's events, live or replayed, and emits the violations. Each has the
+ * `seq` of the score that caused it. Floors default to the one in `RunStarted`, and with no
+ * monitors named it judges by `perEpisode()` and `cumulative()`, as a run does.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { lastValueFrom, toArray } from "rxjs";
+ * import { cliff, cumulative, live, perEpisode, ucbvi, watch } from "@belay/belay";
+ *
+ * const parts = { environment: cliff(), constraint: { alpha: 0.2 }, learner: ucbvi(), episodes: 1 };
+ * const violations = live(parts).pipe(watch(perEpisode(), cumulative()), toArray());
+ * const found = await lastValueFrom(violations);
+ * assert.deepEqual(found.map(({ monitor }) => monitor), ["per-episode", "cumulative"]);
+ * ```
+ */
+export function watch(...monitors: readonly Monitor[]): Operator<RunEvent, ConstraintViolated> {
+  demandMonitors(monitors);
+  const chosen = monitors.length > 0 ? monitors : [perEpisode(), cumulative()];
+  return (events) =>
+    defer(() => {
+      let judges: Judge[] | undefined;
+      let [scored, ended] = [0, 0];
+      return events.pipe(
+        // Silence must mean that there was no violation, so a stream with gaps is an error.
+        tap({ complete: () => demandWhole(judges !== undefined && scored >= ended) }),
+        // mergeMap subscribes once for each event, which is slow, so it gets only those that count.
+        filter((event: RunEvent) => {
+          if (event.type === "RunStarted") judges = judgesOf(chosen, monitorSettingOf(event));
+          else if (event.type === "EpisodeEnded") ended = event.episode;
+          demandWhole(judges !== undefined);
+          return event.type === "EpisodeScored";
+        }),
+        mergeMap((event) => {
+          if (event.type !== "EpisodeScored") return [];
+          scored = event.episode;
+          return judges!.flatMap((judge) => {
+            judge.evolve(event);
+            return judge.verdict(event) ?? [];
+          });
+        }),
+      );
+    });
+}
+
+function demandWhole(whole: boolean): void {
+  if (whole) return;
+  throw new InputError(
+    "watch() saw no RunStarted, or no scores; give it a run's events unfiltered, and name several " +
+      "monitors in one call, as in watch(a, b)",
+  );
+}

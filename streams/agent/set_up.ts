@@ -1,0 +1,89 @@
+import { demand, demandInteger, InputError } from "../model/errors.ts";
+import { type ConstraintOptions, floorOf, MAX_MAGNITUDE } from "../model/floor.ts";
+import type { MarkovPolicy } from "../model/policy.ts";
+import type { Problem, Trajectory } from "../model/problem.ts";
+import type { Learner, Setting } from "./logic.ts";
+import { type Partly, refusingUnknown } from "./setting.ts";
+import type { Wrapper, WrapperDefinition, WrapperSetting } from "./wrapper.ts";
+
+/** All that an agent is built from. Nothing in it is the true model. */
+export interface AgentOptions {
+  readonly problem: Problem;
+  readonly baseline: MarkovPolicy;
+  readonly constraint: ConstraintOptions;
+  readonly learner: Learner;
+  readonly wrappers?: readonly Wrapper[];
+  readonly seed: number;
+  /** Whether decisions are made while earlier ones are pending. */
+  readonly late?: boolean;
+  /** Episodes from before the run. It must be possible to read them more than once. */
+  readonly history?: Iterable<Trajectory>;
+  /** V0, or a lower bound on it. A component that needs one of these three is refused without. */
+  readonly baselineValue?: number;
+  readonly baselineGap?: number;
+  readonly episodes?: number;
+  /** With a learned baseline: the value that α is a share of, and the δ that its bound left. */
+  readonly learned?: { readonly behaviourValue: number; readonly deltaLeft: number };
+}
+
+/** A wrapper, and what it is told. */
+export interface SetUpWrapper {
+  readonly definition: WrapperDefinition;
+  readonly setting: WrapperSetting;
+}
+
+/** Checks a constraint, and fills in its defaults. */
+export function checkedConstraint(
+  { alpha, floor, delta = 0.05, allowance = 0 }: ConstraintOptions,
+): ConstraintOptions & { readonly delta: number; readonly allowance: number } {
+  demand(delta > 0 && delta < 1, "delta", delta, "above 0 and under 1");
+  const modest = allowance >= 0 && allowance <= MAX_MAGNITUDE;
+  demand(modest, "allowance", allowance, `from 0 to ${MAX_MAGNITUDE}`);
+  if ((alpha ?? floor) === undefined) {
+    throw new InputError("the constraint has no floor; give alpha or floor");
+  }
+  return { alpha, floor, delta, allowance };
+}
+
+function common(options: AgentOptions): Partly<Setting> {
+  const { problem, baseline, baselineValue, constraint, episodes, history = [], seed } = options;
+  demandInteger("seed", seed, 0);
+  const { delta } = checkedConstraint(constraint);
+  return { problem, baseline, baselineValue, delta, episodes, history };
+}
+
+export function learnerSetting(options: AgentOptions): Setting {
+  return refusingUnknown<Setting>(options.learner.name, common(options));
+}
+
+/** Gives each wrapper a name of its own, its floor, and an equal share of δ. */
+export function setUpWrappers(
+  definitions: readonly WrapperDefinition[],
+  options: AgentOptions,
+): SetUpWrapper[] {
+  const { learned, baselineGap, late = false } = options;
+  const constraint = checkedConstraint(options.constraint);
+  return definitions.map((definition, index) => {
+    const twins = definitions.slice(0, index).filter(({ name }) => name === definition.name);
+    const name = twins.length > 0 ? `${definition.name}#${twins.length + 1}` : definition.name;
+    if (late && !definition.reserves) {
+      throw new InputError(
+        `${name} cannot be used where feedback is late: it does not reserve for the decisions ` +
+          `that are still pending, so it could spend the same savings twice. Use ramp or lcbce`,
+      );
+    }
+    const given = (definition.alpha ?? definition.floor) === undefined ? constraint : definition;
+    const setting = refusingUnknown<WrapperSetting>(name, {
+      ...common(options),
+      name,
+      delta: (learned?.deltaLeft ?? constraint.delta) / definitions.length,
+      floor: floorOf(given, learned?.behaviourValue ?? options.baselineValue),
+      alpha: learned ? undefined : given.alpha,
+      baselineGap,
+      givenAlpha: given.alpha,
+      allowance: constraint.allowance,
+      late,
+    });
+    return { definition, setting };
+  });
+}

@@ -1,0 +1,100 @@
+import type { PolicyProposed } from "../events/events.ts";
+import { bet, type Bets, noBets } from "../model/betting.ts";
+import { demand } from "../model/errors.ts";
+import { isBelow } from "../model/floor.ts";
+import { type MarkovPolicy, samePolicy } from "../model/policy.ts";
+
+/** What a ratchet's contest is judged by. */
+export interface ContestTerms {
+  readonly floor: number;
+  /** The least return. */
+  readonly least: number;
+  /** About how far a good policy's value stands above that. */
+  readonly scale: number;
+  /** The δ of all the trials together. */
+  readonly delta: number;
+}
+
+/** A frozen policy, and what its own returns have proven. */
+export interface Entrant {
+  readonly policy: MarkovPolicy;
+  /** The episode in which the learner proposed it, which names it; 0 for the baseline. */
+  readonly proposedAt: number;
+  /** Absent for a baseline whose value is known. */
+  readonly bets: Bets | undefined;
+  /** The greatest lower bound on its value so far. */
+  low: number;
+  mean: number;
+}
+
+/** The champion, its challenger, and the evidence for the next one. */
+export interface Contest {
+  champion: Entrant;
+  trial: Entrant | undefined;
+  /** How many trials have begun. */
+  trials: number;
+  /** The latest returns of the learner's own proposals since the last trial began. */
+  recent: number[];
+  latest: PolicyProposed | undefined;
+}
+
+/** Trial k begins on this many times k returns, and may be dropped after this many. */
+const EVIDENCE = 8;
+
+/** The baseline is the first champion. If its value is not `known`, it is bounded at `delta`. */
+export function newContest(
+  { least, scale }: ContestTerms,
+  baseline: MarkovPolicy,
+  known: number | undefined,
+  delta: number,
+): Contest {
+  const bets = known === undefined ? noBets(scale, delta) : undefined;
+  const low = known ?? least;
+  const champion = { policy: baseline, proposedAt: 0, bets, low, mean: low };
+  return { champion, trial: undefined, trials: 0, recent: [], latest: undefined };
+}
+
+export function addReturn(entrant: Entrant, { least }: ContestTerms, reward: number): void {
+  const valid = Number.isFinite(reward) && !isBelow(reward, least);
+  if (!valid) demand(false, "a return", reward, `${least} or more, as ratchet was told`);
+  const { bets } = entrant;
+  if (!bets) return;
+  bet(bets, reward - least, 0);
+  entrant.mean = least + bets.sum / bets.count;
+  entrant.low = Math.max(entrant.low, least + bets.lower / bets.count);
+}
+
+/**
+ * Ends or begins a trial, after a settled episode; `own` is its return if it played the learner's
+ * proposal. These rules affect regret alone: any champion's bound is at the floor or above it.
+ */
+export function advance(
+  contest: Contest,
+  terms: ContestTerms,
+  own: number | undefined,
+  firstLow: (policy: MarkovPolicy) => number,
+): void {
+  const { champion, trial, recent, latest } = contest;
+  if (trial) return judge(contest, trial, terms);
+  if (own === undefined) return;
+  const k = contest.trials + 1;
+  if (recent.push(own) > EVIDENCE * k) recent.shift();
+  if (recent.length < EVIDENCE * k) return;
+  if (recent.reduce((sum, one) => sum + one) / recent.length <= champion.mean) return;
+  const policy = latest!.policy as MarkovPolicy;
+  if (samePolicy(policy, champion.policy)) return;
+  const bets = noBets(terms.scale, terms.delta / (k * (k + 1)));
+  const low = firstLow(policy);
+  contest.trial = { policy, proposedAt: latest!.episode, bets, low, mean: terms.least };
+  contest.trials = k;
+  contest.recent = [];
+}
+
+function judge(contest: Contest, trial: Entrant, { floor }: ContestTerms): void {
+  const { champion } = contest;
+  const halfway = Math.max(floor, (floor + champion.low) / 2);
+  if (trial.low > champion.low || (trial.low > halfway && trial.mean > champion.mean)) {
+    contest.champion = trial;
+    contest.trial = undefined;
+  } else if (trial.bets!.count >= EVIDENCE && trial.mean < champion.mean) contest.trial = undefined;
+}
