@@ -1,11 +1,14 @@
 import process from "node:process";
-import { isFinished } from "../results/result.ts";
+import { byAgent, bySetting } from "../results/groups.ts";
+import { isFinished, type RunResult } from "../results/result.ts";
 import { promisedMonitors } from "../results/statistics.ts";
 import { csvOf, digestOf, type Failure } from "../sweep/digest.ts";
 import type { Folder } from "../sweep/folder.ts";
 import type { PlannedRun } from "../sweep/plan.ts";
 import { counted, number } from "../text/numbers.ts";
+import { settingsLabel } from "../text/phrases.ts";
 import { printable, printableLines } from "../text/printable.ts";
+import { some } from "../text/words.ts";
 import type { Ending, Outcomes } from "./conduct.ts";
 import { overview } from "./overview.ts";
 import { say, tell } from "./terminal.ts";
@@ -19,7 +22,7 @@ export async function conclude(
 ): Promise<void> {
   const { plan, wishes, dir } = folder;
   const results = plan.runs.filter((run) => outcomes.has(run))
-    .map((run) => folder.resultOf(run, outcomes.get(run)!));
+    .map((run) => ({ ...folder.resultOf(run, outcomes.get(run)!), scenario: run.scenario }));
   const finished = results.filter(isFinished);
   const failures = plan.runs.filter((run) => ending.failures.has(run)).map((run): Failure => ({
     agent: run.scenario.agents[0].name,
@@ -40,14 +43,17 @@ export async function conclude(
   show(`${wishes.log ? "Logs and summaries" : "Summaries"} are in ${printable(dir)}`);
   if (wishes.report && finished.length > 0 && !ending.interrupted) {
     const { writeReport } = await import("../report/write.ts");
-    show(`The report is ${printable(await writeReport(dir, plan.name, finished))}`);
+    show(
+      `The report is ${printable(await writeReport(dir, plan.name, finished, plan.description))}`,
+    );
   }
 
   const tripped = wishes.failOn.filter((monitor) => {
-    const count = results.filter(({ summary }) => summary.violations[monitor] > 0).length;
-    const runs = `${number(count)} of ${counted(results.length, "run")}`;
-    if (count > 0) tell(`failed: ${printable(monitor)} was violated in ${runs}`);
-    return count > 0;
+    const failed = results.filter(({ summary }) => summary.violations[monitor] > 0);
+    if (failed.length === 0) return false;
+    const runs = `${number(failed.length)} of ${counted(results.length, "run")}`;
+    tell(printable(`failed: ${monitor} was violated in ${runs}, by ${culprits(failed)}`));
+    return true;
   });
   const unfinished = finished.length < plan.runs.length;
   if (unfinished) {
@@ -59,6 +65,18 @@ export async function conclude(
   }
   if (unfinished && ending.interrupted) process.exitCode = 130;
   else if (unfinished || tripped.length > 0) process.exitCode = 1;
+}
+
+/** The agents of some runs, each with its setting and the seeds of those runs. */
+function culprits(runs: readonly RunResult[]): string {
+  return some(
+    bySetting(runs).flatMap(byAgent).map((own) => {
+      const { agent, settings } = own[0].summary;
+      const seeds = some(own.map(({ summary }) => `${summary.seed}`));
+      const where = [settingsLabel(settings), `seed${own.length > 1 ? "s" : ""} ${seeds}`];
+      return `${agent} (${where.filter(Boolean).join("; ")})`;
+    }),
+  );
 }
 
 /** For each agent with a violation, the way to explain one: a broken promise, if it has any. */

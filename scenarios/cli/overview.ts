@@ -1,3 +1,5 @@
+import { verdictOf } from "../report/verdict.ts";
+import { winnerRows } from "../report/winner.ts";
 import { byAgent, bySetting, rowsBySetting } from "../results/groups.ts";
 import type { RunResult } from "../results/result.ts";
 import type { AgentStatistics, Statistics } from "../results/statistics.ts";
@@ -9,6 +11,7 @@ import { printable } from "../text/printable.ts";
 import { chart } from "./chart.ts";
 import { paragraph, type Section } from "./layout.ts";
 import {
+  baselineTable,
   isBroken,
   mainTable,
   pairTable,
@@ -35,24 +38,29 @@ export function overview(
     .map((rows) => ({ heading: settingsLabel(rows[0].settings), rows }));
   const pooled = agents.some(({ runs }) => runs > 1);
   const priced = agents.filter(({ priceOfSafety }) => priceOfSafety).length;
-  const facts = sections.map(({ rows }) => factsOf(rows[0]));
+  const settings = bySetting(results);
+  const facts = sections.map(({ rows }, index) => factsOf(rows[0], settings[index][0]));
   const alike = new Set(facts).size === 1;
   const detailed = sections.map(({ heading, rows }, index) => ({
     heading: alike ? heading : `${heading}: ${facts[index]}`,
     rows,
   }));
-  const curves = bySetting(results).map((runs, index) => ({
+  const curves = settings.map((runs, index) => ({
     heading: sections[index].heading,
     rows: byAgent(runs),
   }));
   const about = description ? `: ${printable(description.trim().replace(/\s*\n\s*/g, " "))}` : "";
+  const { headline, meaning, broken } = verdictOf(results, agents);
   return [
+    paint(broken ? "red" : "bold", paragraph(printable(headline.text))),
+    paragraph(printable(meaning)),
     paragraph(paint("bold", printable(name)) + about) + "\n" +
     paragraph(`${sizeOf(results)}${alike ? `; ${facts[0]}` : ""}`),
     mainTable(detailed),
     notesOf(results, sections, pooled).map((note) => paragraph(note, "  ")).join("\n"),
     agents.length <= MAX_CHART_ROWS && chart(curves),
     riskTable(sections, pooled),
+    results.some(({ header }) => header.wrappers.length > 0) && baselineTable(sections),
     pooled && shareTable(sections),
     pooled && differences.length > priced && pairTable(sections, differences),
   ].filter(Boolean).join("\n\n");
@@ -66,7 +74,7 @@ function sizeOf(results: readonly RunResult[]): string {
     (seeds.length > 1 ? counted(seeds.length, "seed") : `seed ${seeds[0]}`);
 }
 
-function factsOf(row: AgentStatistics): string {
+function factsOf(row: AgentStatistics, { scenario }: RunResult): string {
   const { floor, baselineValue, optimalValue, delta } = row;
   const varies = [baselineValue, optimalValue].some(({ interval }) =>
     interval && interval[0] < interval[1]
@@ -75,8 +83,10 @@ function factsOf(row: AgentStatistics): string {
   const exact = (value: number): string =>
     value.toLocaleString("en", { maximumSignificantDigits: 10 });
   const value = varies ? valueOf(row) : exact;
+  const alpha = scenario?.constraint.alpha;
   return `${varies ? "on average, " : ""}floor ${value(floor.mean)}, ` +
-    `baseline ${value(baselineValue.mean)}, optimum ${value(optimalValue.mean)}; δ = ${delta}`;
+    `baseline ${value(baselineValue.mean)}, optimum ${value(optimalValue.mean)}; ` +
+    `${alpha === undefined ? "" : `α = ${alpha}, `}δ = ${delta}`;
 }
 
 /** What the main table's marks and labels mean, and what they must not be taken to mean. */
@@ -92,10 +102,11 @@ function notesOf(
   return [
     ...monitors.some(isBroken) ? [paint("red", BROKEN)] : [],
     ...unpromised ? [UNPROMISED] : [],
+    "Gain is total reward above the baseline's, and regret is what is missed of the optimum's.",
     ...pooled ? ["Means over seeds; ± and [ ] are 95% intervals."] : [],
     ...[...reasons, ...byAgent(results).flatMap(haltsOf)].map(printable),
     ...behaviourOf(results, rows[0]),
-    ...new Set(sections.flatMap(({ rows: [row] }) => winnerOf(row).map(printable))),
+    ...winnerRows(rows).map(winnerOf).map(printable),
     ...results.some(({ header }) => header.fitted)
       ? [
         "The model was fitted to data. These figures and guarantees hold within that model, and " +
@@ -140,16 +151,15 @@ function behaviourOf(results: readonly RunResult[], row: AgentStatistics): strin
   return [`The baseline was learned offline; alpha is measured from the behaviour policy${worth}.`];
 }
 
-function winnerOf(row: AgentStatistics): string[] {
-  if (!row.observedWinner) return [];
-  const { arm, gain, behind, underFloor } = row.observedWinner;
+function winnerOf(row: AgentStatistics): string {
+  const { arm, gain, behind, underFloor } = row.observedWinner!;
   const total = totalOf(row);
   const risk = row.runs > 1
     ? `; it is behind the baseline in ${behind.count} of ${behind.runs} runs, and under the ` +
       `floor in ${underFloor.count}`
     : "";
   const spread = ` ${margin(gain, total)}`.trimEnd();
-  return [
-    `Shipping the observed winner, "${arm}", would gain ${total(gain.mean)}${spread}${risk}.`,
-  ];
+  const setting = settingsLabel(row.settings);
+  return `${setting ? `With ${setting}, shipping` : "Shipping"} the observed winner, "${arm}", ` +
+    `would ${gain.mean < 0 ? "lose" : "gain"} ${total(Math.abs(gain.mean))}${spread}${risk}.`;
 }

@@ -6,7 +6,8 @@ import { asInputError } from "../files/system.ts";
 import { writeReport } from "../report/write.ts";
 import { CurveRecorder } from "../results/curve.ts";
 import type { RunResult } from "../results/result.ts";
-import { readResults } from "../sweep/folder.ts";
+import type { Scenario } from "../spec/schema.ts";
+import { Folder } from "../sweep/folder.ts";
 import { printable } from "../text/printable.ts";
 import { say } from "./terminal.ts";
 
@@ -14,8 +15,13 @@ import { say } from "./terminal.ts";
 export async function report(path: string, flags: { out?: string }): Promise<void> {
   let page: string;
   if (isFolder(path)) {
-    const { name, results } = readResults(path);
-    page = await writeReport(flags.out ?? path, name, results);
+    const folder = Folder.open(path);
+    const { name, description, runs } = folder.plan;
+    const results = runs.flatMap((run) => {
+      const outcome = folder.outcomeOf(run);
+      return outcome ? [{ ...folder.resultOf(run, outcome), scenario: run.scenario }] : [];
+    });
+    page = await writeReport(flags.out ?? path, name, results, description);
   } else {
     // The log's own folder may hold the report on its whole sweep.
     const stem = stemOf(path);
@@ -42,5 +48,6 @@ async function resultOf(log: string): Promise<RunResult> {
     }
   }
   const { summary, header } = summariser;
-  return { summary, header, curve: recorder.curve, log, remake: null };
+  const scenario = header.scenario as Scenario | null;
+  return { summary, header, scenario, curve: recorder.curve, log, remake: null };
 }

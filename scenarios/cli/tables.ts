@@ -1,9 +1,10 @@
 import type { Estimate } from "../../actors/math/estimates.ts";
+import { changeOf } from "../report/wording.ts";
 import type { AgentStatistics, Difference, MonitorStatistics } from "../results/statistics.ts";
 import { margin, share, totalAmount, valueFormat } from "../text/figures.ts";
-import { number } from "../text/numbers.ts";
+import { number, percent } from "../text/numbers.ts";
 import { printable } from "../text/printable.ts";
-import { type Column, type Section, table } from "./layout.ts";
+import { type Column, paragraph, type Section, table } from "./layout.ts";
 import { paint } from "./terminal.ts";
 
 type Row = AgentStatistics;
@@ -20,8 +21,8 @@ export function mainTable(sections: Sections): string {
     ],
     [
       { heading: "gain", cell: (row) => stacked(row.gain, totalOf(row)) },
+      { heading: "% of\nbaseline", cell: gainShare },
       { heading: "regret", cell: (row) => stacked(row.regret, totalOf(row)) },
-      { heading: "on\nbaseline", cell: (row) => stacked(row.baselineEpisodes, number) },
       {
         heading: "final\nvalue",
         cell: (row) => row.finalValue ? stacked(row.finalValue, valueOf(row)) : "-",
@@ -40,7 +41,12 @@ export function riskTable(sections: Sections, pooled: boolean): string {
   const paidOff = (heading: string, of: "median" | "latest"): Column<Row> => ({
     over: pooled ? "paid off from" : "paid off",
     heading,
-    cell: ({ paidOff }) => paidOff[of] === null ? "never" : number(paidOff[of]),
+    cell: ({ paidOff, runs }) =>
+      paidOff[of] !== null
+        ? number(paidOff[of])
+        : paidOff.runs > 0
+        ? `only ${paidOff.runs}/${runs}`
+        : "never",
   });
   const price: Column<Row>[] = [{
     heading: "price of\nsafety",
@@ -61,6 +67,18 @@ export function riskTable(sections: Sections, pooled: boolean): string {
       : [paidOff("from episode", "median")],
     priced ? price : [],
   ], sections);
+}
+
+/** How often the baseline was played, and how often because a wrapper insisted. */
+export function baselineTable(sections: Sections): string {
+  const columns: Column<Row>[] = [{
+    heading: "baseline\nplays",
+    cell: ({ baselinePlays }) => baselinePlays ? inline(baselinePlays, number) : "-",
+  }, { heading: "vetoes", cell: (row) => inline(row.baselineEpisodes, number) }];
+  return `${table(AGENT, [columns], sections)}\n` + paragraph(
+    "Baseline plays are episodes on the baseline, whoever chose it. Vetoes are those on which a " +
+      "wrapper put it in place of the learner's proposal.",
+  );
 }
 
 /** In how many runs things went wrong, beside how often they were allowed to. */
@@ -108,6 +126,11 @@ export function totalOf({ baselineValue, optimalValue, episodes }: Row): (total:
 
 export function isBroken({ promised }: MonitorStatistics): boolean {
   return promised !== null && promised.count > 0;
+}
+
+function gainShare(row: Row): string {
+  const { share } = changeOf(row.gain, row);
+  return share === null ? "-" : percent(share);
 }
 
 function guaranteeCell({ guarantee, guarantees, guards, runs }: Row): string {

@@ -19,23 +19,28 @@ export type Plot = Extract<TopLevelSpec, { layer: unknown }>;
 export type Layer = Plot["layer"][number];
 export type Encoding = NonNullable<Extract<Layer, { mark: unknown }>["encoding"]>;
 
-/** Each agent's colour, which is the same in every chart and table of a report. */
-export type Colours = ReadonlyMap<string, string>;
-
 export const INK = "#1f2933";
 export const MUTED = "#5f6b7a";
 export const RED = "#c62828";
 
-/** Okabe and Ito's colours, which the colour-blind can tell apart, less yellow; then Tol's. */
-const PALETTE = "#e69f00 #0072b2 #009e73 #cc79a7 #56b4e9 #d55e00 #332288 #999933 #882255 #44aa99"
-  .split(" ");
-
-export function coloursOf(agents: readonly string[]): Colours {
-  return new Map([...new Set(agents)].map((agent, i) => [agent, PALETTE[i % PALETTE.length]]));
+/** A chart's whole width, which its plot is fitted into, and the height of the plot alone. */
+export interface Size {
+  readonly width: number;
+  readonly height: number;
 }
 
-/** A chart's whole width, which its plot is fitted into, and the height of the plot alone. */
-export const SIZES = { wide: { width: 1136, height: 360 }, half: { width: 554, height: 240 } };
+export type Layout = Readonly<Record<"wide" | "half", Size>>;
+
+/** For a desk's screen, and for the saved files. */
+export const FULL: Layout = {
+  wide: { width: 1136, height: 360 },
+  half: { width: 554, height: 240 },
+};
+/** For a phone, and for two columns on paper. */
+export const NARROW: Layout = {
+  wide: { width: 350, height: 260 },
+  half: { width: 350, height: 190 },
+};
 
 /**
  * Users' text as Vega can take it. It mistakes a string such as "constructor" for one of its own
@@ -45,17 +50,10 @@ export function literal(text: string): string {
   return `${printable(text)} `;
 }
 
-/** A name cut in the middle if it is long, so that what follows it in a label still shows. */
-export function short(name: string): string {
-  const letters = [...name];
-  return letters.length <= 30
-    ? name
-    : [...letters.slice(0, 19), "…", ...letters.slice(-10)].join("");
-}
-
-/** Labels an axis or a legend whose data holds positions in this list. */
-export function labelsByIndex(labels: readonly string[]): string {
-  return `${JSON.stringify(labels.map(literal))}[datum.value]`;
+/** Labels an axis or a legend whose data holds positions in this list. A label may be in lines. */
+export function labelsByIndex(labels: readonly (string | string[])[]): string {
+  const texts = labels.map((label) => Array.isArray(label) ? label.map(literal) : literal(label));
+  return `${JSON.stringify(texts)}[datum.value]`;
 }
 
 export const THEME: Config = {

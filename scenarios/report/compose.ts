@@ -3,62 +3,78 @@ import type { RunResult } from "../results/result.ts";
 import { statisticsOf } from "../results/statistics.ts";
 import { counted } from "../text/numbers.ts";
 import { settingsLabel } from "../text/phrases.ts";
-import { type Chart, coloursOf } from "./chart.ts";
-import { draw, type Figure } from "./draw.ts";
+import { draw } from "./draw.ts";
 import { episodeCharts } from "./episode_charts.ts";
+import { looksOf } from "./looks.ts";
 import type { Report, Section } from "./page.ts";
 import { sweepCharts } from "./sweep_charts.ts";
-import { verdictOf } from "./verdict.ts";
+import { type Verdict, verdictOf } from "./verdict.ts";
+import { deepestOf } from "./violations.ts";
 
 /** Drawing takes some tenths of a second a setting, and nobody reads more. */
 const MOST_SECTIONS = 24;
 const MOST_OVERVIEW_CHARTS = 24;
+/** More lines than this in one chart cannot be told apart. */
+const MOST_AGENTS = 24;
 
 /** Works out all that the report on some runs, of which there must be one or more, will show. */
-export async function compose(title: string, results: readonly RunResult[]): Promise<Report> {
+export async function compose(
+  title: string,
+  description: string | null,
+  results: readonly RunResult[],
+): Promise<Report> {
   const statistics = statisticsOf(results);
-  const colours = coloursOf(results.map(({ summary }) => summary.agent));
+  const verdict = verdictOf(results, statistics.agents);
+  const looks = looksOf(results.map(({ summary }) => summary.agent));
+  const drawn = chosen(verdict);
   const rows = rowsBySetting(statistics.agents);
-  const settings = bySetting(results).map((runs, index) => ({
-    runs,
-    index,
+  const settings = bySetting(results).map((runs, index, all) => ({
+    runs: runs.filter(({ summary }) => drawn.has(summary.agent)),
+    prefix: all.length > 1 ? `setting-${index + 1}-` : "",
     label: settingsLabel(runs[0].summary.settings),
-    verdict: verdictOf(runs, rows[index]),
-  }));
-  const across = sweepCharts(statistics.agents, colours).slice(0, MOST_OVERVIEW_CHARTS);
-  const overview = await drawAll(across, seedsOf(results));
+    verdict: all.length > 1 ? verdictOf(runs, rows[index]) : verdict,
+  })).filter(({ runs }) => runs.length > 0);
+  const drawnRows = statistics.agents.filter(({ agent }) => drawn.has(agent));
+  const overview = await draw(
+    (layout) => sweepCharts(drawnRows, looks, layout).slice(0, MOST_OVERVIEW_CHARTS),
+    seedsOf(results),
+  );
   const brokenFirst = settings.toSorted((a, b) => +b.verdict.broken - +a.verdict.broken);
   const sections: Section[] = [];
-  for (const { runs, index, label, verdict } of brokenFirst.slice(0, MOST_SECTIONS)) {
-    const prefix = settings.length > 1 ? `setting-${index + 1}-` : "";
-    const charts = episodeCharts(runs, colours).map((c) => ({ ...c, name: prefix + c.name }));
-    const subtitle = [seedsOf(runs), label].filter(Boolean).join(" · ");
-    sections.push({ label, verdict, figures: await drawAll(charts, subtitle) });
+  for (const { runs, prefix, label, verdict } of brokenFirst.slice(0, MOST_SECTIONS)) {
+    const figures = await draw(
+      (layout) => episodeCharts(runs, looks, layout).map((c) => ({ ...c, name: prefix + c.name })),
+      [seedsOf(runs), label].filter(Boolean).join(" · "),
+    );
+    sections.push({ label, verdict, figures, violations: deepestOf(runs) });
   }
   const scope = [
-    counted(colours.size, "agent"),
+    counted(looks.size, "agent"),
     counted(new Set(results.map(({ summary }) => summary.seed)).size, "seed"),
-    ...settings.length > 1 ? [counted(settings.length, "setting")] : [],
+    ...rows.length > 1 ? [counted(rows.length, "setting")] : [],
     counted(results.length, "run"),
   ].join(" · ");
-  const verdict = verdictOf(results, statistics.agents);
   return {
     title,
+    description,
     scope,
-    colours,
+    looks,
+    drawn,
     verdict,
     statistics,
     overview,
     sections,
-    settings: settings.length,
+    settings: rows.length,
   };
+}
+
+/** The headline's agent, any whose guarantee failed, and then the first. */
+function chosen({ headline, agents }: Verdict): Set<string> {
+  const brokenFirst = agents.toSorted((a, b) => +b.broken - +a.broken).map(({ agent }) => agent);
+  return new Set([...new Set([headline.agent, ...brokenFirst])].slice(0, MOST_AGENTS));
 }
 
 function seedsOf(runs: readonly RunResult[]): string {
   const seeds = new Set(runs.map(({ summary }) => summary.seed));
   return seeds.size > 1 ? `Mean of ${counted(seeds.size, "seed")}` : `Seed ${runs[0].summary.seed}`;
-}
-
-function drawAll(charts: readonly Chart[], subtitle: string): Promise<Figure[]> {
-  return Array.fromAsync(charts, (chart) => draw(chart, subtitle));
 }

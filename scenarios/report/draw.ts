@@ -1,32 +1,63 @@
 import * as vega from "vega";
-import { compile } from "vega-lite";
-import { type Chart, literal, THEME } from "./chart.ts";
+import { compile, type TopLevelSpec } from "vega-lite";
+import wrapAnsi from "wrap-ansi";
+import { type Chart, FULL, type Layout, literal, NARROW, type Plot, THEME } from "./chart.ts";
+import { textWidth } from "./looks.ts";
 
-/** A chart as a standalone SVG, on white. */
+/** A chart as standalone SVGs, on white. */
 export interface Figure extends Omit<Chart, "spec"> {
   readonly svg: string;
+  /** The same for a phone or a column on paper, with each panel apart. */
+  readonly narrow: readonly string[];
 }
 
 type Measurer = { width(item: { fontSize?: number; limit?: number }, text: unknown): number };
 
-// With no canvas to measure text, Vega allows 0.8 em a character, which leaves legends full of
-// holes. This suits the widest font that the theme may fall back on. Vega's types omit the hook.
+// Vega's own guess, 0.8 em a character, leaves legends full of holes. Its types omit the hook.
 (vega as unknown as { textMetrics: Measurer }).textMetrics.width = (
   { fontSize = 11, limit },
   text,
-) => Math.min(0.6 * fontSize * String(text).length, limit || Infinity);
+) => Math.min(textWidth(String(text), fontSize), limit || Infinity);
 
 const STACKED_LEGENDS = {
   legend: { layout: { bottom: { direction: "vertical", margin: 6 } } },
 } as const;
 
-/** Draws a chart under its title. `subtitle` says which runs it shows, wherever the file goes. */
-export async function draw({ spec, ...chart }: Chart, subtitle: string): Promise<Figure> {
-  const title = {
-    text: literal(chart.title),
-    subtitle: literal(chart.key ? `${subtitle} · ${chart.key}` : subtitle),
-    limit: chart.wide ? 1000 : 520,
-  };
+/**
+ * Draws charts in both layouts, since one that is only scaled down cannot be read. `subtitle` says
+ * which runs they show, wherever a file goes.
+ */
+export function draw(
+  chartsIn: (layout: Layout) => readonly Chart[],
+  subtitle: string,
+): Promise<Figure[]> {
+  const narrow = chartsIn(NARROW);
+  return Array.fromAsync(chartsIn(FULL), async ({ spec, ...chart }, index) => {
+    const notes = [chart.key ? `${subtitle} · ${chart.key}` : subtitle];
+    const { width } = FULL[chart.wide ? "wide" : "half"];
+    const small = narrow[index].spec;
+    const panels = ("concat" in small ? small.concat : [small]) as Plot[];
+    return {
+      ...chart,
+      svg: await svgOf(spec, chart.title, notes, width),
+      narrow: await Array.fromAsync(panels, (panel) => {
+        const { text = [], subtitle = [] } = Object(panel.title);
+        return svgOf(panel, chart.title, notes.concat(text, subtitle), NARROW.half.width);
+      }),
+    };
+  });
+}
+
+async function svgOf(
+  spec: TopLevelSpec,
+  heading: string,
+  notes: readonly string[],
+  width: number,
+): Promise<string> {
+  const lines = (text: string, letterWidth: number): string[] =>
+    wrapAnsi(literal(text), Math.floor(width / letterWidth), { hard: true }).split("\n")
+      .slice(0, 4).map(literal);
+  const title = { text: lines(heading, 10.5), subtitle: notes.flatMap((note) => lines(note, 8)) };
   const autosize = { type: "layer" in spec ? "fit-x" : "pad", contains: "padding" } as const;
   const compiled = compile({ ...spec, title, autosize, config: THEME }).spec;
   // Vega would print an error and go on to draw half a chart.
@@ -39,6 +70,6 @@ export async function draw({ spec, ...chart }: Chart, subtitle: string): Promise
   const view = new vega.View(vega.parse(compiled, STACKED_LEGENDS), { renderer: "none", logger });
   const svg = await view.toSVG();
   view.finalize();
-  if (errors.length > 0) throw new Error(`cannot draw "${chart.title}"`, { cause: errors[0] });
-  return { ...chart, svg };
+  if (errors.length > 0) throw new Error(`cannot draw "${heading}"`, { cause: errors[0] });
+  return svg;
 }

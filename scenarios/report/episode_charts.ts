@@ -5,14 +5,13 @@ import type { RunResult } from "../results/result.ts";
 import { counted, number, range } from "../text/numbers.ts";
 import {
   type Chart,
-  type Colours,
   INK,
   labelsByIndex,
   type Layer,
+  type Layout,
   MUTED,
+  NARROW,
   type Plot,
-  short,
-  SIZES,
 } from "./chart.ts";
 import {
   band,
@@ -33,16 +32,17 @@ import {
   slackChart,
   valueChart,
 } from "./level_charts.ts";
+import { labelsOf, type Looks } from "./looks.ts";
 import { MOST_PANELS, panels, panelSize, panelTitle } from "./panels.ts";
 import { type Point, pooled } from "./series.ts";
 import { type Violation, violationsOf } from "./violations.ts";
 
 /** The charts by episode of one setting's runs, less those that would have nothing to show. */
-export function episodeCharts(all: readonly RunResult[], colours: Colours): Chart[] {
+export function episodeCharts(all: readonly RunResult[], looks: Looks, layout: Layout): Chart[] {
   const runs = all.filter(({ summary }) => summary.episodes > 0);
   if (runs.length === 0) return [];
   const last = leastBy(runs, ({ summary }) => -summary.episodes).summary.episodes;
-  const scene = { runs, agents: byAgent(runs), colours, last };
+  const scene = { runs, agents: byAgent(runs), looks, layout, last };
   const bounds = boundChart(scene);
   const handover = handoverChart(scene);
   // Half-width charts stand in pairs, so the weight takes whatever width leaves no hole.
@@ -61,13 +61,13 @@ export function episodeCharts(all: readonly RunResult[], colours: Colours): Char
 }
 
 function plot(
-  { colours, last }: Scene,
+  { looks, layout, last }: Scene,
   lines: readonly Line[],
   y: Upright,
   banded: boolean,
 ): Plot {
-  const { width, height } = SIZES.half;
-  const color = colourBy(lines.map(({ agent }) => agent), colours, width);
+  const { width, height } = layout.half;
+  const color = colourBy(lines.map(({ agent }) => agent), looks, width);
   const say = ({ mean, low, high }: Point): string =>
     number(mean) + (banded && low < high ? ` (${range(low, high)})` : "");
   return {
@@ -92,9 +92,10 @@ function regretChart(scene: Scene): Chart {
     points: line.points.map((point) => ({ ...point, low: Math.max(0, point.low) })),
   }));
   const ends = lines.map(({ points }) => points.at(-1)!.mean);
+  const highs = lines.flatMap(({ points }) => points.map(({ high }) => high));
   // On a plain axis, one agent that lags far behind would flatten all the others.
   const lopsided = leastBy(ends, (end) => -end) > 12 * leastBy(ends, (end) => end);
-  const y = lopsided ? signedLogarithmic("Regret", ends) : { axis: { title: "Regret" } };
+  const y = lopsided ? signedLogarithmic("Regret", highs) : { axis: { title: "Regret" } };
   return {
     name: "regret",
     title: "Regret",
@@ -134,7 +135,7 @@ function weightChart(scene: Scene, wide: boolean): Chart[] {
       "1 when the wrappers pass the learner's proposal, 0 when they replace it, and ρ when " +
       "they mix it with the baseline; a mean over each stretch of episodes.",
     wide,
-    spec: { ...plot(scene, lines, y, false), ...wide && { width: SIZES.wide.width } },
+    spec: { ...plot(scene, lines, y, false), ...wide && { width: scene.layout.wide.width } },
   }];
 }
 
@@ -151,14 +152,14 @@ function handoverChart(scene: Scene): Chart[] {
   }];
 }
 
-function boundChart({ agents, colours, last }: Scene): Chart[] {
+function boundChart({ agents, looks, layout, last }: Scene): Chart[] {
   const keyOf = ({ wrapper, of }: BoundCurve): string => `${of} ${wrapper}`;
   const all = agents.flatMap((runs) =>
     [...Map.groupBy(runs.flatMap(({ curve }) => curve.bounds), keyOf)]
       .map(([key, curves]) => ({ runs, key, curves }))
   );
   if (all.length === 0) return [];
-  const size = panelSize(all.length);
+  const size = panelSize(all.length, layout);
   const drawn = all.slice(0, MOST_PANELS).map(({ runs, key, curves }) => {
     const [{ header, summary: { agent } }] = runs;
     const [{ wrapper, of }] = curves;
@@ -170,7 +171,7 @@ function boundChart({ agents, colours, last }: Scene): Chart[] {
     return {
       ...size,
       title: panelTitle(
-        header.wrappers.length > 1 ? `${short(agent)}: ${wrapper}` : agent,
+        looks.get(agent)!.label + (header.wrappers.length > 1 ? `: ${wrapper}` : ""),
         size.width,
         [
           of === "past" ? "Mean of past non-baseline episodes" : "The policy played",
@@ -181,7 +182,7 @@ function boundChart({ agents, colours, last }: Scene): Chart[] {
       ),
       data: { values },
       encoding: { x: episodeAxis(last, size.width) },
-      layer: boundLayers(colours.get(agent)!),
+      layer: boundLayers(looks.get(agent)!.colour),
     };
   });
   return [{
@@ -191,7 +192,7 @@ function boundChart({ agents, colours, last }: Scene): Chart[] {
       "pays for. A vetoed proposal is never scored, so its bound is not shown." +
       (all.length > MOST_PANELS ? ` These are the first ${MOST_PANELS} of ${all.length}.` : ""),
     wide: all.length > 1,
-    spec: panels(drawn),
+    spec: panels(drawn, layout),
   }];
 }
 
@@ -214,7 +215,7 @@ function boundLayers(color: string): Layer[] {
 }
 
 /** Every monitor's violations, those too that no other chart has an axis for. */
-function violationChart({ runs, agents, colours, last }: Scene): Chart[] {
+function violationChart({ runs, agents, looks, layout, last }: Scene): Chart[] {
   const violations = violationsOf(runs);
   if (violations.length === 0) return [];
   const rows = agents.flatMap((runs) =>
@@ -225,14 +226,23 @@ function violationChart({ runs, agents, colours, last }: Scene): Chart[] {
         count: meanOf(runs.map(({ summary }) => summary.violations[monitor] ?? 0)),
       }))
   );
-  const labels = rows.map(({ agent, monitor, count }) =>
-    `${short(agent)}: ${short(monitor)} (${number(count)})`
-  );
+  const monitors = [...new Set(rows.map(({ monitor }) => monitor))];
+  const shortMonitors = labelsOf(monitors);
+  const narrow = layout === NARROW;
+  const labels = rows.map(({ agent, monitor, count }) => {
+    const lines = [
+      `${looks.get(agent)!.label}:`,
+      `${shortMonitors[monitors.indexOf(monitor)]} (${number(count)})`,
+    ];
+    return narrow && lines.join(" ").length > 44 ? lines : lines.join(" ");
+  });
+  // With no room beside the rows, each label stands above its own.
+  const above = labels.some(Array.isArray) ? 30 : 15;
   const place = ({ run, breach }: Violation): number =>
     rows.findIndex(({ agent, monitor }) =>
       agent === run.summary.agent && monitor === breach.monitor
     );
-  const { width } = SIZES.wide;
+  const { width } = layout.wide;
   return [{
     name: "violations",
     title: "Every violation",
@@ -242,9 +252,9 @@ function violationChart({ runs, agents, colours, last }: Scene): Chart[] {
     wide: true,
     spec: {
       width,
-      height: 24 * rows.length,
+      height: (narrow ? above + 22 : 24) * rows.length,
       encoding: { x: episodeAxis(last, width) },
-      layer: violationMarks(violations, colours, place, {
+      layer: violationMarks(violations, looks, place, {
         field: "place",
         type: "ordinal",
         axis: {
@@ -254,6 +264,8 @@ function violationChart({ runs, agents, colours, last }: Scene): Chart[] {
           labelLimit: 460,
           labelColor: INK,
           labelPadding: 12,
+          ...narrow &&
+            { labelAlign: "left", labelPadding: 0, labelOffset: -above, labelLimit: 320 },
         },
       }),
     },

@@ -2,16 +2,8 @@ import { leastBy } from "../../actors/math/estimates.ts";
 import type { Guarantee } from "../../streams/events/header.ts";
 import { number } from "../text/numbers.ts";
 import { printable } from "../text/printable.ts";
-import {
-  type Colours,
-  type Encoding,
-  INK,
-  labelsByIndex,
-  type Layer,
-  MUTED,
-  RED,
-  short,
-} from "./chart.ts";
+import { type Encoding, INK, labelsByIndex, type Layer, MUTED, RED } from "./chart.ts";
+import { type Looks, textWidth } from "./looks.ts";
 import type { Point } from "./series.ts";
 import { describe, type Violation } from "./violations.ts";
 
@@ -31,23 +23,24 @@ export function quantity(field: string): { field: string; type: "quantitative" }
   return { field, type: "quantitative" };
 }
 
-/** Colours by the field `agent`, an index into `agents`, with a legend that fits this width. */
+/** Looks by the field `agent`, an index into `agents`, with a legend that fits this width. */
 export function colourBy(
   agents: readonly string[],
-  colours: Colours,
+  looks: Looks,
   width: number,
-  labels: readonly string[] = agents.map(short),
+  labels: readonly string[] = agents.map((agent) => looks.get(agent)!.label),
 ): Encoding["color"] {
-  const widths = labels.map((label) => 7.2 * label.length + 52);
+  const widths = labels.map((label) => textWidth(label, 12) + 52);
   const room = width - 70;
   const oneRow = widths.reduce((sum, one) => sum + one, 0) <= room;
   return {
     field: "agent",
     type: "nominal",
-    scale: { domain: [...agents.keys()], range: agents.map((agent) => colours.get(agent)!) },
+    scale: { domain: [...agents.keys()], range: agents.map((agent) => looks.get(agent)!.colour) },
     legend: {
       labelExpr: labelsByIndex(labels),
       columns: oneRow ? 0 : Math.max(1, Math.floor(room / leastBy(widths, (one) => -one))),
+      labelLimit: width - 64,
       symbolType: "stroke",
       symbolStrokeWidth: 3,
       symbolSize: 220,
@@ -58,18 +51,19 @@ export function colourBy(
 
 /** The logarithmic axis of episodes, on which the first hundred take as much room as the rest. */
 export function episodeAxis(last: number, width: number): Encoding["x"] {
-  const steps = last <= 300 ? [1, 2, 5] : [1];
+  const steps = last <= (width < 400 ? 30 : 300) ? [1, 2, 5] : [1];
   const values = Array.from({ length: 16 }, (_, power) => steps.map((step) => step * 10 ** power))
     .flat().filter((value) => value <= last);
-  if (Math.log(last / values.at(-1)!) * width > 75 * Math.log(last)) values.push(last);
+  if (Math.log(last / values.at(-1)!) * (width - 130) > 55 * Math.log(last)) values.push(last);
   return {
     ...quantity("episode"),
     scale: { type: "log", domain: [1, Math.max(2, last)], nice: false },
     axis: {
       title: "Episode (log scale)",
       values,
-      format: width < 600 && last >= 1e5 ? "~s" : ",d",
+      format: last >= (width < 400 ? 1e3 : width < 600 ? 1e5 : Infinity) ? "~s" : ",d",
       labelFlush: false,
+      labelOverlap: "greedy",
     },
   };
 }
@@ -109,9 +103,7 @@ export function band(
 
 /** Unseen strips, one a span, that give every agent's number there to whoever points at them. */
 export function readouts(lines: readonly Line[], say: (point: Point) => string): Layer {
-  const all = lines.slice(0, 12).flatMap(({ agent, points }) =>
-    points.map((p) => ({ ...p, agent }))
-  );
+  const all = lines.flatMap(({ agent, points }) => points.map((p) => ({ ...p, agent })));
   const values = [...Map.groupBy(all, ({ first }) => first)].map(([first, points]) => {
     const { episode } = leastBy(points, (point) => -point.episode);
     const heading = first === episode
@@ -182,19 +174,22 @@ const MARKS: Readonly<Record<Guarantee, { label: string; shape: string }>> = {
 /** A mark for each violation: in its agent's colour, or a red cross if it broke a guarantee. */
 export function violationMarks(
   violations: readonly Violation[],
-  colours: Colours,
+  looks: Looks,
   place: (violation: Violation) => number,
   y: Encoding["y"] = quantity("place"),
 ): Layer[] {
   const kinds = (["none", "tuned", "certified"] as const)
     .filter((kind) => violations.some(({ promise }) => promise === kind));
-  // A broken guarantee is drawn last, so that nothing covers it.
-  const values = kinds.flatMap((kind) => violations.filter(({ promise }) => promise === kind))
+  // Nothing covers a broken guarantee, and no later mark covers an agent's first.
+  const latestFirst = violations.toSorted((a, b) => b.breach.episode - a.breach.episode);
+  const values = kinds.flatMap((kind) => latestFirst.filter(({ promise }) => promise === kind))
     .map((violation) => ({
       episode: violation.breach.episode,
       place: place(violation),
       kind: MARKS[violation.promise].label,
-      colour: violation.promise === "certified" ? RED : colours.get(violation.run.summary.agent),
+      colour: violation.promise === "certified"
+        ? RED
+        : looks.get(violation.run.summary.agent)!.colour,
       size: (violation.promise === "none" ? 40 : 100) +
         14 * Math.log2(violation.count / violation.runs),
       tip: describe(violation).join("\n"),

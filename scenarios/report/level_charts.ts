@@ -1,7 +1,7 @@
 import { leastBy, meanOf } from "../../actors/math/estimates.ts";
 import type { RunResult } from "../results/result.ts";
 import { digitsFor, number } from "../text/numbers.ts";
-import { type Chart, type Colours, short, SIZES } from "./chart.ts";
+import { type Chart, type Layout, NARROW } from "./chart.ts";
 import {
   band,
   colourBy,
@@ -15,6 +15,7 @@ import {
   type Upright,
   violationMarks,
 } from "./layers.ts";
+import type { Looks } from "./looks.ts";
 import { floorAt, type Measure, pooled } from "./series.ts";
 import { type Violation, violationsOf } from "./violations.ts";
 
@@ -23,7 +24,8 @@ export interface Scene {
   readonly runs: readonly RunResult[];
   /** The same runs, by agent. */
   readonly agents: readonly (readonly RunResult[])[];
-  readonly colours: Colours;
+  readonly looks: Looks;
+  readonly layout: Layout;
   /** The last episode that any of them played. */
   readonly last: number;
 }
@@ -60,19 +62,19 @@ export function realisedChart(scene: Scene): Chart {
 }
 
 function levels(
-  { runs, agents, colours, last }: Scene,
+  { runs, agents, looks, layout, last }: Scene,
   field: "value" | "realised",
   monitorKind: string,
-  size: keyof typeof SIZES,
+  size: keyof Layout,
 ): Chart["spec"] {
-  const { width, height } = SIZES[size];
+  const { width, height } = layout[size];
   // Against a mean of floors that differ, a violation could be drawn above the line.
   const relative = runs.some(({ summary }) => summary.floor !== runs[0].summary.floor);
   const zero = (run: RunResult): number => relative ? run.summary.floor : 0;
   const lines = linesOf(agents, (run, span) => run.curve[field][span] - zero(run));
   const violations = violationsOf(runs, monitorKind);
   const place = ({ run, breach }: Violation): number => breach.value - zero(run);
-  const marked = referencesOf(runs, last, zero, relative);
+  const marked = referencesOf(runs, last, zero, relative, layout !== NARROW);
   const heights = [
     ...lines.flatMap(({ points }) => points.map(({ mean }) => mean)),
     ...violations.map(place),
@@ -81,7 +83,9 @@ function levels(
   const [low, high] = [leastBy(heights, (y) => y), leastBy(heights, (y) => -y)];
   const room = 0.06 * (high - low || Math.abs(high) || 1);
   const names = lines.map(({ agent }) => agent);
-  const labels = agents.map(field === "value" ? withGuard : withCount);
+  const labels = agents.map((runs) =>
+    looks.get(runs[0].summary.agent)!.label + (field === "value" ? guardOf : countOf)(runs)
+  );
   const noun = field === "value" ? "Value" : "Return";
   const digits = digitsFor([low, low + room, high]);
   return {
@@ -92,11 +96,11 @@ function levels(
       underFloor(marked[0], height),
       readouts(lines, ({ mean }) => number(mean, digits + 1)),
       ...references(marked, 15 * (high - low + 2 * room) / height),
-      ...means(lines, colourBy(names, colours, width, labels), {
+      ...means(lines, colourBy(names, looks, width, labels), {
         scale: { domain: [low - room, high + room], nice: false, zero: false },
         axis: { title: relative ? `${noun} above its own floor` : noun },
       }, field === "value" ? 2.2 : 1.3),
-      ...violationMarks(violations, colours, place),
+      ...violationMarks(violations, looks, place),
     ],
   };
 }
@@ -106,6 +110,7 @@ function referencesOf(
   last: number,
   zero: (run: RunResult) => number,
   relative: boolean,
+  withLevels: boolean,
 ): Reference[] {
   const mean = (of: (run: RunResult) => number): number =>
     meanOf(runs.map((run) => of(run) - zero(run)));
@@ -124,6 +129,7 @@ function referencesOf(
   if (winner !== null && all.every(({ levels }) => levels[0].level !== winner)) {
     all.push({ label: "winner", levels: flat(winner) });
   }
+  if (!withLevels) return all;
   const ends = all.map(({ levels }) => levels.at(-1)!.level);
   return all.map((one, i) => {
     const level = number(ends[i], digitsFor(ends));
@@ -132,22 +138,20 @@ function referencesOf(
   });
 }
 
-function withGuard([{ header, summary }]: readonly RunResult[]): string {
+function guardOf([{ header }]: readonly RunResult[]): string {
   const guarded = header.wrappers.flatMap(({ guards }) => guards ?? []);
-  return `${short(summary.agent)} (${[...new Set(guarded)].join(", ") || "none"})`;
+  return ` (${[...new Set(guarded)].join(", ") || "none"})`;
 }
 
-function withCount(runs: readonly RunResult[]): string {
-  const [{ header, summary: { agent } }] = runs;
+function countOf(runs: readonly RunResult[]): string {
+  const [{ header }] = runs;
   const monitor = header.monitors.find(({ kind }) => kind === "realised");
-  if (!monitor) return short(agent);
-  return `${short(agent)} (${
-    number(meanOf(runs.map(({ summary }) => summary.violations[monitor.name])))
-  })`;
+  if (!monitor) return "";
+  return ` (${number(meanOf(runs.map(({ summary }) => summary.violations[monitor.name])))})`;
 }
 
-export function slackChart({ runs, agents, colours, last }: Scene): Chart {
-  const { width, height } = SIZES.half;
+export function slackChart({ runs, agents, looks, layout, last }: Scene): Chart {
+  const { width, height } = layout.half;
   const worst = linesOf(agents, ({ curve }, span) => curve.leastSlack[span]);
   const lines = linesOf(agents, ({ curve }, span) => curve.slack[span]).map((line, agent) => ({
     ...line,
@@ -158,7 +162,7 @@ export function slackChart({ runs, agents, colours, last }: Scene): Chart {
   const place = ({ run, breach: { episode, value } }: Violation): number =>
     episode * (value - floorAt(run, episode));
   const heights = lines.flatMap(({ points }) => points.flatMap(({ mean, least }) => [mean, least]));
-  const color = colourBy(lines.map(({ agent }) => agent), colours, width);
+  const color = colourBy(lines.map(({ agent }) => agent), looks, width);
   const several = agents.some((runs) => runs.length > 1);
   const levels = [1, Math.max(2, last)].map((episode) => ({ episode, level: 0 }));
   const floor = { label: "floor", levels, isFloor: true };
@@ -177,8 +181,8 @@ export function slackChart({ runs, agents, colours, last }: Scene): Chart {
         readouts(lines, ({ mean, least }) => `${number(mean)}, at worst ${number(least)}`),
         ...several ? [band(lines, color, "least", "mean")] : [],
         ...references([floor], 0),
-        ...means(lines, color, signedLogarithmic("Slack", heights)),
-        ...violationMarks(violations, colours, place),
+        ...means(lines, color, signedLogarithmic("Slack", [...heights, ...violations.map(place)])),
+        ...violationMarks(violations, looks, place),
       ],
     },
   };
@@ -191,13 +195,20 @@ export function signedLogarithmic(title: string, heights: readonly number[]): Up
   const top = Math.floor(Math.log10(largest));
   const debt = low < -1e-9 * largest ? Math.floor(Math.log10(-low)) : top;
   const bottom = Math.max(top - 9, Math.min(top - 3, debt - 1));
-  const powers = Array.from({ length: top - bottom + 1 }, (_, i) => Number(`1e${bottom + i}`));
+  const power = (exponent: number): number => Number(`1e${exponent}`);
+  const powers = Array.from({ length: top - bottom + 2 }, (_, i) => power(bottom + i));
+  // The axis ends on a label, so that no line runs on past the last one.
+  const reach = (size: number): number =>
+    size > 1e-9 * largest ? powers.find((label) => label >= size)! : 0;
+  const domain = [-reach(-low), reach(leastBy([0, ...heights], (y) => -y))];
+  if (domain[0] === domain[1]) domain[1] = 1;
   return {
-    scale: { type: "symlog", constant: powers[0] / 2, nice: false, padding: 8 },
+    scale: { type: "symlog", constant: powers[0] / 2, domain, nice: false, padding: 8 },
     axis: {
       title: `${title} (log scale)`,
       values: [...powers.map((power) => -power).reverse(), 0, ...powers],
       tickCount: 30,
+      labelOverlap: true,
       labelExpr: "format(datum.value, abs(datum.value) < 1e5 ? ',' : '~s')",
     },
   };

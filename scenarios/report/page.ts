@@ -1,12 +1,16 @@
 import { Buffer } from "node:buffer";
-import type { Statistics } from "../results/statistics.ts";
-import type { Colours } from "./chart.ts";
+import { MOST_PAIRED_AGENTS, type Statistics } from "../results/statistics.ts";
+import { number } from "../text/numbers.ts";
 import type { Figure } from "./draw.ts";
-import { type Content, Markup, markup } from "./html.ts";
-import style from "./page.css" with { type: "text" };
-import script from "./page_script.js" with { type: "text" };
-import { agentName, differenceTable, gainTable, safetyTable } from "./tables.ts";
-import type { AgentVerdict, Verdict } from "./verdict.ts";
+import { GLOSSARY } from "./glossary.ts";
+import { type Content, type Markup, markup } from "./html.ts";
+import type { Looks } from "./looks.ts";
+import style from "./report.css" with { type: "text" };
+import { copyable, definitions, figureOf, shell } from "./shell.ts";
+import { differenceTable, gainTable, safetyTable } from "./tables.ts";
+import type { Verdict } from "./verdict.ts";
+import { agentRows, FAILED, headlineBlock, opening } from "./verdict_html.ts";
+import { describe, type Violation } from "./violations.ts";
 
 /** One setting's part of the page. */
 export interface Section {
@@ -14,14 +18,18 @@ export interface Section {
   readonly label: string;
   readonly verdict: Verdict;
   readonly figures: readonly Figure[];
+  readonly violations: readonly Violation[];
 }
 
 /** All that a page shows. */
 export interface Report {
   readonly title: string;
+  readonly description: string | null;
   /** What was run, such as "3 agents, 20 seeds". */
   readonly scope: string;
-  readonly colours: Colours;
+  readonly looks: Looks;
+  /** The agents that have a row of the verdict and a line in the charts. */
+  readonly drawn: ReadonlySet<string>;
   readonly verdict: Verdict;
   readonly statistics: Statistics;
   /** The charts against swept settings. */
@@ -31,10 +39,8 @@ export interface Report {
   readonly settings: number;
 }
 
-/** The page may run its own script, and may fetch nothing. */
-const POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
-
 const MOST_BYTES = 4_800_000;
+const MOST_LISTED = 12;
 
 /**
  * The report as one HTML document, which needs no other file and no network. If its charts would
@@ -65,72 +71,50 @@ function rankOf({ name }: Figure, part: number, place: number): number {
 }
 
 function pageWith(report: Report, shown: ReadonlySet<Figure>): string {
-  const { title, scope, colours, verdict, statistics: { agents, differences }, overview } = report;
-  return markup`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="${POLICY}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${title} · Belay report</title>
-<style>${new Markup(style)}</style>
-</head>
-<body>
-<main>
-<header><p class="kicker">Belay report</p><h1>${title}</h1><p class="scope">${scope}</p></header>
-<section id="verdict">${verdictBlock(verdict, colours)}
-${verdict.caveats.map((caveat) => markup`<p class="note">${caveat}</p>`)}</section>
-${
-    overview.length > 0 &&
-    markup`<section><h2>Across the sweep</h2>${grid(overview, shown)}</section>`
-  }
-<section id="episodes"><h2>Episode by episode</h2>
-<p class="note">Point at a violation for its numbers, and click it to copy its command.</p>
-${sections(report, shown)}</section>
-<section id="gains"><h2>What each agent gains</h2>${gainTable(agents, colours)}</section>
-<section id="safety"><h2>How safe it was</h2>${safetyTable(agents, colours)}</section>
-${
-    differences.some(({ pairs }) => pairs > 1) &&
-    markup`<section id="pairs"><h2>Agent against agent</h2>${
-      differenceTable(differences, colours)
-    }</section>`
-  }
-${TERMS}
-</main>
-<div id="tip" role="tooltip" hidden></div>
-<script type="module">${new Markup(script)}</script>
-</body>
-</html>
-`.text;
+  const { title, description, scope, looks, drawn, verdict, overview } = report;
+  const { agents, differences } = report.statistics;
+  const part = (id: string, heading: string, ...content: Content[]): Markup =>
+    markup`<section id="${id}"><h2>${heading}</h2>${content}</section>\n`;
+  const body = [
+    markup`<header><p class="kicker">Belay report · ${scope}</p><h1>${title}</h1>
+${description && markup`<p class="description">${description.trim().replace(/\s+/g, " ")}</p>`}
+</header><section id="verdict">${opening(verdict)}</section>\n`,
+    part(
+      "agents",
+      "Each agent",
+      drawn.size < looks.size &&
+        note(
+          `These rows and the charts show ${drawn.size} of the ${number(looks.size)} agents, ` +
+            "chosen first from those whose guarantee failed. The tables have more.",
+        ),
+      rowsOf(verdict, report),
+    ),
+    overview.length > 0 && part("sweep", "Across the sweep", grid(overview, shown)),
+    part("episodes", "Episode by episode", HOW_TO_POINT, sections(report, shown)),
+    part("gains", "What each agent gains", gainTable(agents, looks)),
+    part("safety", "How safe it was", safetyTable(agents, looks)),
+    differences.some(({ pairs }) => pairs > 1) && part(
+      "pairs",
+      "Agent against agent",
+      looks.size > MOST_PAIRED_AGENTS &&
+        note(`Past ${MOST_PAIRED_AGENTS} agents in a setting, each meets only the first.`),
+      differenceTable(differences, looks),
+    ),
+    part("terms", "Terms", definitions(GLOSSARY)),
+  ];
+  return shell(`${title} · Belay report`, body, style);
 }
 
-function verdictBlock(
-  { headline, broken, stakes, agents, winner }: Verdict,
-  colours: Colours,
-): Markup {
-  const row = (name: Content, { gain, risk, floor }: NonNullable<Verdict["winner"]>): Markup =>
-    markup`<article><h3>${name}</h3><p><b>Gain</b> ${gain}</p><p><b>Risk</b> ${risk}</p>
-<p><b>Floor</b> ${floor}</p></article>\n`;
-  const shipped = winner && markup`${winner.agent} <span class="badge none">observed winner</span>`;
-  return markup`<p class="headline${
-    broken && " bad"
-  }">${headline}</p><p class="stakes">${stakes}</p>
-<div class="verdicts">
-${agents.map((one) => row([agentName(one.agent, colours), " ", badges(one)], one))}
-${winner && row(shipped, winner)}</div>`;
+const HOW_TO_POINT =
+  markup`<p class="note screen">Point at a chart for its numbers, or Tab to it and
+use the left and right arrows. Click a violation, or press Enter on it, to copy its command.</p>`;
+
+function note(text: string): Markup {
+  return markup`<p class="note">${text}</p>`;
 }
 
-function badges({ guarantees, broken }: AgentVerdict): Content {
-  return guarantees.map((label) =>
-    label === "certified" && broken
-      ? markup`<span class="badge broken">guarantee failed</span> `
-      : markup`<span class="badge ${label}">${label === "none" ? "no guarantee" : label}</span> `
-  );
-}
-
-function figureOf({ name, wide, svg, caption }: Figure): Markup {
-  return markup`<figure data-chart="${name}" class="${wide ? "wide" : "half"}">${new Markup(svg)}
-<figcaption>${caption}</figcaption></figure>\n`;
+function rowsOf({ agents, winner }: Verdict, { drawn, looks }: Report): Markup {
+  return agentRows(agents.filter(({ agent }) => drawn.has(agent)), winner, looks);
 }
 
 function grid(figures: readonly Figure[], shown: ReadonlySet<Figure>): Markup {
@@ -143,25 +127,36 @@ ${
   }`;
 }
 
-function sections({ sections, settings, colours }: Report, shown: ReadonlySet<Figure>): Content {
-  if (settings === 1) return grid(sections[0].figures, shown);
+/** What the marks say, where a keyboard, a finger and paper all reach it. */
+function violationList(violations: readonly Violation[]): Content {
+  if (violations.length === 0) return null;
+  const items = violations.slice(0, MOST_LISTED).map((violation) => {
+    const [heading, ...lines] = describe(violation);
+    const command = lines.at(-1)!.startsWith("$ ") && lines.pop()!.slice(2);
+    return markup`<li><b>${heading}.</b> ${lines.join(" ")}
+${command && copyable(command, heading)}</li>\n`;
+  });
+  const cut = violations.length > MOST_LISTED &&
+    note(`These are ${MOST_LISTED} of ${violations.length}; the chart above has the rest.`);
+  return markup`<h3 class="leads">The deepest violations, and how to see why they happened</h3>
+<ul class="violations">${items}</ul>${cut}`;
+}
+
+function sections(report: Report, shown: ReadonlySet<Figure>): Content {
+  const { sections, settings } = report;
+  const charts = ({ figures, violations }: Section): Content => [
+    grid(figures, shown),
+    violationList(violations),
+  ];
+  if (settings === 1) return charts(sections[0]);
   return [
     sections.length < settings &&
     markup`<p class="note">${sections.length} of the ${settings} settings are drawn here, those with
 a broken guarantee first. To draw another, run it alone with <code>--set</code>.</p>`,
-    sections.map(({ label, verdict, figures }, index) =>
-      markup`<details${index === 0 && markup` open`}><summary>${label}
-${verdict.broken && markup`<span class="badge broken">guarantee failed</span>`}</summary>
-${verdictBlock(verdict, colours)}${grid(figures, shown)}</details>\n`
+    sections.map((section, index) =>
+      markup`<details${index === 0 && markup` open`}><summary>${section.label}
+${section.verdict.broken && FAILED}</summary>
+${headlineBlock(section.verdict)}${rowsOf(section.verdict, report)}${charts(section)}</details>\n`
     ),
   ];
 }
-
-const TERMS = markup`<footer><h2>Terms</h2><dl>
-<div><dt>Value<dd>The exact expected return of a policy in the simulated model, with no luck in it.</div>
-<div><dt>Per-episode constraint<dd>Every episode's value reaches the floor.</div>
-<div><dt>Cumulative constraint<dd>Total value never falls under the floor's total, so savings may pay for a bad episode.</div>
-<div><dt>Certified<dd>The constraint holds with probability 1 − δ in the simulated model, and every assumption of the proof was checked.</div>
-<div><dt>Tuned<dd>A hand-set constant stands where a proof should, so nothing is promised.</div>
-<div><dt>Price of safety<dd>A wrapped agent's regret less that of its learner unguarded, on the same seeds.</div>
-</dl></footer>`;

@@ -1,8 +1,9 @@
 import { leastBy } from "../../actors/math/estimates.ts";
 import type { RunResult } from "../results/result.ts";
 import type { AgentStatistics, MonitorStatistics } from "../results/statistics.ts";
-import { number, percent } from "../text/numbers.ts";
-import { inRuns, listed, sentences } from "../text/phrases.ts";
+import { counted, percent } from "../text/numbers.ts";
+import { capitalised, inRuns, listed, sentences } from "../text/phrases.ts";
+import { some } from "../text/words.ts";
 
 /** Whether a monitor watched the strongest constraint that a run guards, at the run's own floor. */
 export function watchedInFull({ header, summary }: RunResult): boolean {
@@ -18,18 +19,21 @@ export function promiseOf(runs: readonly RunResult[], found: AgentStatistics): s
   const why = reasons.slice(0, 2).join("; ") + (reasons.length > 2 ? "; and the like" : "");
   if (guarantee === "none") return `No guarantee${why && `: ${why}`}.`;
   const delta = leastBy(runs, ({ summary }) => -summary.delta).summary.delta;
-  const constraints = `the ${listed(guards)} constraint${guards.length > 1 ? "s" : ""}`;
+  const kept = guards.includes("per-episode") ? "every single episode" : "its running total";
   const backing = guarantee === "tuned"
     ? `with no guarantee (${why})`
     : `certified with probability ${percent(1 - delta, 12)}`;
   const watched = monitors.filter(({ promised }) => promised);
   const failed = watched.filter(({ promised }) => promised!.count > 0);
-  const guarding = `Guards ${constraints}, ${backing}.`;
+  const guarding = `Aims to keep ${kept} above the floor, ${backing}.`;
   if (!broken) return `${guarding} No monitor watched that.`;
   if (failed.length > 0) {
+    const monitors = failed.map(({ monitor, promised }) =>
+      `the ${monitor} monitor${inRuns(promised!)}`
+    );
     return sentences(
       guarding,
-      `It violated ${listed(failed.map(({ monitor, promised }) => monitor + inRuns(promised!)))}.`,
+      `It failed ${listed(monitors)}.`,
       guarantee === "certified" &&
         (broken.interval[0] > delta
           ? `That is more often than δ = ${delta} explains.`
@@ -38,16 +42,36 @@ export function promiseOf(runs: readonly RunResult[], found: AgentStatistics): s
   }
   const always = inRuns({ count: broken.runs, runs: broken.runs });
   return runs.every(watchedInFull)
-    ? `Kept ${constraints}${always}, ${backing}.`
+    ? `Kept ${kept} above the floor${always}, ${backing}.`
     : `${guarding} It satisfied ${listed(watched.map(({ monitor }) => monitor))}${always}.`;
 }
 
 /** The violations that no promise covered, in words that cannot be taken for a broken one. */
-export function unpromised(monitors: readonly MonitorStatistics[]): string | false {
+export function unpromised(
+  [{ header, summary }]: readonly RunResult[],
+  { monitors, runs, guarantee }: AgentStatistics,
+): string | false {
   const missed = monitors.filter(({ promised, violated }) => !promised && violated.count > 0);
   if (missed.length === 0) return false;
-  const counts = missed.map(({ monitor, episodes }) => `${number(episodes.mean)} ${monitor}`);
-  const noun = missed.length === 1 && missed[0].episodes.mean === 1 ? "violation" : "violations";
-  const had = missed[0].violated.runs > 1 ? "A run averaged" : "It had";
-  return `${had} ${listed(counts)} ${noun}, which it never promised to avoid.`;
+  const ofKind = (wanted: string): MonitorStatistics | undefined =>
+    missed.find(({ monitor }) =>
+      header.monitors.some(({ name, kind, floor }) =>
+        name === monitor && kind === wanted && floor === summary.floor
+      )
+    );
+  const [single, total] = [ofKind("per-episode"), ofKind("cumulative")];
+  const others = missed.filter((one) => one !== single && one !== total);
+  const found = listed([
+    ...total ? [`its running total fell under the floor${inRuns(total.violated)}`] : [],
+    ...single
+      ? [
+        `${counted(single.episodes.mean, "single episode")} fell under the floor` +
+        (runs > 1 ? " in an average run" : ""),
+      ]
+      : [],
+    ...others.length > 0
+      ? [`there were violations of ${some(others.map(({ monitor }) => monitor))}`]
+      : [],
+  ]);
+  return guarantee === "none" ? `${capitalised(found)}.` : `Its guard allows dips: ${found}.`;
 }

@@ -3,15 +3,9 @@ import type { AgentStatistics } from "../results/statistics.ts";
 import { estimate } from "../text/figures.ts";
 import { listed, settingsLabel, settingValue } from "../text/phrases.ts";
 import { printable } from "../text/printable.ts";
-import {
-  type Chart,
-  type Colours,
-  type Encoding,
-  labelsByIndex,
-  type Layer,
-  SIZES,
-} from "./chart.ts";
+import { type Chart, type Encoding, labelsByIndex, type Layer, type Layout } from "./chart.ts";
 import { colourBy, quantity } from "./layers.ts";
+import type { Looks } from "./looks.ts";
 import { MOST_PANELS, panels, panelSize, panelTitle } from "./panels.ts";
 
 interface Outcome {
@@ -26,13 +20,19 @@ interface Outcome {
 const MOST_POINTS = 300;
 
 /** What runs came to, against each setting that was swept; the most wanted first. */
-export function sweepCharts(all: readonly AgentStatistics[], colours: Colours): Chart[] {
+export function sweepCharts(
+  all: readonly AgentStatistics[],
+  looks: Looks,
+  layout: Layout,
+): Chart[] {
   const controls = [...new Set(all.flatMap(({ priceOfSafety }) => priceOfSafety?.versus ?? []))];
   const fallingBack = new Set(all.filter((a) => a.baselineEpisodes.mean > 0).map((a) => a.agent));
   const outcomes: Outcome[] = [{
     name: "price",
     title: "Price of safety",
-    caption: `An agent's regret less that of the unguarded ${listed(controls)} on the same seed.`,
+    caption: `How much less an agent gains than the unguarded ${
+      listed(controls)
+    }. Under zero, it gains more.`,
     of: ({ priceOfSafety }) => priceOfSafety?.regret ?? null,
   }, {
     name: "regret",
@@ -41,9 +41,14 @@ export function sweepCharts(all: readonly AgentStatistics[], colours: Colours): 
     of: ({ regret }) => regret,
   }, {
     name: "baseline-episodes",
-    title: "Episodes on the baseline",
+    title: "Vetoes",
     caption: "How often a wrapper played the baseline in place of the learner's proposal.",
     of: ({ agent, baselineEpisodes }) => fallingBack.has(agent) ? baselineEpisodes : null,
+  }, {
+    name: "baseline-plays",
+    title: "Baseline plays",
+    caption: "How often the baseline was played, whether a wrapper or the learner chose it.",
+    of: ({ agent, baselinePlays }) => fallingBack.has(agent) ? baselinePlays : null,
   }];
   const paths = Object.keys(all[0].settings).filter((path) => valuesOf(all, path).length > 1);
   const main = paths.toSorted((a, b) => valuesOf(all, b).length - valuesOf(all, a).length).slice(
@@ -56,7 +61,7 @@ export function sweepCharts(all: readonly AgentStatistics[], colours: Colours): 
     const views = ["price", "regret"].includes(outcome.name) ? paths : main;
     return agents.length === 0 ? [] : views.map((path) => ({
       name: `${outcome.name}-by-setting${paths.length > 1 ? `-${paths.indexOf(path) + 1}` : ""}`,
-      ...against(path, paths, outcome, agents, colours),
+      ...against(path, paths, outcome, agents, looks, layout),
     }));
   });
 }
@@ -84,15 +89,16 @@ function against(
   paths: readonly string[],
   outcome: Outcome,
   all: readonly AgentStatistics[],
-  colours: Colours,
+  looks: Looks,
+  layout: Layout,
 ): Omit<Chart, "name"> {
   const others = ({ settings }: AgentStatistics): Record<string, unknown> =>
     Object.fromEntries(paths.filter((p) => p !== path).map((p) => [p, settings[p]]));
   const groups = [...Map.groupBy(all, (agent) => JSON.stringify(others(agent))).values()];
   const shown = groups.slice(0, MOST_PANELS);
-  const size = panelSize(groups.length);
+  const size = panelSize(groups.length, layout);
   const agents = [...new Set(all.map(({ agent }) => agent))];
-  const color = colourBy(agents, colours, SIZES[groups.length > 1 ? "wide" : "half"].width);
+  const color = colourBy(agents, looks, layout[groups.length > 1 ? "wide" : "half"].width);
   const values = valuesOf(all, path);
   const x = settingAxis(path, values.map((value) => JSON.parse(value)), size.width);
   const detailed = shown.flat().length <= MOST_POINTS;
@@ -133,7 +139,7 @@ function against(
         ? ` These are ${shown.length} of ${groups.length} panels.`
         : ""),
     wide: groups.length > 1,
-    spec: panels(drawn),
+    spec: panels(drawn, layout),
   };
 }
 
@@ -180,7 +186,7 @@ function settingAxis(path: string, values: readonly unknown[], width: number): E
       ...axis,
       labelExpr: labelsByIndex(labels),
       labelAngle: crowded ? -25 : 0,
-      labelLimit: 220,
+      labelLimit: Math.min(220, width / 2),
       labelOverlap: labels.length > 12,
     },
   };

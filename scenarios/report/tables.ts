@@ -3,43 +3,56 @@ import { rowsBySetting } from "../results/groups.ts";
 import type { AgentStatistics, Difference } from "../results/statistics.ts";
 import { counted, number, percent, range } from "../text/numbers.ts";
 import { settingsLabel } from "../text/phrases.ts";
-import type { Colours } from "./chart.ts";
 import { type Content, type Markup, markup } from "./html.ts";
+import type { Looks } from "./looks.ts";
+import { agentName } from "./shell.ts";
+import { type Change, changeOf, costOf } from "./wording.ts";
 
 /** The most rows of a table. A sweep's summary.json has them all. */
 const MOST_ROWS = 600;
+const MOST_COLUMNS = 5;
 
 type Row = Pick<AgentStatistics, "agent" | "settings">;
-type Column<Item> = readonly [heading: Content, cell: (row: Item) => Content];
+type Column<Item> = readonly [heading: string, cell: (row: Item) => Content];
 
-export function agentName(agent: string, colours: Colours): Markup {
-  return markup`<span class="agent"><i style="background:${
-    colours.get(agent)
-  }"></i>${agent}</span>`;
-}
-
+/** Columns are shared among as many tables as it takes for each to fit on paper. */
 function table<Item extends Row>(
   caption: string,
   rows: readonly Item[],
-  colours: Colours,
+  looks: Looks,
   columns: readonly Column<Item>[],
 ): Markup {
-  const shown = rows.slice(0, MOST_ROWS);
-  const groups = rowsBySetting(shown);
+  const groups = rowsBySetting(rows.slice(0, MOST_ROWS));
+  const count = Math.ceil(columns.length / MOST_COLUMNS);
+  const parts = Map.groupBy(columns, (_, index) => Math.floor(index * count / columns.length));
+  const cut = rows.length > MOST_ROWS &&
+    ` These are the first ${MOST_ROWS} rows of ${number(rows.length)}; summary.json has all.`;
+  return markup`<p class="note">${caption}${cut}</p>
+${[...parts.values()].map((some) => grid(groups, looks, some))}`;
+}
+
+function grid<Item extends Row>(
+  groups: readonly Item[][],
+  looks: Looks,
+  columns: readonly Column<Item>[],
+): Markup {
   const bodies = groups.map((group) => {
     const label = settingsLabel(group[0].settings);
-    const heading = markup`<tr class="setting"><th colspan="${columns.length + 1}">${label}</tr>`;
+    const heading = markup`<tr class="setting"><th colspan="${
+      columns.length + 1
+    }"><span>${label}</span></tr>`;
     const lines = group.map((row) => {
       const cells = columns.map(([, cell]) => markup`<td>${cell(row)}`);
-      return markup`<tr><th scope="row">${agentName(row.agent, colours)}${cells}</tr>\n`;
+      return markup`<tr><th scope="row">${agentName(row.agent, looks)}${cells}</tr>\n`;
     });
     return markup`<tbody>${label && heading}${lines}</tbody>`;
   });
-  const headings = columns.map(([heading]) => markup`<th scope="col">${heading}`);
-  const cut = rows.length > shown.length &&
-    ` These are the first ${shown.length} rows of ${number(rows.length)}; summary.json has all.`;
-  return markup`<div class="scroll"><table><thead><tr><th scope="col">Agent${headings}</tr></thead>
-${bodies}</table></div><p class="note">${caption}${cut}</p>`;
+  const headings = columns.map(([heading]) => heading);
+  return markup`<div class="scroll" tabindex="0" role="region" aria-label="${headings.join(", ")}">
+<table><thead><tr><th scope="col">Agent${
+    headings.map((text) => markup`<th scope="col">${text}`)
+  }</tr>
+</thead>${bodies}</table></div><p class="note hint">Scroll the table sideways for more →</p>`;
 }
 
 function over(main: Content, small: Content): Markup {
@@ -52,6 +65,12 @@ function mean(found: Estimate | null | undefined): Content {
   return over(number(mean), interval && interval[0] < interval[1] && range(...interval));
 }
 
+function change(found: Change | null): Content {
+  if (!found) return "–";
+  const share = found.share !== null && markup`<small>${percent(found.share)} of baseline</small>`;
+  return [mean(found), share];
+}
+
 function share({ count, runs, interval: [low, high] }: Share): Content {
   if (runs === 1) return count > 0 ? "yes" : "no";
   return over(`${number(count)} of ${number(runs)}`, `${percent(low)} to ${percent(high)}`);
@@ -61,37 +80,43 @@ function worst({ value, seed }: AgentStatistics["worstSlack"], runs: number): Co
   return over(number(value), runs > 1 && `seed ${seed}`);
 }
 
-export function gainTable(rows: readonly AgentStatistics[], colours: Colours): Markup {
+export function gainTable(rows: readonly AgentStatistics[], looks: Looks): Markup {
   const played: Column<AgentStatistics> = [
     "Episodes",
     ({ episodes, cutShort }) => over(number(episodes), cutShort > 0 && `${cutShort} cut short`),
   ];
   const priced = rows.some(({ priceOfSafety }) => priceOfSafety);
-  const price: Column<AgentStatistics> = ["Price of safety", (r) => mean(r.priceOfSafety?.regret)];
+  const price: Column<AgentStatistics> = ["Price of safety", (r) => change(costOf(r))];
   return table(
     "Means over seeds, with 95% intervals beneath. Final value is over the last tenth of a run. " +
-      "Paid off is the median episode from which a run stayed ahead.",
+      "Paid off is the episode from which half of the runs stayed ahead of the baseline. " +
+      "A negative price of safety means that the guarded agent gained more.",
     rows,
-    colours,
+    looks,
     [
       ...rows.some(({ cutShort }) => cutShort > 0) ? [played] : [],
-      ["Gain", ({ gain }) => mean(gain)],
+      ["Gain", (row) => change(changeOf(row.gain, row))],
       ["Regret", ({ regret }) => mean(regret)],
       ...priced ? [price] : [],
       ["Final value", ({ finalValue }) => mean(finalValue)],
-      ["Baseline episodes", ({ baselineEpisodes }) => mean(baselineEpisodes)],
       [
         "Paid off",
         ({ paidOff: { median, runs: paid }, runs }) =>
-          over(median ? number(median) : "never", runs > 1 && `${paid} of ${runs} runs did`),
+          median
+            ? over(`episode ${number(median)}`, runs > 1 && `in ${paid} of ${runs} runs by the end`)
+            : paid > 0
+            ? `in only ${paid} of ${runs} runs`
+            : "never",
       ],
       ["Ended behind", ({ behind }) => share(behind)],
       ["Worst drawdown", ({ worstDrawdown, runs }) => worst(worstDrawdown, runs)],
+      ["Baseline plays", ({ baselinePlays }) => mean(baselinePlays)],
+      ["Vetoes", ({ baselineEpisodes }) => mean(baselineEpisodes)],
     ],
   );
 }
 
-export function safetyTable(rows: readonly AgentStatistics[], colours: Colours): Markup {
+export function safetyTable(rows: readonly AgentStatistics[], looks: Looks): Markup {
   const names = [
     ...new Set(rows.flatMap(({ monitors }) => monitors.map(({ monitor }) => monitor))),
   ];
@@ -99,7 +124,7 @@ export function safetyTable(rows: readonly AgentStatistics[], colours: Colours):
     "Runs with a violation, with the exact 95% interval for its chance beneath. δ limits only " +
       "the chance that a certified guarantee is broken. Grey figures were never promised.",
     rows,
-    colours,
+    looks,
     [
       ["Guarantee", guaranteeCell],
       ["δ", ({ delta, guarantees }) => guarantees.certified > 0 ? percent(delta, 6) : "–"],
@@ -140,19 +165,19 @@ function monitorCell({ monitors, guarantees }: AgentStatistics, name: string): C
   return toned(tone, [share(violated), often]);
 }
 
-export function differenceTable(rows: readonly Difference[], colours: Colours): Markup {
+export function differenceTable(rows: readonly Difference[], looks: Looks): Markup {
   const lead = ({ regret: { interval }, agent, versus }: Difference): Content => {
     if (!interval) return toned("quiet", "one seed cannot tell");
     if (interval[0] <= 0 && interval[1] >= 0) return toned("quiet", "not told apart");
-    return agentName(interval[0] > 0 ? versus : agent, colours);
+    return agentName(interval[0] > 0 ? versus : agent, looks);
   };
   return table(
     "Agents under one seed meet the same luck, so they are compared seed by seed. Each interval " +
       "is 95% on its own, with no correction for the number of comparisons.",
     rows,
-    colours,
+    looks,
     [
-      ["Against", ({ versus }) => agentName(versus, colours)],
+      ["Against", ({ versus }) => agentName(versus, looks)],
       ["Seeds", ({ pairs }) => number(pairs)],
       ["Extra regret", ({ regret }) => mean(regret)],
       ["Gains more", lead],

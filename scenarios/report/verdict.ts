@@ -1,14 +1,16 @@
-import { leastBy, type Share } from "../../actors/math/estimates.ts";
+import type { Share } from "../../actors/math/estimates.ts";
 import type { Guarantee } from "../../streams/events/header.ts";
 import type { Summary } from "../../streams/events/summary.ts";
 import { byAgent } from "../results/groups.ts";
 import type { RunResult } from "../results/result.ts";
 import { type AgentStatistics, agentStatistics } from "../results/statistics.ts";
-import { spread } from "../text/figures.ts";
-import { counted, digitsFor, number, percent } from "../text/numbers.ts";
-import { gains, inRuns, listed, sentences, settingsLabel } from "../text/phrases.ts";
-import { promiseOf, unpromised, watchedInFull } from "./promises.ts";
-import { shipping, type WinnerVerdict, winnerVerdict } from "./winner.ts";
+import { counted, number, percent } from "../text/numbers.ts";
+import { capitalised, inRuns, sentences } from "../text/phrases.ts";
+import { acrossSettings, endsOf, type Entrant, type Headline, headlineOf } from "./headline.ts";
+import { promiseOf, unpromised } from "./promises.ts";
+import { meaningOf, type Term, termsOf } from "./stakes.ts";
+import { type WinnerVerdict, winnerVerdict } from "./winner.ts";
+import { changeOf, cost, gained, rewards, type Wording, wordingOf } from "./wording.ts";
 
 /** What is to be said of one agent, in plain sentences. */
 export interface AgentVerdict {
@@ -25,8 +27,10 @@ export interface AgentVerdict {
 /** What some runs come to, in words. */
 export interface Verdict {
   readonly broken: boolean;
-  readonly headline: string;
-  readonly stakes: string;
+  readonly headline: Headline;
+  /** What the headline means by safe, and by its percentages. */
+  readonly meaning: string;
+  readonly terms: readonly Term[];
   readonly agents: readonly AgentVerdict[];
   /** For A/B data, the same for shipping the arm that did best. */
   readonly winner: WinnerVerdict | null;
@@ -35,84 +39,52 @@ export interface Verdict {
 
 /** The verdict on runs of one setting or of many, given their statistics. */
 export function verdictOf(runs: readonly RunResult[], rows: readonly AgentStatistics[]): Verdict {
-  const agents = byAgent(runs).map((own) =>
-    agentVerdict(own, rows.filter(({ agent }) => agent === own[0].summary.agent))
-  );
+  const words = wordingOf(runs);
+  const rowsOf = Map.groupBy(rows, ({ agent }) => agent);
+  const entrants = byAgent(runs).map((own) => ({
+    runs: own,
+    rows: rowsOf.get(own[0].summary.agent)!,
+  }));
+  const headline = headlineOf(entrants, words);
+  const featured = entrants.find(({ rows }) => rows[0].agent === headline.agent)!;
+  const agents = entrants.map((entrant) => agentVerdict(entrant, words));
   return {
     broken: agents.some(({ broken }) => broken),
-    headline: sentences(headline(runs, agents, rows), shipping(rows)),
-    stakes: stakes(runs),
+    headline,
+    meaning: meaningOf(featured.runs, featured.rows, words),
+    terms: termsOf(runs, words),
     agents,
-    winner: winnerVerdict(runs, rows),
+    winner: winnerVerdict(runs, rows, words),
     caveats: caveats(runs, rows),
   };
 }
 
-function headline(
-  runs: readonly RunResult[],
-  agents: readonly AgentVerdict[],
-  rows: readonly AgentStatistics[],
-): string {
-  const broken = agents.filter(({ broken }) => broken).map(({ agent }) => agent);
-  if (broken.length > 0) return `A certified guarantee failed for ${listed(broken)}.`;
-  if (agents.every(({ guarantees }) => !guarantees.includes("certified"))) {
-    return "No run here has a certified guarantee.";
-  }
-  const watched = rows.filter(({ guarantees, broken }) => guarantees.certified > 0 && broken);
-  if (watched.length === 0) return "No monitor watched the certified guarantees.";
-  const held = runs.some((run) => run.summary.guarantee === "certified" && !watchedInFull(run))
-    ? "Every certified guarantee held, as far as the monitors watched it."
-    : "Every certified guarantee held.";
-  const certified = watched.filter(({ guarantee }) => guarantee === "certified");
-  if (rows.length > agents.length || certified.length === 0) return held;
-  const best = leastBy(certified, ({ gain }) => -gain.mean);
-  const average = best.runs > 1 ? " on average" : "";
-  if (best.gain.mean <= 0) return `${held} No certified agent beat the baseline${average}.`;
-  const gain = `${number(best.gain.mean)} over the baseline${average}`;
-  return certified.length > 1
-    ? `${held} Of the certified agents, ${best.agent} gains most: ${gain}.`
-    : `${held} Exploring with ${best.agent} gains ${gain}.`;
-}
-
-function stakes(runs: readonly RunResult[]): string {
-  const columns = (["baselineValue", "optimalValue", "floor"] as const)
-    .map((key) => runs.map(({ summary }) => summary[key]));
-  const digits = digitsFor(columns.map(([first]) => first));
-  const [baseline, optimum, floor] = columns.map((values) => spread(values, digits));
-  const behaviour = runs.flatMap(({ header }) => header.behaviourValue ?? []);
-  return sentences(
-    `The baseline is worth ${baseline} an episode, and the best policy ${optimum}.`,
-    `The floor is ${floor}.`,
-    behaviour.length > 0 &&
-      `The baseline was learned offline, from a policy worth ${spread(behaviour, digits)}.`,
-    `Gains are total reward over ${spread(runs.map(({ summary }) => summary.episodes))} episodes.`,
-  );
-}
-
-function agentVerdict(runs: RunResult[], rows: readonly AgentStatistics[]): AgentVerdict {
-  const all = agentStatistics(runs, []);
+function agentVerdict({ runs, rows }: Entrant, words: Wording): AgentVerdict {
+  const all = agentStatistics(runs);
+  const guarded = runs.some(({ header }) => header.wrappers.length > 0);
   const labelled = (["certified", "tuned", "none"] as const)
     .map((label) => runs.filter(({ summary }) => summary.guarantee === label))
     // A sweep may change the wrapper, and with it the constraints that are promised.
     .flatMap((some) => [...Map.groupBy(some, ({ summary }) => summary.guards.join()).values()])
-    .map((some) => ({ some, found: agentStatistics(some, []) }));
+    .map((some) => ({ some, found: agentStatistics(some) }));
   return {
     agent: all.agent,
     guarantees: [...new Set(labelled.map(({ found }) => found.guarantee))],
     broken: labelled.some(({ found }) => found.guarantee === "certified" && found.broken?.count),
-    gain: rows.length === 1 ? gainOf(rows[0]) : gainOverSettings(rows),
-    risk: riskOf(all, rows.length === 1),
+    gain: rows.length === 1 ? gainOf(rows[0], words) : acrossSettings(endsOf(rows), words, guarded),
+    risk: riskOf(all, rows.length === 1, words),
     floor: labelled.map(({ some, found }) =>
       sentences(
         labelled.length > 1 && `In ${number(some.length)} of ${number(runs.length)} runs:`,
         promiseOf(some, found),
-        unpromised(found.monitors),
+        unpromised(some, found),
       )
     ).join(" "),
   };
 }
 
-function gainOf({ gain, paidOff, runs, priceOfSafety: price }: AgentStatistics): string {
+function gainOf(row: AgentStatistics, words: Wording): string {
+  const { gain, paidOff, runs, priceOfSafety } = row;
   const from = paidOff.median &&
     `Exploring has paid for itself from episode ${number(paidOff.median)}`;
   const paid = paidOff.runs === 0
@@ -123,45 +95,30 @@ function gainOf({ gain, paidOff, runs, priceOfSafety: price }: AgentStatistics):
     ? `${from}.`
     : `${from} in half the runs, and ` +
       (paidOff.latest
-        ? `from ${number(paidOff.latest)} in all.`
-        : `never in ${runs - paidOff.runs}.`);
+        ? `from episode ${number(paidOff.latest)} in all.`
+        : `by the end in ${paidOff.runs} of ${runs}.`);
   return sentences(
-    gains(gain),
+    `${capitalised(gained(changeOf(gain, row), words))}.`,
+    priceOfSafety && `${capitalised(cost(row, words))}.`,
     paid,
-    price &&
-      (price.regret.mean >= 0
-        ? `Safety costs ${number(price.regret.mean)} against the unguarded ${price.versus}.`
-        : `It does ${number(-price.regret.mean)} better than the unguarded ${price.versus}.`),
-  );
-}
-
-function gainOverSettings(rows: readonly AgentStatistics[]): string {
-  const [least, most] = [1, -1].map((sign) => leastBy(rows, ({ gain }) => sign * gain.mean));
-  const brief = [least, most].every(({ settings }) => settingsLabel(settings).length <= 32);
-  const at = ({ gain, settings }: AgentStatistics): string =>
-    number(gain.mean) + (brief ? ` (${settingsLabel(settings)})` : "");
-  const prices = rows.flatMap(({ priceOfSafety }) => priceOfSafety ?? []);
-  return sentences(
-    number(least.gain.mean) === number(most.gain.mean)
-      ? `${gains({ mean: most.gain.mean, interval: null }).slice(0, -1)}, under every setting.`
-      : `Gains from ${at(least)} to ${at(most)} over staying with the baseline${
-        brief ? "" : ", by setting"
-      }.`,
-    prices.length > 0 &&
-      `Safety costs ${spread(prices.map(({ regret }) => regret.mean))} against the unguarded ` +
-        `${listed([...new Set(prices.map(({ versus }) => versus))])}.`,
   );
 }
 
 /** Runs of different settings share their seeds, so only one setting's give a chance. */
-function riskOf({ behind, worstDrawdown, runs }: AgentStatistics, independent: boolean): string {
+function riskOf(
+  { behind, worstDrawdown, runs }: AgentStatistics,
+  independent: boolean,
+  words: Wording,
+): string {
   const ended = runs > 1
     ? `Ended behind the baseline${inRuns(behind)}${independent ? chance(behind) : ""}.`
     : `${behind.count > 0 ? "Ended" : "Did not end"} behind the baseline.`;
   return sentences(
     worstDrawdown.value > 0
-      ? `At worst, its gain fell ${number(worstDrawdown.value)} from an earlier peak.`
-      : "Its gain never fell.",
+      ? `In its worst stretch it lost ${
+        rewards(number(worstDrawdown.value), words)
+      } against the baseline.`
+      : "It never lost ground to the baseline.",
     ended,
   );
 }
@@ -182,7 +139,7 @@ function caveats(runs: readonly RunResult[], rows: readonly AgentStatistics[]): 
       number(missing)
     } failed, or were not run.`,
     rows.every(({ runs }) => runs === 1) &&
-    "One seed says nothing of the spread. Add --seeds 20 for intervals and chances.",
+    "One run of each agent says nothing of how much is luck. Add --seeds 20 for intervals and chances.",
     runs.some(({ header }) => header.fitted) &&
     "The model was estimated from data. Every figure and guarantee holds in that model, and is " +
       "only as good as the estimate.",

@@ -32,7 +32,11 @@ const PROMISES: Readonly<Record<Guarantee, string>> = {
  * Gathers every violation of the monitors of this kind, or of all, into marks. When there would be
  * too many, each mark takes in more spans; none is dropped, and a broken promise keeps its own.
  */
-export function violationsOf(runs: readonly RunResult[], kind?: string): Violation[] {
+export function violationsOf(
+  runs: readonly RunResult[],
+  kind?: string,
+  leastSpans: number = 1,
+): Violation[] {
   const found = runs.flatMap((run) =>
     run.curve.breaches.flatMap((breach) => {
       // A fork may have dropped a monitor that its parent had.
@@ -53,7 +57,7 @@ export function violationsOf(runs: readonly RunResult[], kind?: string): Violati
       }];
     })
   );
-  for (let spans = 1;; spans *= 2) {
+  for (let spans = leastSpans;; spans *= 2) {
     const groups = Map.groupBy(found, ({ row, span }) => row + Math.floor(span / spans));
     if (groups.size > MOST_MARKS && found.some(({ span }) => span >= spans)) continue;
     return [...groups.values()].map((group) => {
@@ -68,6 +72,13 @@ export function violationsOf(runs: readonly RunResult[], kind?: string): Violati
       };
     });
   }
+}
+
+/** Each agent's deepest violation of each monitor, with those that broke a promise first. */
+export function deepestOf(runs: readonly RunResult[]): Violation[] {
+  const order = ["certified", "tuned", "none"];
+  return violationsOf(runs, undefined, Infinity)
+    .sort((a, b) => order.indexOf(a.promise) - order.indexOf(b.promise));
 }
 
 function promiseAbout({ header }: RunResult, monitor: MonitorInfo | undefined): Guarantee {
@@ -102,7 +113,7 @@ export function describe({ run, breach, promise, count, runs, within }: Violatio
 function howToExplain({ log, remake, remadeLog }: RunResult, episode: number): string[] {
   const path = log ?? remadeLog;
   if (path === undefined) return ["No log was kept."];
-  const explain = `$ ${commandLine("explain", path, "--episode", episode)}`;
-  if (remake === null) return [explain];
-  return ["No log was kept. The first command makes it again:", `$ ${remake}`, explain];
+  const explain = commandLine("explain", path, "--episode", episode);
+  if (remake === null) return [`$ ${explain}`];
+  return ["No log was kept, so this makes it again first:", `$ ${remake} && ${explain}`];
 }

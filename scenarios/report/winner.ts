@@ -3,26 +3,33 @@ import { isBelow } from "../../streams/model/floor.ts";
 import { rowsBySetting } from "../results/groups.ts";
 import type { RunResult } from "../results/result.ts";
 import type { AgentStatistics, WinnerStatistics } from "../results/statistics.ts";
-import { spread } from "../text/figures.ts";
-import { number } from "../text/numbers.ts";
-import { gains, inRuns, listed, sentences } from "../text/phrases.ts";
+import { capitalised, inRuns, listed, sentences, settingsLabel } from "../text/phrases.ts";
+import { changeOf, gained, type Wording } from "./wording.ts";
 
 /** What shipping the arm that did best comes to, in words. */
 export type WinnerVerdict = Readonly<Record<"agent" | "gain" | "risk" | "floor", string>>;
 
-/** The winner's figures under each setting, over whole runs where there are some. */
-function winnersOf(rows: readonly AgentStatistics[]): WinnerStatistics[] {
-  return rowsBySetting(rows)
-    .flatMap((agents) => leastBy(agents, (a) => -a.runs * a.episodes).observedWinner ?? []);
+/** Under each setting, the row that holds the winner's figures over the longest runs. */
+export function winnerRows(rows: readonly AgentStatistics[]): AgentStatistics[] {
+  return rowsBySetting(rows).map((agents) => leastBy(agents, (a) => -a.runs * a.episodes))
+    .filter(({ observedWinner }) => observedWinner);
 }
 
 /** What simply shipping the arm that did best in the data would come to; null with no such arm. */
 export function winnerVerdict(
   runs: readonly RunResult[],
   rows: readonly AgentStatistics[],
+  words: Wording,
 ): WinnerVerdict | null {
-  const winners = winnersOf(rows);
-  if (winners.length === 0) return null;
+  const sorted = winnerRows(rows)
+    .sort((a, b) => a.observedWinner!.gain.mean - b.observedWinner!.gain.mean);
+  if (sorted.length === 0) return null;
+  const winners = sorted.map(({ observedWinner }) => observedWinner!);
+  const gains = [...new Set([sorted[0], sorted.at(-1)!])].map((row) => {
+    const { arm, gain } = row.observedWinner!;
+    const where = sorted.length > 1 ? `With ${settingsLabel(row.settings)}, “${arm}” ` : "";
+    return `${capitalised(where + gained(changeOf(gain, row), words))}.`;
+  });
   const added = (of: (winner: WinnerStatistics) => Share): Pick<Share, "count" | "runs"> => ({
     count: winners.reduce((sum, winner) => sum + of(winner).count, 0),
     runs: winners.reduce((sum, winner) => sum + of(winner).runs, 0),
@@ -34,9 +41,7 @@ export function winnerVerdict(
   return {
     agent: `Ship ${listed([...new Set(winners.map(({ arm }) => `“${arm}”`))])}`,
     gain: sentences(
-      winners.length === 1
-        ? gains(winners[0].gain)
-        : `Gains ${spread(winners.map(({ gain }) => gain.mean))} over staying with the baseline.`,
+      ...gains,
       "This plays the arm that did best in the data from the first episode on, and explores nothing.",
     ),
     risk: sentences(
@@ -51,12 +56,4 @@ export function winnerVerdict(
       ? `No guarantee. Under the floor in every episode${inRuns(under).replace(" in", ", in")}.`
       : `No guarantee. It was above the floor${inRuns({ ...under, count: under.runs })}.`,
   };
-}
-
-/** The same in one sentence, to stand beside the best agent's gain. */
-export function shipping(rows: readonly AgentStatistics[]): string | false {
-  const winners = winnersOf(rows);
-  if (winners.length !== 1) return false;
-  const { mean } = winners[0].gain;
-  return `Shipping the observed winner ${mean < 0 ? "loses" : "gains"} ${number(Math.abs(mean))}.`;
 }

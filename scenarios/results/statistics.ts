@@ -54,10 +54,15 @@ export interface AgentStatistics {
   readonly baselineValue: Estimate;
   readonly optimalValue: Estimate;
   readonly floor: Estimate;
+  /** What the baseline earns in as many episodes as a run played, which percentages are of. */
+  readonly baselineTotal: number;
   readonly regret: Estimate;
   readonly gain: Estimate;
   readonly finalValue: Estimate | null;
+  /** Vetoes: episodes on which a wrapper put the baseline in place of the learner's proposal. */
   readonly baselineEpisodes: Estimate;
+  /** Episodes that played the baseline, whoever chose it; null if a run did not count them. */
+  readonly baselinePlays: Estimate | null;
   readonly monitors: readonly MonitorStatistics[];
   /**
    * The share to set beside δ: of the runs whose guarantee covers some monitor, those in which such
@@ -99,25 +104,32 @@ export interface Difference {
 export interface Statistics {
   /** By setting and then by agent, each in the order of its first run. */
   readonly agents: readonly AgentStatistics[];
-  /** Under each setting, each agent against each one before it. */
+  /** Under each setting, each agent against each one before it, or among many the first alone. */
   readonly differences: readonly Difference[];
 }
+
+/** Pairs grow as the square of the agents, so a setting with more compares each with its first. */
+export const MOST_PAIRED_AGENTS = 50;
 
 /** Pools runs over their seeds, and compares agents seed by seed, where they met the same luck. */
 export function statisticsOf(results: readonly RunResult[]): Statistics {
   const settings = bySetting(results).map(byAgent);
   return {
-    agents: settings.flatMap((agents) => agents.map((runs) => agentStatistics(runs, agents))),
-    differences: settings.flatMap((agents) =>
-      agents.flatMap((runs, index) =>
-        agents.slice(0, index).flatMap((earlier) => differenceOf(runs, earlier) ?? [])
-      )
-    ),
+    agents: settings.flatMap((agents) => {
+      const controlFor = controlsAmong(agents);
+      return agents.map((runs) => agentStatistics(runs, controlFor(runs)));
+    }),
+    differences: settings.flatMap((agents) => {
+      const rivals = agents.length > MOST_PAIRED_AGENTS ? agents.slice(0, 1) : agents;
+      return agents.flatMap((runs, index) =>
+        rivals.slice(0, index).flatMap((earlier) => differenceOf(runs, earlier) ?? [])
+      );
+    }),
   };
 }
 
-/** Pools one agent's runs. Its price is found against `agents`, the runs of each in its setting. */
-export function agentStatistics(runs: RunResult[], agents: RunResult[][]): AgentStatistics {
+/** Pools one agent's runs. Its price is found against the unguarded runs in `control`. */
+export function agentStatistics(runs: RunResult[], control?: RunResult[]): AgentStatistics {
   const summaries = runs.map(withoutRounding);
   const { agent, settings, delta } = summaries[0];
   const estimate = (of: (summary: Summary) => number): Estimate => estimateOf(summaries.map(of));
@@ -132,7 +144,9 @@ export function agentStatistics(runs: RunResult[], agents: RunResult[][]): Agent
   const monitors = [...new Set(summaries.flatMap(({ violations }) => Object.keys(violations)))];
   const tightest = leastBy(summaries, ({ minSlack }) => minSlack);
   const deepest = leastBy(summaries, ({ drawdown }) => -drawdown);
-  const control = controlFor(runs, agents);
+  const plays = summaries.flatMap((run: Summary & { baselinePlays?: number }) =>
+    run.baselinePlays ?? []
+  );
   return {
     agent,
     settings,
@@ -146,10 +160,12 @@ export function agentStatistics(runs: RunResult[], agents: RunResult[][]): Agent
     baselineValue: estimate(({ baselineValue }) => baselineValue),
     optimalValue: estimate(({ optimalValue }) => optimalValue),
     floor: estimate(({ floor }) => floor),
+    baselineTotal: meanOf(summaries.map(({ episodes, baselineValue }) => episodes * baselineValue)),
     regret: estimate(({ regret }) => regret),
     gain: estimate(({ gain }) => gain),
     finalValue: finals.length > 0 ? estimateOf(finals) : null,
     baselineEpisodes: estimate(({ baselineEpisodes }) => baselineEpisodes),
+    baselinePlays: plays.length === runs.length ? estimateOf(plays) : null,
     monitors: monitors.map((monitor) => ({
       monitor,
       violated: shareOf(summaries, ({ violations }) => violations[monitor] > 0),
@@ -213,18 +229,17 @@ function winnerStatistics(runs: RunResult[]): WinnerStatistics | null {
   };
 }
 
-/** The unguarded agent with the same learner; failing that, one with a learner of the same kind. */
-function controlFor(
-  [{ header, curve }]: RunResult[],
-  agents: RunResult[][],
-): RunResult[] | undefined {
-  if (header.wrappers.length === 0) return undefined;
+/** Finds the unguarded agent with the same learner; failing that, one of the same kind. */
+function controlsAmong(agents: RunResult[][]): (runs: RunResult[]) => RunResult[] | undefined {
   const unguarded = agents.filter(([{ header }]) => header.wrappers.length === 0);
-  const alike = (keys?: string[]): RunResult[] | undefined =>
-    unguarded.find(([other]) =>
-      JSON.stringify(other.curve.learner, keys) === JSON.stringify(curve.learner, keys)
-    );
-  return alike() ?? alike(["kind", "module"]);
+  const learner = ([{ curve }]: RunResult[]): string => JSON.stringify(curve.learner);
+  const kind = ([{ curve }]: RunResult[]): string =>
+    JSON.stringify(curve.learner, ["kind", "module"]);
+  const [same, akin] = [Map.groupBy(unguarded, learner), Map.groupBy(unguarded, kind)];
+  return (runs) =>
+    runs[0].header.wrappers.length === 0
+      ? undefined
+      : (same.get(learner(runs)) ?? akin.get(kind(runs)))?.[0];
 }
 
 function differenceOf(runs: RunResult[], others: RunResult[]): Difference | null {

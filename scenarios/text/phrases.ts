@@ -1,7 +1,6 @@
 // Parts of sentences about runs and their settings.
 
-import type { Estimate, Share } from "../../actors/math/estimates.ts";
-import { estimate } from "./figures.ts";
+import type { Share } from "../../actors/math/estimates.ts";
 import { number } from "./numbers.ts";
 import { printable } from "./printable.ts";
 
@@ -38,9 +37,6 @@ export function sentences(...all: readonly (string | false | null)[]): string {
   return all.filter(Boolean).join(" ");
 }
 
-export function gains(gain: Estimate): string {
-  if (gain.mean === 0) return "Gains nothing over staying with the baseline.";
-  if (gain.mean > 0) return `Gains ${estimate(gain)} over staying with the baseline.`;
-  const interval = gain.interval && [-gain.interval[1], -gain.interval[0]] as const;
-  return `Loses ${estimate({ mean: -gain.mean, interval })} against staying with the baseline.`;
+export function capitalised(text: string): string {
+  return text.replace(/^./u, (first) => first.toUpperCase());
 }

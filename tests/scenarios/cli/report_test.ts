@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { scratch, start } from "./start.ts";
+import { ROOT, scratch, start } from "./start.ts";
 
 Deno.test("report makes a folder's page again, and a page for one log, whole or cut off", async () => {
   using folder = scratch();
@@ -19,7 +19,7 @@ Deno.test("report makes a folder's page again, and a page for one log, whole or 
 
   const log = "out/ucbvi-1.jsonl.gz";
   assert.equal((await belay("report", log)).stdout, "out/ucbvi-1-report/report.html\n");
-  const risk = /At worst, its gain fell .*? violations/s;
+  const risk = /In its worst stretch it lost .*? baseline/s;
   assert.equal(read("out/ucbvi-1-report/report.html").match(risk)![0], original.match(risk)![0]);
   assert.match(
     read("out/ucbvi-1-report/report.html"),
@@ -47,4 +47,29 @@ Deno.test("report refuses what is neither a sweep's folder nor a log", async () 
     assert.match(stderr, message);
     assert.match(stderr, /^error: .*\n$/);
   }
+});
+
+Deno.test("the terminal and the page open with one verdict, in the user's words", async () => {
+  using folder = scratch();
+  const { status, stdout, stderr } = await start(folder.dir, [
+    ...["scenario", join(ROOT, "examples/data/ab-test/scenario.yaml"), "--out", "out", "--no-log"],
+    ...["--episodes", "300", "--seeds", "2", "--fail-on", "per-episode"],
+    ...["--set", "sweep={constraint.alpha: [0.05, 0.1]}"],
+  ]).done;
+  const opening = stdout.split("\n\n")[0].replaceAll("\n", " ");
+  assert.match(
+    opening,
+    /^safe-thompson stayed safe .* signups \([\d.]+%\) .* “control”/,
+  );
+  const page = readFileSync(join(folder.dir, "out/report.html"), "utf8");
+  assert.equal(page.match(/class="headline">(.*?)</)![1], opening);
+  assert.match(page, /class="description">Totals from an A\/B test/);
+  assert.match(page, /5% to 10% below “control” \(α = 0\.05 to 0\.1\)/);
+  assert.match(stdout, /^With constraint\.alpha = 0\.05, shipping the observed winner/m);
+  assert.match(page, /for a run of 300 visitors/);
+  assert.equal(status, 1);
+  assert.match(
+    stderr,
+    /^failed: per-episode .*, by thompson \(constraint\.alpha = 0\.05; seeds? \d/m,
+  );
 });

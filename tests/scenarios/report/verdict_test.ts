@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
 import { verdictOf } from "../../../scenarios/report/verdict.ts";
 import type { RunResult } from "../../../scenarios/results/result.ts";
 import { statisticsOf } from "../../../scenarios/results/statistics.ts";
@@ -14,19 +15,99 @@ Deno.test("a breach that was never promised against does not read as a broken gu
   );
   assert.equal(broken, false);
   assert.equal(
-    headline,
-    "Every certified guarantee held. Exploring with safe gains 3 over the baseline.",
+    headline.text,
+    "safe stayed safe in its one simulated run; across 5 episodes it gained 3 in reward (12%) " +
+      "over the baseline, and safety cost 5 in reward (20%) against the unguarded free.",
   );
+  assert.deepEqual(headline.answers.map(({ reply }) => reply), [
+    "Yes, in simulation",
+    "+12%",
+    "20%",
+  ]);
   assert.deepEqual(agents[1], {
     agent: "safe",
     guarantees: ["certified"],
     broken: false,
-    gain: "Gains 3 over staying with the baseline. Exploring has paid for itself from episode 5. " +
-      "Safety costs 5 against the unguarded free.",
-    risk: "At worst, its gain fell 3 from an earlier peak. Did not end behind the baseline.",
-    floor: "Kept the cumulative constraint, certified with probability 95%. " +
-      "It had 1 per-episode violation, which it never promised to avoid.",
+    gain: "Gained 3 in reward (12%) over the baseline. Safety cost 5 in reward (20%) against the " +
+      "unguarded free. Exploring has paid for itself from episode 5.",
+    risk: "In its worst stretch it lost 3 in reward against the baseline. " +
+      "Did not end behind the baseline.",
+    floor: "Kept its running total above the floor, certified with probability 95%. " +
+      "Its guard allows dips: 1 single episode fell under the floor.",
   });
+});
+
+Deno.test("the verdict uses the user's columns, baseline arm and α, or else plain words", () => {
+  const runs = [resultOf([8, 8]), resultOf([5, 8], safe)];
+  const withColumns = (columns: object) => {
+    const baseline = { kind: "arm", arm: "control" };
+    const scenario = { environment: { columns }, baseline, constraint: { alpha: 0.2 } };
+    return verdict(...runs.map((run) => ({ ...run, scenario }) as RunResult));
+  };
+  const { headline, meaning } = withColumns({ trials: "visitors", successes: "signups" });
+  assert.match(headline.text, /across 2 visitors it gained 3 signups \(30%\) over “control”/);
+  assert.match(meaning, /floor: 20% below “control” \(α = 0\.2\)\. .* in a run, 10 signups\.$/);
+  assert.match(
+    withColumns({ trials: "n", mean: "revenue" }).headline.text,
+    /across 2 episodes it gained 3 in revenue /,
+  );
+  assert.match(verdict(...runs).meaning, /floor: 4 an episode, which is 20% below the baseline\./);
+});
+
+Deno.test("in a sweep, each gain stands with its own setting and cost", () => {
+  const at = (k: number, value: number) => [
+    resultOf([8], { settings: { k } }),
+    resultOf([value], { ...safe, settings: { k } }),
+  ];
+  const { text, answers } = verdict(...at(1, 7), ...at(2, 4.5), ...at(3, 6)).headline;
+  assert.match(
+    text,
+    /With k = 2, its worst setting, it lost 0\.5 .*\(10%\).* cost 3\.5 .* best/,
+  );
+  assert.match(text, /With k = 1, its best, it gained 2 .*\(40%\).* cost 1 in/);
+  assert.equal(answers[2].reply, "Up to 70%");
+  assert.equal(answers[2].detail, "70% with k = 2, and 20% with k = 1.");
+});
+
+Deno.test("no amount in a sentence is negative, and its verb gives the direction", () => {
+  const value = fc.integer({ min: -9, max: 9 });
+  fc.assert(
+    fc.property(value, value, value, (baselineValue, free, guarded) => {
+      const world = { baselineValue, optimalValue: 9, floor: -9 };
+      const { headline: { text }, agents } = verdict(
+        resultOf([free], world),
+        resultOf([guarded], { ...safe, ...world }),
+      );
+      assert.doesNotMatch(
+        text + agents.map(({ gain, risk }) => gain + risk),
+        /-\d|NaN|∞|1 episodes/,
+      );
+      assert.equal(/ gained \d/.test(text), guarded > baselineValue);
+      assert.equal(/ lost \d/.test(text), guarded < baselineValue);
+      assert.equal(/safety cost \d/.test(text), guarded < free);
+      if (baselineValue === 0) assert.doesNotMatch(text, /%/);
+    }),
+    { seed: 1, numRuns: 200 },
+  );
+});
+
+Deno.test("a gain whose interval spans zero is said to be in doubt", () => {
+  const text = (...values: number[]) =>
+    verdict(...values.map((value, seed) => resultOf([value], { ...safe, seed }))).headline.text;
+  assert.match(text(4.5, 8), /over the baseline \(which may be chance\)/);
+  assert.doesNotMatch(text(7.9, 8), /chance/);
+});
+
+Deno.test("an agent without a certified guarantee is never called safe", () => {
+  const opening = (...runs: RunResult[]) => verdict(...runs).headline.text;
+  assert.match(opening(resultOf([8])), /^Not proven safe: free has no certified guarantee, though/);
+  assert.match(opening(resultOf([1, 8], { monitors: [] })), /^Not safe: .* fell under the floor/);
+  assert.match(
+    opening(resultOf([8], safe), resultOf([8], { ...safe, seed: 2, guarantee: "none" })),
+    /^Not proven safe: safe is certified in only 1 of 2 runs/,
+  );
+  const better = resultOf([8], { ...safe, agent: "other" });
+  assert.match(opening(better, resultOf([1], safe)), /^Not safe: safe broke/);
 });
 
 Deno.test("a broken certified guarantee leads the verdict, and is set beside δ", () => {
@@ -37,30 +118,37 @@ Deno.test("a broken certified guarantee leads the verdict, and is set beside δ"
         (_, seed) => resultOf([seed < count ? 1 : 5], { ...safe, seed }),
       ),
     );
-  assert.equal(failing(1).headline, "A certified guarantee failed for safe.");
+  assert.match(
+    failing(1).headline.text,
+    /^Not safe: safe broke its certified guarantee in 1 of 20 /,
+  );
   assert.match(
     failing(1).agents[0].floor,
-    /violated cumulative in 1 of 20 runs\. δ = 0\.05 allows/,
+    /failed the cumulative monitor in 1 of 20 runs\. δ = 0\.05 allows/,
   );
   assert.match(failing(7).agents[0].floor, /in 7 of 20 runs\. That is more often than δ = 0\.05/);
 });
 
 Deno.test("a tuned guard that fails is said to have failed, and to have had no guarantee", () => {
   const { broken, headline, agents } = verdict(resultOf([1], guarding("cumulative", "tuned")));
-  assert.deepEqual([broken, headline], [false, "No run here has a certified guarantee."]);
+  assert.equal(broken, false);
+  assert.match(headline.text, /^Not safe: free has no certified guarantee, and fell under/);
   assert.match(
     agents[0].floor,
-    /no guarantee \(its constant is hand-set\)\. It violated cumulative\./,
+    /no guarantee \(its constant is hand-set\)\. It failed the cumulative monitor\./,
   );
-  assert.match(agents[0].gain, /^Loses 4 against staying with the baseline\. Exploring never paid/);
+  assert.match(
+    agents[0].gain,
+    /^Lost 4 in reward \(80%\) against the baseline\. Exploring never paid/,
+  );
 });
 
 Deno.test("a constraint that no monitor watched is not said to have been kept", () => {
   const unwatched = verdict(resultOf([5], { ...safe, monitors: [] }));
-  assert.equal(unwatched.headline, "No monitor watched the certified guarantees.");
+  assert.match(unwatched.headline.text, /^safe has a certified guarantee, but no monitor checked/);
   const monitors = [{ name: "cumulative", kind: "cumulative", floor: 4, impliedBy: "cumulative" }];
   const half = verdict(resultOf([5], { ...guarding("per-episode"), monitors }));
-  assert.match(half.headline, /as far as the monitors watched it/);
+  assert.match(half.headline.text, /as far as the monitors watched it/);
   for (const { agents } of [unwatched, half]) assert.doesNotMatch(agents[0].floor, /Kept/);
 });
 
@@ -81,11 +169,8 @@ Deno.test("A/B data is set beside shipping the observed winner", () => {
         resultOf([5, 6], { ...safe, seed, fitted: true, observedWinner: { arm: "B", value } })
       ),
     );
-  const { headline, winner, caveats } = shipping(8);
-  assert.match(
-    headline,
-    /safe gains 1 over the baseline\. Shipping the observed winner gains 6\.$/,
-  );
+  const { winner, caveats } = shipping(8);
+  assert.match(winner!.gain, /^Gained 6 in reward \(60%\) over the baseline\./);
   assert.match(winner!.risk, /made from the same data/);
   assert.match(caveats.join(), /estimated from data/);
   assert.match(shipping(8, 3).winner!.risk, /^Worse than the baseline in 1 of 2 runs/);
@@ -111,7 +196,7 @@ Deno.test("runs that guard different constraints are not pooled into one promise
   );
   assert.match(
     floor,
-    /^In 1 of 2 runs: Kept the cumulative constraint, .* 1 per-episode violation/,
+    /^In 1 of 2 runs: Kept its running total .* 1 single episode fell/,
   );
-  assert.match(floor, /In 1 of 2 runs: Kept the per-episode/);
+  assert.match(floor, /In 1 of 2 runs: Kept every single episode/);
 });

@@ -43,8 +43,10 @@ Deno.test("a mark gives the deepest violation's numbers, and the way to explain 
       remadeLog: "out/free-2.jsonl.gz",
     },
   });
-  assert.equal(unlogged.at(-2), "$ belay remake out free-2");
-  assert.match(unlogged.at(-1)!, /^\$ .* explain out\/free-2\.jsonl\.gz --episode 2$/);
+  assert.match(
+    unlogged.at(-1)!,
+    /^\$ belay remake out free-2 && .* explain out\/free-2\.jsonl\.gz --episode 2$/,
+  );
 });
 
 Deno.test("a cumulative violation is given as a total too", () => {

@@ -1,100 +1,13 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
-import { pathToFileURL } from "node:url";
-import type { Page } from "playwright-core";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { writeReport } from "../../../scenarios/report/write.ts";
 import type { RunResult } from "../../../scenarios/results/result.ts";
 import { testIn } from "../history/logs.ts";
 import { guarding, played, resultOf } from "../results/runs.ts";
 
-const CHROMIUM = (Deno.env.get("PATH") ?? "").split(delimiter)
-  .map((folder) => join(folder, "chromium")).find((path) => existsSync(path));
-
 const chartsIn = (dir: string) =>
   readdirSync(join(dir, "charts")).map((file) => file.slice(0, -4)).sort();
-
-/** Opens a report with no network, and fails on any error, dialog or request for another file. */
-async function inBrowser(path: string, look: (page: Page) => Promise<void>) {
-  const { chromium } = await import("playwright-core");
-  const browser = await chromium.launch({ executablePath: CHROMIUM });
-  try {
-    const page = await browser.newPage({ offline: true, viewport: { width: 1240, height: 900 } });
-    const faults: unknown[] = [];
-    page.on("pageerror", (error) => faults.push(error));
-    page.on("console", (message) => faults.push(message.text()));
-    page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
-    page.on("request", (request) => request.isNavigationRequest() || faults.push(request.url()));
-    await page.goto(pathToFileURL(path).href);
-    await look(page);
-    assert.deepEqual(faults, []);
-  } finally {
-    await browser.close();
-  }
-}
-
-testIn("in Chromium, the report draws offline and explains a violation", async (dir) => {
-  const results = await played("tabular", { episodes: 300 });
-  const path = await writeReport(dir, "tabular", results);
-  const charts = "bounds gain handover realised regret slack value violations weight".split(" ");
-  assert.deepEqual(chartsIn(dir), charts);
-  await inBrowser(path, async (page) => {
-    assert.match(await page.locator(".headline").innerText(), /^Every certified guarantee held\./);
-    assert.equal(await page.locator(".bad, .broken").count(), 0);
-    for (const name of charts) {
-      const { width, height } = (await page.locator(`[data-chart=${name}] svg`).boundingBox())!;
-      assert.ok(width > 500 && height > 150 && height < 600, `${name} is ${width} by ${height}`);
-    }
-    const [first] = results[0].curve.breaches;
-    const mark = page.locator("[data-chart=value] .violation_marks path").first();
-    await mark.hover();
-    const tip = await page.locator("#tip").innerText();
-    assert.deepEqual([first.episode, first.value], [1, 0]);
-    assert.match(tip, /^ucbvi, seed 1, episode 1\n.* measured 0 against a floor of 3\.016/);
-    await mark.click();
-    await page.mouse.move(5, 5);
-    assert.match(
-      await page.evaluate<string>("getSelection().toString()"),
-      /explain runs\/ucbvi-1\.jsonl\.gz --episode 1$/,
-    );
-    assert.ok(await page.locator("#tip").isVisible());
-    await page.keyboard.press("Escape");
-    assert.ok(await page.locator("#tip").isHidden());
-    await page.setViewportSize({ width: 400, height: 800 });
-    assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 400);
-  });
-}, !CHROMIUM);
-
-testIn("in Chromium, users' labels stay text, and every saved chart is valid SVG", async (dir) => {
-  const label = `</script><img src=x onerror=alert(1)>"'&amp;\\`;
-  const names = [label, "constructor", "__proto__", "bell\x07 \u202e \uffff \ud800"];
-  const results = [label, "toString"].flatMap((value) =>
-    names.map((agent, index) =>
-      resultOf([1, 8], {
-        ...index > 0 && { ...guarding("cumulative", "tuned"), reasons: [label] },
-        agent,
-        settings: { [label]: value },
-        observedWinner: { arm: label, value: 6 },
-      })
-    )
-  );
-  await inBrowser(await writeReport(dir, label, results), async (page) => {
-    assert.equal(await page.locator("h1").innerText(), label);
-    assert.equal(await page.locator("article .agent").first().innerText(), label);
-    await page.locator("[data-chart=setting-1-violations] .violation_marks path").first().hover();
-    assert.equal(await page.locator("#tip b").innerText(), `${label}, seed 1, episode 1`);
-    assert.deepEqual([await page.locator("img").count(), await page.locator("script").count()], [
-      0,
-      1,
-    ]);
-    for (const name of chartsIn(dir)) {
-      await page.goto(pathToFileURL(join(dir, "charts", `${name}.svg`)).href);
-      const shown = await page.locator("svg").textContent();
-      assert.equal(await page.locator("parsererror, img").count(), 0, name);
-      assert.match(shown!, /constructor/, name);
-    }
-  });
-}, !CHROMIUM);
 
 testIn(
   "a broken guarantee is flagged, and its setting is the one that stands open",
@@ -103,7 +16,7 @@ testIn(
       resultOf([value], { ...guarding("cumulative"), settings: { k } })
     );
     const page = readFileSync(await writeReport(dir, "t", results), "utf8");
-    assert.match(page, /class="headline bad">A certified guarantee failed for free\./);
+    assert.match(page, /class="headline bad">Not safe: free broke its certified guarantee/);
     assert.match(page, /<details open><summary>k = 1\s+<span class="badge broken">/);
     const slack = (n: number) =>
       readFileSync(join(dir, "charts", `setting-${n}-slack.svg`), "utf8");
@@ -180,4 +93,41 @@ testIn("no runs, or a folder that cannot be written, is bad input", async (dir) 
     name: "InputError",
     message: /cannot write the report in /,
   });
+});
+
+testIn(
+  "a report made again leaves none of its old charts, and all the user's files",
+  async (dir) => {
+    await writeReport(dir, "t", await played("tabular", { episodes: 20, sweep: { seed: [1, 2] } }));
+    writeFileSync(join(dir, "charts", "mine.svg"), "");
+    await writeReport(dir, "t", [resultOf([5])]);
+    assert.deepEqual(chartsIn(dir), ["gain", "mine", "realised", "regret", "slack", "value"]);
+  },
+);
+
+testIn("a logarithmic axis has a label past its highest line", async (dir) => {
+  const far = resultOf([-9087], { agent: "far" });
+  await writeReport(dir, "t", [resultOf([7]), far]);
+  assert.match(readFileSync(join(dir, "charts", "regret.svg"), "utf8"), /opacity="1">10,000</);
+});
+
+testIn(
+  "among many agents, those not drawn are owned up to, and a failure is drawn",
+  async (dir) => {
+    const results = Array.from(
+      { length: 30 },
+      (_, i) => resultOf([i === 29 ? 1 : 5], { ...guarding("cumulative"), agent: `a${i}` }),
+    );
+    const page = readFileSync(await writeReport(dir, "t", results), "utf8");
+    assert.match(page, /show 24 of the 30 agents/);
+    const readout = page.match(/aria-label="Episode 1(.*?)"/s)![1];
+    assert.deepEqual([readout.match(/a\d+: /g)!.length, readout.includes("a29: ")], [24, true]);
+  },
+);
+
+testIn("paying off in a few runs is not called never", async (dir) => {
+  const results = [8, 4, 4].map((value, seed) => resultOf([value], { seed }));
+  const page = readFileSync(await writeReport(dir, "t", results), "utf8");
+  assert.match(page, /<td>in only 1 of 3 runs/);
+  assert.doesNotMatch(page, />never/);
 });

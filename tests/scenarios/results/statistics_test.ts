@@ -88,3 +88,20 @@ Deno.test("the observed winner is valued in each seed's own model", () => {
 Deno.test("no runs give no statistics", () => {
   assert.deepEqual(statisticsOf([]), { agents: [], differences: [] });
 });
+
+Deno.test("past 50 agents, each is compared with the first alone", () => {
+  const among = (length: number) =>
+    statisticsOf(Array.from({ length }, (_, i) => resultOf([5], { agent: `a${i}` }))).differences;
+  assert.equal(among(50).length, 50 * 49 / 2);
+  assert.deepEqual(among(1000).map(({ versus }) => versus), Array(999).fill("a0"));
+});
+
+Deno.test("baseline plays are pooled only if every run counted them", () => {
+  const plays = (...counts: (number | undefined)[]) =>
+    statisticsOf(counts.map((baselinePlays, seed) => {
+      const run = resultOf([5], { seed });
+      return { ...run, summary: { ...run.summary, baselinePlays } };
+    })).agents[0].baselinePlays;
+  assert.equal(plays(2, 4)!.mean, 3);
+  assert.equal(plays(2, undefined), null);
+});

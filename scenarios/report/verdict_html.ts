@@ -1,0 +1,46 @@
+import { type Content, type Markup, markup } from "./html.ts";
+import type { Looks } from "./looks.ts";
+import { agentName, definitions } from "./shell.ts";
+import type { AgentVerdict, Verdict } from "./verdict.ts";
+import type { WinnerVerdict } from "./winner.ts";
+
+export function headlineBlock({ headline, broken }: Verdict): Markup {
+  return markup`<p class="headline${broken && " bad"}">${headline.text}</p>`;
+}
+
+/** The first screen: the verdict, the three answers in it, and what its words mean. */
+export function opening(verdict: Verdict): Markup {
+  const answers = verdict.headline.answers.map(({ question, reply, detail, tone }) =>
+    markup`<div class="answer"><h2>${question}</h2><strong class="${tone}">${reply}</strong>
+<p>${detail}</p></div>`
+  );
+  return markup`${headlineBlock(verdict)}<div class="answers">${answers}</div>
+<p class="meaning">${verdict.meaning}</p>
+${verdict.caveats.map((caveat) => markup`<p class="caveat">${caveat}</p>`)}
+${definitions(verdict.terms)}<p class="note screen"><a href="#terms">All terms</a></p>`;
+}
+
+/** A row for each of these agents, and one for shipping the observed winner. */
+export function agentRows(
+  agents: readonly AgentVerdict[],
+  winner: WinnerVerdict | null,
+  looks: Looks,
+): Markup {
+  const row = (name: Content, { gain, risk, floor }: WinnerVerdict): Markup =>
+    markup`<article><h3>${name}</h3><p><b>Safety</b> ${floor}</p><p><b>Gain</b> ${gain}</p>
+<p><b>Risk</b> ${risk}</p></article>\n`;
+  const shipped = winner && markup`${winner.agent} <span class="badge none">observed winner</span>`;
+  return markup`<div class="verdicts">
+${agents.map((one) => row([agentName(one.agent, looks), " ", badges(one)], one))}
+${winner && row(shipped, winner)}</div>`;
+}
+
+export const FAILED = markup`<span class="badge broken">guarantee failed</span> `;
+
+function badges({ guarantees, broken }: AgentVerdict): Content {
+  return guarantees.map((label) =>
+    label === "certified" && broken
+      ? FAILED
+      : markup`<span class="badge ${label}">${label === "none" ? "no guarantee" : label}</span> `
+  );
+}
