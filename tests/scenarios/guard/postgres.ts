@@ -1,0 +1,61 @@
+import { execFile, execFileSync } from "node:child_process";
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import process from "node:process";
+import { promisify } from "node:util";
+
+const DEBIAN = "/usr/lib/postgresql";
+const programs = [
+  ...(process.env.PATH ?? "").split(delimiter),
+  ...(existsSync(DEBIAN) ? readdirSync(DEBIAN) : []).map((version) => join(DEBIAN, version, "bin")),
+].find((dir) => existsSync(join(dir, "initdb")));
+
+/** For `{ ignore }`. */
+export const NO_POSTGRES = programs === undefined;
+
+export const PASSWORD = "hush/hush";
+
+export function freePort(): number {
+  using probe = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  return probe.addr.port;
+}
+
+/** Starts a PostgreSQL of the caller's own, on a free port of the loopback interface. */
+export async function startPostgres() {
+  const dir = mkdtempSync(join(tmpdir(), "belay-postgres-"));
+  const idOf = (flag: string) => Number(execFileSync("id", [flag, "nobody"], { encoding: "utf8" }));
+  // PostgreSQL refuses to run as root.
+  const user = process.getuid?.() === 0 ? { uid: idOf("-u"), gid: idOf("-g") } : undefined;
+  if (user) chownSync(dir, user.uid, user.gid);
+  const run = (program: string, ...args: string[]) =>
+    promisify(execFile)(join(programs!, program), ["-D", "data", ...args], { cwd: dir, ...user });
+
+  writeFileSync(join(dir, "password"), PASSWORD);
+  await run(
+    "initdb",
+    "-U",
+    "belay",
+    "--pwfile=password",
+    "-A",
+    "scram-sha-256",
+    "-E",
+    "UTF8",
+    "-N",
+  );
+  const port = freePort();
+  const settings = `-h 127.0.0.1 -p ${port} -k ${dir}`;
+  const start = () => run("pg_ctl", "-l", "log", "-o", settings, "start");
+  await start();
+  /** `immediate` is a crash: the next start recovers from the write-ahead log. */
+  const stop = (mode: "fast" | "immediate" = "immediate") => run("pg_ctl", "-m", mode, "stop");
+  return {
+    url: `postgres://belay:${encodeURIComponent(PASSWORD)}@127.0.0.1:${port}/postgres`,
+    start,
+    stop,
+    async [Symbol.asyncDispose]() {
+      if (existsSync(join(dir, "data/postmaster.pid"))) await stop();
+      rmSync(dir, { recursive: true });
+    },
+  };
+}
