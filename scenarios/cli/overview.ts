@@ -55,7 +55,7 @@ export function overview(
     paint(broken ? "red" : "bold", paragraph(printable(headline.text))),
     paragraph(printable(meaning)),
     paragraph(paint("bold", printable(name)) + about) + "\n" +
-    paragraph(`${sizeOf(results)}${alike ? `; ${facts[0]}` : ""}`),
+    paragraph(`${sizeOf(results)}${alike ? `\n${facts[0]}` : ""}`),
     mainTable(detailed),
     notesOf(results, sections, pooled).map((note) => paragraph(note, "  ")).join("\n"),
     agents.length <= MAX_CHART_ROWS && chart(curves),

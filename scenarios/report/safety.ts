@@ -104,5 +104,6 @@ function brokePromise(run: RunResult): boolean {
 
 function among(count: number, runs: number): string {
   if (runs === 1) return "in its one simulated run";
+  if (runs === 2 && count === 2) return "in both simulated runs";
   return `in ${count === runs ? "all" : `${number(count)} of`} ${number(runs)} simulated runs`;
 }

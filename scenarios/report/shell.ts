@@ -32,8 +32,17 @@ export function shell(title: string, body: Content, ownStyle: string = ""): stri
 export function figureOf({ name, wide, svg, narrow, caption }: Figure): Markup {
   const classes = [wide ? "wide" : "half", ...narrow.length > 1 ? ["panels"] : []].join(" ");
   return markup`<figure data-chart="${name}" class="${classes}">
-<div class="full">${new Markup(svg)}</div><div class="narrow">${new Markup(narrow.join(""))}</div>
+<div class="full">${inline(svg)}</div><div class="narrow">${narrow.map(inline)}</div>
 <figcaption>${caption}</figcaption></figure>\n`;
+}
+
+/** Drops what a page has no use for: the font, which it sets itself, and hundredths of a pixel. */
+function inline(svg: string): Markup {
+  return new Markup(
+    svg.replace(/<[^>]*>/g, (tag) =>
+      tag.replace(/ (font-family|aria-roledescription)="[^"]*"/g, "")
+        .replace(/ (d|transform)="[^"]*"/g, (path) => path.replace(/(\.\d)\d+/g, "$1"))),
+  );
 }
 
 export function agentName(agent: string, looks: Looks): Markup {

@@ -6,7 +6,7 @@ import type {
   RunEvent,
 } from "../../streams/events/events.ts";
 import type { RunHeader } from "../../streams/events/header.ts";
-import { roundingOf, unrounded } from "../../streams/model/floor.ts";
+import { roundingIn, unrounded } from "../../streams/model/floor.ts";
 import { type Policy, samePolicy } from "../../streams/model/policy.ts";
 import { Sum } from "../../streams/model/sum.ts";
 import type { Scenario } from "../spec/schema.ts";
@@ -132,7 +132,7 @@ export class CurveRecorder {
 
   #begin(header: RunHeader, episode: number): void {
     this.#header = header;
-    this.#rounding = roundingOf(header.floor, header.baselineValue);
+    this.#rounding = roundingIn(header);
     this.#floors.push({ episode, floor: header.floor });
   }
 

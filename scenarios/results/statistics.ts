@@ -144,9 +144,7 @@ export function agentStatistics(runs: RunResult[], control?: RunResult[]): Agent
   const monitors = [...new Set(summaries.flatMap(({ violations }) => Object.keys(violations)))];
   const tightest = leastBy(summaries, ({ minSlack }) => minSlack);
   const deepest = leastBy(summaries, ({ drawdown }) => -drawdown);
-  const plays = summaries.flatMap((run: Summary & { baselinePlays?: number }) =>
-    run.baselinePlays ?? []
-  );
+  const plays = summaries.flatMap(({ baselinePlays }) => baselinePlays ?? []);
   return {
     agent,
     settings,
@@ -187,7 +185,8 @@ function withoutRounding({ summary, curve }: RunResult): Summary {
   const least = Math.min(...curve.leastSlack);
   return {
     ...summary,
-    gain: unrounded(summary.gain, rounding),
+    // The curve knows the rounding of large rewards that cancel, which the summary does not hold.
+    gain: curve.gain.at(-1) === 0 ? 0 : unrounded(summary.gain, rounding),
     regret: unrounded(summary.regret, rounding),
     drawdown: unrounded(summary.drawdown, rounding),
     // The curve judges slack as the cumulative monitor does, so it has the last word on the sign.
