@@ -81,9 +81,27 @@ export function readTotals(sheet: Sheet, form: Form, source: ArmSource, context:
   const rows: Total[] = [];
   const empty: number[] = [];
   sheet.each(() => {
-    if (roles.every((role) => isMissing(sheet.cell(role)))) empty.push(sheet.line);
-    else rows.push(totalOf(sheet, form, source));
+    if (roles.every((role) => isMissing(sheet.cell(role)))) return void empty.push(sheet.line);
+    // Spreadsheets leave empty what does not add up.
+    if (
+      form !== "counts" && /^(grand )?total/i.test(sheet.cell("arm")) &&
+      isMissing(sheet.cell(FORMS[form][1]))
+    ) {
+      return context.warn(`${sheet.name}:${sheet.line}: this row of totals was left out`);
+    }
+    rows.push(totalOf(sheet, form, source));
   });
+  const fraction = form === "counts" && rows.every(({ value }) => value <= 1) &&
+    rows.find(({ value }) => value % 1 > 0);
+  if (fraction) {
+    sheet.fail(
+      `${
+        sheet.titleOf("successes")
+      } is "${fraction.value}", and no row's is over 1, so these look ` +
+        `like rates; give the number of successes, which is the rate times the trials`,
+      fraction.line,
+    );
+  }
   if (rows.length === 0) sheet.fail("no row has any numbers; fill them in", empty[0]);
   if (empty.length > 0) {
     context.warn(

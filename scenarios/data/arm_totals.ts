@@ -35,6 +35,9 @@ export interface ArmData {
   readonly decisions?: { readonly arm: readonly number[]; readonly reward: readonly number[] };
 }
 
+/** The name of a column that says how many decisions a row stands for. */
+const WEIGHT = /^(n|counts?|freq(uency)?|trials|impressions|visitors|sessions|users)$/i;
+
 /** The most arms in a file. */
 const MAX_ARMS = 100_000;
 
@@ -106,6 +109,13 @@ function fromDecisions(
   if (sum) sheet.fail(`${quote(sum.name)} looks like a sum of the rows; delete it`, sum.line);
   if (source.rows !== "sum") questionRewards(arms.keys().map(rewardsOf), sheet.name, context);
   strata.question(sheet.name, context);
+  const weight = sheet.others.find((name) => WEIGHT.test(name));
+  if (weight) {
+    context.warn(
+      `${sheet.name}: each row was read as one decision, and ${quote(weight)} was ignored; if a ` +
+        `row stands for that many, give totals: trials, with successes or a mean and a deviation`,
+    );
+  }
   const binary = reward.every((r) => r === 0 || r === 1);
   return { file: sheet.name, arms, binary, decisions: { arm, reward } };
 }

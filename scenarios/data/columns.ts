@@ -53,7 +53,14 @@ export const POLICY_COLUMNS: Columns = {
 export const ARM_COLUMNS: Columns = {
   arm: { holds: "label", also: ["action"] },
   trials: { holds: "count", optional: true },
-  successes: { holds: "credits", optional: true },
+  successes: {
+    holds: "credits",
+    optional: true,
+    unlike: [[
+      /rate$|^(ctr|cvr)|%|pct|percent|revenue|(conv|conversions?)value/,
+      "was read as a number of successes, and sounds like a rate or a sum of money",
+    ]],
+  },
   mean: { holds: "number", optional: true },
   deviation,
   variance: { holds: "number", optional: true, also: ["var"] },

@@ -64,6 +64,7 @@ function addingUp(rows: readonly Total[], suspects: readonly Total[]): Total[] {
   const sums = new Map<string, Sum>();
   const groupsOf = ({ name, others }: Total): string[] =>
     [name, ...others].map((cell, column) => `${column} ${cell}`);
+  const ownGroupsOf = (row: Total): string[] => groupsOf(row).map((key) => `of ${row.name} ${key}`);
   const add = (key: string, { trials, value }: Total): void => {
     const sum = sums.get(key) ?? { trials: 0, value: 0, weighted: 0, rows: 0 };
     sum.trials += trials, sum.value += value, sum.weighted += trials * value, sum.rows++;
@@ -73,7 +74,7 @@ function addingUp(rows: readonly Total[], suspects: readonly Total[]): Total[] {
   let block = 0;
   for (const row of rows) {
     if (apart.has(row)) blockOf.set(row, block++);
-    else for (const key of [`block ${block}`, ...groupsOf(row)]) add(key, row);
+    else for (const key of [`block ${block}`, ...groupsOf(row), ...ownGroupsOf(row)]) add(key, row);
   }
   parts.forEach((part, i) => part.forEach((row) => add(`all ${i}`, row)));
   const names = new Set(parts[0].map(({ name }) => name));
@@ -84,7 +85,10 @@ function addingUp(rows: readonly Total[], suspects: readonly Total[]): Total[] {
     const at = blockOf.get(row)!;
     const keys = [`block ${at}`, `block ${at + 1}`, "all 0", `0 ${owner}`, ...groupsOf(row)];
     if (SUM.test(row.name)) keys.push("all 1");
-    return keys.some((key) => {
+    // A row with an arm's plain name can only add up that arm, and small counts add up by chance.
+    const isPlain = !isMissing(row.name) && !HINT.test(row.name);
+    if (isPlain && row.trials < 30 && !row.others.some((cell) => HINT.test(cell))) return false;
+    return (isPlain ? ownGroupsOf(row) : keys).some((key) => {
       const sum = sums.get(key);
       if (sum?.trials !== row.trials || (sum.rows < 2 && !isOwned)) return false;
       return SUM.test(row.name) ||
@@ -135,6 +139,7 @@ function warnOfUnproven(rows: readonly Total[], file: string, { warn }: Context)
   const [trials, value] = [trialsOf(rows), valueOf(rows)];
   const suspect = arms.find((arm) =>
     SUM.test(arm[0].name) || HEADING.test(arm[0].name) ||
+    /^(average|avg|mean)$/i.test(arm[0].name) ||
     (arms.length > 2 && 2 * trialsOf(arm) === trials &&
       (arm === arms.at(-1) || 2 * valueOf(arm) === value))
   )?.[0];

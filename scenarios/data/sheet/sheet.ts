@@ -170,7 +170,7 @@ export class Sheet {
 
   label(role: string): string {
     return this.cell(role) ||
-      this.fail(`${this.titleOf(role)} is empty; fill it in`);
+      this.fail(`${this.titleOf(role)} is empty; fill it in, or delete the row if it is not data`);
   }
 
   /** The value of a cell that is not a label. A flag is 1 or 0. */
@@ -190,6 +190,9 @@ export class Sheet {
     if (flag !== undefined) return flag;
     const fraction = holds === "probability" && /^(\d+) ?\/ ?(\d+)$/.exec(cell);
     if (fraction) return Number(fraction[1]) / Number(fraction[2]);
+    if (holds === "credits" && cell.endsWith("%")) {
+      this.fail(`${this.titleOf(role)} is ${quote(cell)}; it must be a count, and not a rate`);
+    }
     const money = holds === "number" ? moneyOf(cell) : undefined;
     if (money) this.#demandCurrency(role, money.currency);
     const readings = readingsOf(money?.amount ?? cell);

@@ -48,6 +48,8 @@ Deno.test("means and deviations pool exactly, and their range hides the best mea
 Deno.test("impossible or unclear totals are refused", async () => {
   await refuses(arms(), counts("a,9,1", "b,5,6"), /^f:3: arm "b" has more successes \(6\) than/);
   await refuses(arms(), counts("a,0,0"), /^f:2: arm "a" has 0 trials/);
+  await refuses(arms(), counts("a,10,0.5"), /^f:2: successes is "0.5", .* look like rates/);
+  await refuses(arms(), counts("a,10,5", "b,10,5%"), /^f:3: .* must be a count, and not a rate/);
   await refuses(arms(), counts("a,10.5,1"), /^f:2: trials is "10.5"/);
   const both = { f: lines("arm,trials,successes,reward", "a,4,1,9") };
   await refuses(arms(), both, /more than one of the forms/);

@@ -75,6 +75,29 @@ Deno.test("pooling is questioned across events, currencies and copied rows", asy
   assert.match((await read(twice)).warned, /^f:3: this row is the same as line 2/);
 });
 
+Deno.test("a subtotal is sought among its own arm's rows", async () => {
+  const even = ["arm,note,trials,successes", "a,,2000,100", "b,x,1000,50", "c,y,1000,50"];
+  assert.deepEqual((await read(even)).arms, ["a", "b", "c"]);
+  const day = (
+    n: number,
+  ) => [`${n},a,phone,60,${n}`, `${n},a,desk,40,3`, `${n},a,All,100,${n + 3}`];
+  const { notes } = await read([`day,${BY_DEVICE}`, ...day(1), ...day(2)]);
+  assert.match(notes.join(), / 200 +9 +0.045 /);
+  const { arms } = await read(["arm,trials,mean,sd", "a,5,1,1", "b,5,3,1", "Total,10,2,"]);
+  assert.deepEqual(arms, ["a", "b"]);
+});
+
+Deno.test("a column whose name suggests another meaning gets a warning", async () => {
+  const warned = async (rows: string[], columns = {}) => (await read(rows, { columns })).warned;
+  assert.match(await warned(["arm,trials,CTR", "a,900,4.2"], { successes: "CTR" }), /like a rate/);
+  assert.match(
+    await warned(["arm,trials,mean,se", "a,9,4,1"], { deviation: "se" }),
+    /standard error/,
+  );
+  assert.match(await warned(["arm,reward,count", "a,1,40", "a,0,960"]), /"count" was ignored/);
+  assert.match(await warned(["arm,cum_gain", "a,1"], { reward: "cum_gain" }), /running total/);
+});
+
 function decisions(seed: number, shareOnPhones: number) {
   const random = randomStream(seed, "log")(0);
   return ["arm,device,converted,reward"].concat(Array.from({ length: 2000 }, () => {
