@@ -1,0 +1,105 @@
+import type { ExperimentStatus } from "../../streams/events/live_status.ts";
+
+/** Asks which arm a unit should get. */
+export interface DecideRequest {
+  /** A visitor, a request or an episode. A whole number stands for its digits. */
+  readonly unit: string | number;
+  /** What is known of the unit. Keys that the experiment does not declare are ignored. */
+  readonly context?: Readonly<Record<string, unknown>>;
+  /** With `learner: caller`, the arm to try. */
+  readonly candidate?: string;
+}
+
+/** The arm to show. */
+export interface Decided {
+  /** Its name. */
+  readonly arm: string;
+  /** Its value in the file, or else its name. */
+  readonly value: unknown;
+  /** The chance that this arm had, given the learner's proposal. */
+  readonly probability: number;
+  /** The decision's number, from 1; null if none was recorded, so that no reward is wanted. */
+  readonly decision: number | null;
+}
+
+/** Reports a unit's reward, in place of any earlier one. */
+export interface ObserveRequest {
+  /** The unit, as it was decided. */
+  readonly unit: string | number;
+  /** Its whole reward so far. */
+  readonly reward: number;
+  /** No more will come, so the decision need not wait for its window to close. */
+  readonly final?: boolean;
+  /** The unit was shown the baseline, since the guard did not answer in time. */
+  readonly fallback?: boolean;
+}
+
+/** What became of a reward. */
+export interface Observed {
+  /** `late` if the decision had settled. Only in an array's answer can a unit be `unknown`. */
+  readonly status: "recorded" | "late" | "unknown";
+  /** With `unknown`, a sentence that says so. */
+  readonly error?: string;
+}
+
+/**
+ * Only a `ready` guard answers. One on `standby` waits for another writer to go, and one that is
+ * `recovering` waits for its store.
+ */
+export type Readiness = "ready" | "standby" | "recovering" | "closed";
+
+/** Guards live experiments. No call resolves before its effect is in the store. */
+export interface Guard {
+  /** The names of its experiments, in the file's order. */
+  readonly experiments: readonly string[];
+  /** Whether it answers. */
+  readonly readiness: Readiness;
+  /** Gives a unit its arm. Asking again gives the same one, and spends nothing. */
+  decide(experiment: string, request: DecideRequest): Promise<Decided>;
+  /** The same for several, in order. One bad value refuses them all. */
+  decide(experiment: string, requests: readonly DecideRequest[]): Promise<Decided[]>;
+  /** Records a unit's reward. */
+  observe(experiment: string, request: ObserveRequest): Promise<Observed>;
+  /** The same for several, in order. One bad value refuses them all; an unknown unit does not. */
+  observe(experiment: string, requests: readonly ObserveRequest[]): Promise<Observed[]>;
+  /** Where an experiment stands. */
+  status(experiment: string): Promise<ExperimentStatus>;
+  /** Gives everyone the baseline, units already decided too. */
+  pause(experiment: string): Promise<ExperimentStatus>;
+  /** Ends a pause. */
+  resume(experiment: string): Promise<ExperimentStatus>;
+  /** Gives everyone this arm for good, and ends the guarantee's record. */
+  finish(experiment: string, request: { readonly arm: string }): Promise<ExperimentStatus>;
+  /** Answers the calls that it has taken, and lets go of the store. */
+  close(): Promise<void>;
+}
+
+/** Options of {@linkcode createGuard}. */
+export interface GuardOptions {
+  /** The path of an SQLite file, or a `postgres://` URL. By default all is kept in memory. */
+  readonly store?: string;
+  /** The seed of experiments that start for the first time, for tests. By default it is random. */
+  readonly seed?: number;
+  /** The clock, in milliseconds, for tests. */
+  readonly now?: () => number;
+  /** Hears of each change of readiness and each refuted assumption, as a sentence. */
+  readonly notify?: (message: string) => void;
+}
+
+/** A call that the guard refused. */
+export class GuardError extends Error {
+  /** Always "GuardError". */
+  override name = "GuardError";
+
+  /**
+   * The experiment or the unit is `unknown`; a value is `invalid`; the call is in `conflict` with
+   * a finished experiment; or the guard is `unavailable`, and the call may be tried again.
+   */
+  readonly kind: "unknown" | "invalid" | "conflict" | "unavailable";
+
+  /** Makes one. */
+  constructor(kind: GuardError["kind"], message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.kind = kind;
+  }
+}

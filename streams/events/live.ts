@@ -1,0 +1,197 @@
+import type { MarkovPolicy } from "../model/policy.ts";
+import type { Range } from "../model/problem.ts";
+import type { AgentEvent, Comparison, EpisodeFact, Fact } from "./events.ts";
+import type { Constraint, FileInfo, Guarantee } from "./header.ts";
+
+/** A learner or a wrapper, as the guard's file gives it. */
+export interface ComponentSpec {
+  readonly kind: string;
+  readonly [option: string]: unknown;
+}
+
+/** An arm's name, and the JSON that is served with it. */
+export interface ArmSpec {
+  readonly arm: string;
+  readonly value: unknown;
+}
+
+/** An experiment of the guard's file, checked, with its defaults filled in. It is plain JSON. */
+export interface ExperimentSpec {
+  /** Null where each request may name any candidate. */
+  readonly arms: readonly ArmSpec[] | null;
+  readonly baseline: string;
+  readonly baselineValue?: number;
+  readonly reward: {
+    readonly range: Range;
+    /** In milliseconds. */
+    readonly window: number;
+    readonly default: number;
+    readonly clip: boolean;
+  };
+  readonly constraint: {
+    readonly alpha?: number;
+    readonly floor?: number;
+    readonly delta: number;
+    readonly allowance: number;
+  };
+  readonly learner: ComponentSpec;
+  readonly wrappers: readonly ComponentSpec[];
+  readonly maxPending: number;
+}
+
+/** The things that a guarantee may rest on, and that live traffic cannot prove. */
+export type AssumptionName =
+  | "recorded-reward"
+  | "no-interference"
+  | "baselineAtMost"
+  | "baselineValue"
+  | "steady-world"
+  | "baseline-above-floor"
+  | "stable-candidates";
+
+/** One of them, as an experiment states it. */
+export interface Assumption {
+  /** Which it is. */
+  readonly name: AssumptionName;
+  /** A sentence for people. */
+  readonly statement: string;
+  /** Whether the guard tests it against the rewards as they come. */
+  readonly tested: boolean;
+}
+
+/** What an experiment promises, if its assumptions hold. */
+export interface Promised {
+  readonly guarantee: Guarantee;
+  readonly guards: readonly Constraint[];
+  /** Why the guarantee is not `certified`. */
+  readonly reasons: readonly string[];
+  readonly assumptions: readonly Assumption[];
+}
+
+/** What an event that read the clock has. */
+export interface Timed {
+  /** Milliseconds since 1970. */
+  readonly at: number;
+}
+
+/** The first event of a live history, where a simulated one has `RunStarted`. */
+export interface GuardStarted extends Fact<"GuardStarted">, Timed, Promised {
+  readonly formatVersion: 2;
+  readonly experiment: string;
+  readonly seed: number;
+  readonly versions: Readonly<Record<string, string>>;
+  readonly spec: ExperimentSpec;
+  /** The user's modules that the spec names. */
+  readonly files: readonly FileInfo[];
+  /** Pulls the baseline's arm. Arms count from 0, in the spec's order and then as they are added. */
+  readonly baseline: MarkovPolicy;
+}
+
+/** The guard came back. Every open window is extended by the milliseconds that it was down. */
+export interface GuardRestarted extends Fact<"GuardRestarted">, Timed {
+  readonly downtime: number;
+  readonly versions: Readonly<Record<string, string>>;
+}
+
+/** The clock leapt, or the process stood still. Windows take no notice of these milliseconds. */
+export interface ClockJumped extends Fact<"ClockJumped">, Timed {
+  readonly downtime: number;
+}
+
+/** The last event of a decision: the coins were tossed, and a unit was given an arm. */
+export interface ArmServed extends EpisodeFact<"ArmServed">, Timed {
+  /** The unit's keyed hash. */
+  readonly unit: string;
+  /** The arm that the committed policy drew. */
+  readonly action: number;
+  readonly side: "explore" | "fallback" | null;
+  /** The chance of the arm that was served, given the proposal. */
+  readonly probability: number;
+  /** The window closes when the clock, less all downtime since the start, reaches this. */
+  readonly due: number;
+  /** The policy leaned on a retired arm, so the baseline was served whatever it drew. */
+  readonly diverted?: boolean;
+}
+
+/** A reward came for a pending decision, and replaces any earlier one. */
+export interface RewardReported extends EpisodeFact<"RewardReported">, Timed {
+  /** After clipping. */
+  readonly reward: number;
+  readonly final: boolean;
+  readonly fallback: boolean;
+}
+
+/** A reward came for a decision that had settled, and changed nothing. */
+export interface RewardCameLate extends EpisodeFact<"RewardCameLate">, Timed {
+  readonly reward: number;
+}
+
+/** The outcome is final. The decision's `EpisodeCompleted` follows at once. */
+export interface DecisionSettled extends EpisodeFact<"DecisionSettled">, Timed {
+  /** No reward came, so it has the default. */
+  readonly defaulted: boolean;
+}
+
+/** Where ramp's ledger stands: what it would compare for the next decision. */
+export interface LedgerRead extends Fact<"LedgerRead"> {
+  readonly compared: Comparison;
+}
+
+/** The rewards contradict an assumption, by a test at level 0.001 that is valid at all times. */
+export interface AssumptionRefuted extends EpisodeFact<"AssumptionRefuted">, Timed {
+  readonly assumption: AssumptionName;
+  /** A sentence for people. */
+  readonly evidence: string;
+}
+
+/** So many requests for new units got the baseline with no decision, since the last such event. */
+export interface UnitsUnrecorded extends Fact<"UnitsUnrecorded">, Timed {
+  readonly count: number;
+}
+
+/** The file or a request named a new arm, or the file brought a retired one back. */
+export interface ArmAdded extends Fact<"ArmAdded">, Timed {
+  readonly action: number;
+  readonly arm: string;
+  readonly value: unknown;
+}
+
+/** The file no longer names an arm. */
+export interface ArmRetired extends Fact<"ArmRetired">, Timed {
+  readonly action: number;
+}
+
+/** The file names another learner, which is shown the whole history. */
+export interface LearnerChanged extends Fact<"LearnerChanged">, Timed {
+  readonly learner: ComponentSpec;
+}
+
+/** Everyone gets the baseline, and so every pending decision on another arm is spoiled. */
+export interface GuardPaused extends Fact<"GuardPaused">, Timed {}
+
+export interface GuardResumed extends Fact<"GuardResumed">, Timed {}
+
+/** Everyone gets this arm from here on. It is the last event. */
+export interface GuardFinished extends Fact<"GuardFinished">, Timed {
+  readonly action: number;
+}
+
+/** Any event of a live experiment. An episode is a decision. */
+export type LiveEvent =
+  | GuardStarted
+  | GuardRestarted
+  | ClockJumped
+  | AgentEvent
+  | ArmServed
+  | RewardReported
+  | RewardCameLate
+  | DecisionSettled
+  | LedgerRead
+  | AssumptionRefuted
+  | UnitsUnrecorded
+  | ArmAdded
+  | ArmRetired
+  | LearnerChanged
+  | GuardPaused
+  | GuardResumed
+  | GuardFinished;

@@ -1,0 +1,120 @@
+import type { Comparison, MixtureChosen } from "./events.ts";
+import type { Constraint, Guarantee } from "./header.ts";
+import type { Assumption, ExperimentSpec } from "./live.ts";
+
+/** How one arm has fared. */
+export interface ArmStatus {
+  /** Its name. */
+  readonly arm: string;
+  /** How many decisions served it. */
+  readonly decisions: number;
+  /** How many of them have settled. */
+  readonly settled: number;
+  /** Their mean reward as recorded; null before the first. */
+  readonly mean: number | null;
+  /** How many of them settled with the default, since no reward came. */
+  readonly defaults: number;
+  /** `defaults` as a share of `settled`; null before the first. */
+  readonly defaultShare: number | null;
+  /** How many of them may have shown the baseline in its place. */
+  readonly spoiled: number;
+  /** Whether the file has dropped it. */
+  readonly retired: boolean;
+}
+
+/** An assumption, and whether it still stands. */
+export interface AssumptionStatus extends Assumption {
+  /** Whether the rewards have contradicted it, which is for good. */
+  readonly refuted: boolean;
+  /** If so, a sentence that says how. */
+  readonly evidence: string | null;
+}
+
+/** The decisions of one stretch of time. */
+export interface TrafficSpan {
+  /** Its start, in milliseconds since 1970. */
+  readonly from: number;
+  /** Its end, likewise. */
+  readonly to: number;
+  /** How many decisions were made in it. */
+  readonly decisions: number;
+  /** Each arm's share of them, in the order of `arms`. Arms past the 64th have no entry. */
+  readonly shares: readonly number[];
+}
+
+/**
+ * What sets the baseline's share. The experiment is `paused`, `finished`, or `full` of pending
+ * decisions. With ramp: no savings are proven (`unproven`), they are staked on `pending` decisions,
+ * they are still small (`caution`), or the share is down to the `holdout`. Otherwise it is the
+ * `wrappers`, whose numbers are in `choices`.
+ */
+export type ShareCause =
+  | "paused"
+  | "finished"
+  | "full"
+  | "unproven"
+  | "pending"
+  | "caution"
+  | "holdout"
+  | "wrappers";
+
+/** Where an experiment stands. It is plain JSON. */
+export interface ExperimentStatus {
+  /** Its name. */
+  readonly experiment: string;
+  /** Whether it is deciding. */
+  readonly state: "running" | "paused" | "finished";
+  /** The baseline's arm. */
+  readonly baseline: string;
+  /** The arm that everyone gets, once it has finished. */
+  readonly finishedWith: string | null;
+  /** When it first started, in milliseconds since 1970. */
+  readonly startedAt: number;
+  /** As in the file, with the window in milliseconds. */
+  readonly reward: ExperimentSpec["reward"];
+  /** As in the file. */
+  readonly constraint: ExperimentSpec["constraint"];
+  /** What is promised if the assumptions hold. It is `none` for good once one is refuted. */
+  readonly guarantee: Guarantee;
+  /** The constraints that the guarantee covers. */
+  readonly guards: readonly Constraint[];
+  /** Why the guarantee is not `certified`. */
+  readonly reasons: readonly string[];
+  /** What the guarantee rests on. */
+  readonly assumptions: readonly AssumptionStatus[];
+  /** How many decisions have been made. */
+  readonly decisions: number;
+  /** How many of them have settled. */
+  readonly settled: number;
+  /** How many are waiting to. */
+  readonly pending: number;
+  /** How many were pending when it finished. */
+  readonly dropped: number;
+  /** How many rewards came after their decision had settled. */
+  readonly late: number;
+  /** How many requests for new units got the baseline with no decision. */
+  readonly unrecorded: number;
+  /** When a reward last came, in milliseconds since 1970; null if none has. */
+  readonly lastRewardAt: number | null;
+  /** How many seconds ago that was. */
+  readonly lastRewardAge: number | null;
+  /**
+   * The share of new units that is kept for the baseline. With ramp it is that of the next
+   * decision; without, the baseline's share of about the last hundred.
+   */
+  readonly baselineShare: number;
+  /** Why it is that. */
+  readonly shareCause: ShareCause;
+  /** Ramp's numbers for the next decision, such as `past` and `baselineAtMost`; null without it. */
+  readonly ledger: Comparison | null;
+  /** What each wrapper chose in the latest decision, and the numbers that it compared. */
+  readonly choices: readonly Pick<MixtureChosen, "wrapper" | "choice" | "weight" | "compared">[];
+  /** The least that total value stands above the floor, pending decisions too; null without ramp. */
+  readonly slackAtLeast: number | null;
+  /** The settled decisions' total gain over the baseline, readable at any time; null without ramp. */
+  readonly gain: { readonly estimate: number; readonly low: number; readonly high: number } | null;
+  /** Every arm that it has had. */
+  readonly arms: readonly ArmStatus[];
+  /** At most 120 equal stretches, oldest first. Those with no decision are left out. */
+  readonly traffic: readonly TrafficSpan[];
+}
