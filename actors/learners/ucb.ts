@@ -26,7 +26,8 @@ interface Arms {
 export function ucb({ knownBaseline = false }: UcbOptions = {}): Learner {
   const learner: Learner<Arms> = {
     name: "ucb",
-    create({ problem, baseline, baselineValue, delta }) {
+    create(setting) {
+      const { problem, baseline, delta } = setting;
       demandBandit(problem, "ucb", "use ucbvi or lsvi-ucb");
       if (knownBaseline && baseline.kind !== "deterministic") {
         throw new InputError(
@@ -46,7 +47,7 @@ export function ucb({ knownBaseline = false }: UcbOptions = {}): Learner {
           sums: new Float64Array(arms),
           indices: Float64Array.from(
             policies,
-            (_, arm) => arm === known ? baselineValue : Infinity,
+            (_, arm) => arm === known ? setting.baselineValue : Infinity,
           ),
           lastSettled: 0,
         }),

@@ -31,7 +31,9 @@ export function ucbvi({ bonus = 0.3, growing = false }: UcbviOptions = {}): Lear
       const planner = new GreedyPlanner(problem);
       const scores = isBandit(problem) ? planner.q : undefined;
       const ranges = Array.from({ length: problem.horizon }, (_, h) => remainingRange(problem, h));
-      const hoeffding = 7 * problem.horizon * logTerm(setting) * spanOf(problem.rewardRange);
+      const hoeffding = bonus === "hoeffding"
+        ? 7 * problem.horizon * logTerm(setting) * spanOf(problem.rewardRange)
+        : 0;
       const bernstein = bonus === "bernstein" ? bernsteinBonus(setting) : undefined;
       const means = new Float64Array(problem.states * problem.actions);
       return {

@@ -26,7 +26,20 @@ export function withoutBaselineEpisodes(learner: Learner): Learner {
           if (event.episode !== state.vetoed) state.inner = logic.evolve(state.inner, event);
           return state;
         },
-        decide: (state, episode, random) => logic.decide(state.inner, episode, random),
+        decide: (state, episode, random, context) =>
+          logic.decide(state.inner, episode, random, context),
+        reserve: logic.reserve && ((state, decision) => {
+          if (decision.committed.source !== "baseline") {
+            state.inner = logic.reserve!(state.inner, decision);
+          }
+          return state;
+        }),
+        settle: logic.settle && ((state, decision) => {
+          if (decision.committed.source !== "baseline") {
+            state.inner = logic.settle!(state.inner, decision);
+          }
+          return state;
+        }),
       };
     },
   };

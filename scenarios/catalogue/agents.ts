@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { armsBound, armTotalsBound } from "../../actors/bounds/arms.ts";
+import { bettingBound } from "../../actors/bounds/betting.ts";
 import { featureTotalsBound } from "../../actors/bounds/feature_totals.ts";
 import { linearBound } from "../../actors/bounds/linear.ts";
 import { modelBoundFor } from "../../actors/bounds/model.ts";
@@ -24,6 +25,8 @@ import { genCb } from "../../streams/wrappers/gen_cb.ts";
 import { lcbce } from "../../streams/wrappers/lcbce.ts";
 import type { CumulativeOptions } from "../../streams/wrappers/ledger.ts";
 import type { PerEpisodeOptions } from "../../streams/wrappers/per_episode.ts";
+import { ramp } from "../../streams/wrappers/ramp.ts";
+import { ratchet } from "../../streams/wrappers/ratchet.ts";
 import { stepMix } from "../../streams/wrappers/step_mix.ts";
 import { stepNoMix } from "../../streams/wrappers/step_no_mix.ts";
 import type { RunContext } from "../files/context.ts";
@@ -72,6 +75,7 @@ const BOUNDS: Kinds<RunContext, Bound> = {
     },
     returnsBound,
   ),
+  "betting": entry({}, bettingBound),
   "model": entry({}, (_, { environment }: RunContext) => modelBoundFor(environment.problem)),
   "arms": entry({ width }, armsBound),
   "tabular": entry({}, tabularBound),
@@ -126,6 +130,20 @@ export const WRAPPERS: Kinds<RunContext, Wrapper> = {
     async (options, context: RunContext) =>
       lcbce({ ...ledger(options), bound: await boundOf(options, "returns", context) }),
   ),
+  "ramp": entry({
+    alpha: FLOOR.alpha,
+    baselineAtMost: positive,
+    holdout: z.number().positive().lt(1).optional(),
+    bound: componentSchema("bound", { betting: BOUNDS.betting }).optional(),
+  }, ramp),
+  "ratchet": entry({ ...GUARD, bound: bound.optional() }, async (options, context: RunContext) => {
+    // It always bets on returns, so naming that bound adds nothing.
+    const model = options.bound?.kind === "betting" ? undefined : options.bound;
+    return ratchet({
+      ...options,
+      bound: model && await create(BOUNDS, model, context) as PolicyBound,
+    });
+  }),
   "budget-exploration": entry({ ...FLOOR, constant: size }, budgetExploration),
   "step-mix": perEpisode(stepMix),
   "step-no-mix": perEpisode(stepNoMix),

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { deserialize, serialize } from "node:v8";
-import { abTest } from "../../actors/learners/ab_testing.ts";
+import { bettingBound } from "../../actors/bounds/betting.ts";
 import * as belay from "../../mod.ts";
 import { randomStream } from "../../streams/runtime/random.ts";
 import { record } from "../support.ts";
@@ -14,7 +14,7 @@ const COMPONENTS = [
   [belay.thompson(), coins],
   [belay.withoutBaselineEpisodes(belay.thompson()), coins],
   [belay.thompson({ posterior: "normal", halfLife: 20 }), coins],
-  [abTest({ episodes: 90 }), coins],
+  [belay.abTest({ episodes: 90 }), coins],
   [belay.linUcb(), linearBandit],
   [belay.lsviUcb(), linearMdp],
   [belay.ucbvi(), belay.cliff()],
@@ -22,6 +22,7 @@ const COMPONENTS = [
   [belay.ucbvi({ bonus: "bernstein" }), belay.riverswim()],
   [belay.returnsBound(), coins],
   [belay.returnsBound({ variance: "own" }), belay.bandit({ means: [0.5, 0.7], noise: 0.1 })],
+  [bettingBound(), coins],
   [belay.armsBound(), coins],
   [belay.armTotalsBound(), coins],
   [belay.featureTotalsBound(), linearBandit],

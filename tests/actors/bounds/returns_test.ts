@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { bettingBound } from "../../../actors/bounds/betting.ts";
 import * as belay from "../../../mod.ts";
 import { stateAfter } from "../../../streams/agent/logic.ts";
 import { randomStream } from "../../../streams/runtime/random.ts";
-import { completed, near } from "../../support.ts";
+import { completed, near, stuckOn } from "../../support.ts";
 
 const pull = (reward) => completed([0, 0], [0], [reward]);
 const commit = (policy) => ({ type: "PolicyCommitted", episode: 1, policy });
@@ -72,6 +73,49 @@ for (const bound of BOUNDS) {
     assert.doesNotThrow(given(1, 49.99));
   });
 }
+
+const fixture = new URL("../../fixtures/ramp/ramp-1.json", import.meta.url);
+const { betting } = JSON.parse(Deno.readTextFileSync(fixture));
+
+function bettingOn(least, told) {
+  const range = [least, least + 1000];
+  const problem = { ...noisy, noise: 0, rewardRange: range, returnRange: range };
+  const logic = bettingBound().create({ problem, delta: betting.delta, ...told });
+  return (samples) => logic.lower(stateAfter(logic, samples.map((sample) => pull(least + sample))));
+}
+
+Deno.test("the betting bound matches its vector, from any least return, with V0 or the floor", () => {
+  for (const least of [0, -7, 3]) {
+    const value = least + betting.scale;
+    for (const told of [{ baselineValue: value }, { baselineValue: 99, typicalValue: value }]) {
+      for (const [n, expected] of Object.entries(betting.lowerAfter)) {
+        near(bettingOn(least, told)(betting.samples.slice(0, n)), n * least + expected);
+      }
+    }
+  }
+});
+
+Deno.test("the betting bound falls back on the range, and refuses noise and impossible rewards", () => {
+  const onRange = bettingOn(0, { baselineValue: 1000 })(betting.samples);
+  for (const told of [{}, { baselineValue: 0 }]) near(bettingOn(0, told)(betting.samples), onRange);
+  for (const reward of [-1, NaN]) assert.throws(() => bettingOn(0, {})([reward]), belay.InputError);
+  assert.throws(() => bettingBound().create({ problem: noisy }), /Gaussian noise/);
+});
+
+Deno.test("lcbce with the betting bound holds a learner that is stuck; unguarded it violates", async () => {
+  const parts = {
+    environment: belay.bandit({ means: [0.5, 0.3] }),
+    baseline: oneArm,
+    constraint: { alpha: 0.1 },
+    learner: stuckOn(1),
+    episodes: 2000,
+  };
+  assert.ok((await belay.run(parts)).violations.cumulative > 0);
+  const guarded = await belay.run({ ...parts, wrappers: [belay.lcbce({ bound: bettingBound() })] });
+  assert.deepEqual([guarded.guarantee, guarded.violations.cumulative], ["certified", 0]);
+  // With no bound at all, savings of 0.05 would buy a tenth of the episodes.
+  assert.ok(guarded.baselineEpisodes < 1700);
+});
 
 Deno.test("the returns bound refuses a return out of range, though each reward is in range", () => {
   const problem = { ...belay.cliff().problem, returnRange: [0, 1] };

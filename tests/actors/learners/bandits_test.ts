@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { abTest } from "../../../actors/learners/ab_testing.ts";
 import * as belay from "../../../mod.ts";
+import { refusingUnknown } from "../../../streams/agent/setting.ts";
 import { randomStream } from "../../../streams/runtime/random.ts";
 import { completed, near } from "../../support.ts";
 
@@ -22,15 +22,15 @@ const EVEN = belay.uniform(coins.problem);
 
 Deno.test("ab-test mixes evenly, then keeps the test's leader whatever happens later", () => {
   const test = [[0, 1], [1, 1], [0, 0], [2, 0]];
-  const learner = abTest({ episodes: 4 });
+  const learner = belay.abTest({ episodes: 4 });
   assert.deepEqual(after(learner, test.slice(0, 3))(4).policy, EVEN);
   assert.equal(armOf(after(learner, test)(5)), 1);
   assert.equal(armOf(after(learner, [...test, [1, 0], [1, 0], [1, 0]])(8)), 1);
-  assert.throws(() => abTest({}), /ab-test's episodes is undefined/);
+  assert.throws(() => belay.abTest({}), /ab-test's episodes is undefined/);
 });
 
 Deno.test("with late feedback ab-test mixes until it has a result, then follows the leader so far", () => {
-  const learner = abTest({ episodes: 4 });
+  const learner = belay.abTest({ episodes: 4 });
   assert.deepEqual(after(learner, [])(5000).policy, EVEN);
   assert.equal(armOf(after(learner, [[2, -3]])(5000)), 2);
   assert.equal(armOf(after(learner, [[2, -3], [1, -3]])(5000)), 1);
@@ -106,4 +106,39 @@ Deno.test("ucbvi's growing bonus returns to an unlucky arm, which its constant o
   assert.equal(armOf(decide(103)), 1);
   near(decide(103).scores[1], 0.7121275229484304);
   assert.throws(() => belay.ucbvi({ bonus: "hoeffding", growing: true }), /must be a number/);
+});
+
+Deno.test("learners need V0 or the run's length only for the options that use them", () => {
+  const start = (learner) => () => {
+    const known = { problem: coins.problem, baseline: belay.deterministic([[0]]), delta: 0.05 };
+    const setting = refusingUnknown("it", {
+      ...known,
+      baselineValue: undefined,
+      episodes: undefined,
+    });
+    learner.create(setting).initial();
+  };
+  for (const learner of [belay.ucb(), belay.ucbvi()]) assert.doesNotThrow(start(learner));
+  assert.throws(start(belay.ucb({ knownBaseline: true })), /baseline's value/);
+  assert.throws(start(belay.ucbvi({ bonus: "hoeffding" })), /length of the run/);
+});
+
+Deno.test("a learner kept from the baseline's episodes reserves and settles only the others", () => {
+  const logic = belay.withoutBaselineEpisodes({
+    create: () => ({
+      initial: () => [],
+      reserve: (seen, { committed }) => [...seen, `reserved ${committed.source}`],
+      settle: (seen, { committed }) => [...seen, `settled ${committed.source}`],
+      decide: (seen, _episode, _random, context) => [...seen, context],
+    }),
+  }).create({});
+  let state = logic.initial();
+  for (const committed of [{ source: "baseline" }, { source: "learner" }]) {
+    state = logic.settle(logic.reserve(state, { committed }), { committed });
+  }
+  assert.deepEqual(logic.decide(state, 3, null, "context"), [
+    "reserved learner",
+    "settled learner",
+    "context",
+  ]);
 });
