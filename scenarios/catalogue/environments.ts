@@ -8,7 +8,7 @@ import { linearMdp } from "../../actors/environments/linear_mdp.ts";
 import { randomMdp } from "../../actors/environments/random_mdp.ts";
 import { riverswim } from "../../actors/environments/riverswim.ts";
 import { drawnSeed, type EnvironmentContext } from "../files/context.ts";
-import { entry, fromModule, type Kinds, MODULE } from "./component.ts";
+import { entry, fromModule, type Kinds, MODULE, strict } from "./component.ts";
 import { DATA_ENVIRONMENTS } from "./data.ts";
 import { count, DRAWN, RANGES, size } from "./options.ts";
 
@@ -18,6 +18,8 @@ export const ENVIRONMENTS: Kinds<EnvironmentContext, Environment> = {
     means: z.array(z.number()).min(1),
     labels: z.array(z.string()).optional(),
     noise: size,
+    drift: strict({ swing: z.number().min(0), period: z.number().positive() }).optional(),
+    changes: z.array(strict({ at: z.int().min(0), means: z.array(z.number()).min(1) })).optional(),
     ...RANGES,
   }, bandit),
   "linear-bandit": entry(

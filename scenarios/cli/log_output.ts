@@ -49,7 +49,8 @@ export function summaryTable(runs: readonly (readonly [heading: string, Summary]
     ["worst slack", (s) => total(s.minSlack, s)],
     ["gain", (s) => total(s.gain, s)],
     ["regret", (s) => total(s.regret, s)],
-    ["episodes on the baseline", (s) => number(s.baselineEpisodes)],
+    ["episodes on the baseline", (s) => number(s.baselinePlays ?? s.baselineEpisodes)],
+    ["of those, by a veto", (s) => number(s.baselineEpisodes)],
     ["final value", (s) => s.finalValue === null ? "-" : figure(s.finalValue)],
   ];
   const columns = runs.map(([heading, summary]) => ({

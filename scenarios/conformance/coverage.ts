@@ -1,5 +1,10 @@
 import { policyValue } from "../../actors/environments/evaluate.ts";
-import { type Bound, hold, type PolicyBound, type TotalBound } from "../../streams/agent/bound.ts";
+import {
+  type Bound,
+  type PolicyBound,
+  setUpBound,
+  type TotalBound,
+} from "../../streams/agent/bound.ts";
 import type { Setting } from "../../streams/agent/logic.ts";
 import { AGENT_EVENTS, type LCBComputed } from "../../streams/events/events.ts";
 import { type MarkovPolicy, type Policy, samePolicy } from "../../streams/model/policy.ts";
@@ -54,34 +59,38 @@ export function boundFault(
 }
 
 function listenToTotal(bound: TotalBound, world: World, run: PreparedRun, claim: Claim): void {
-  const held = hold(bound, settingOf(world));
-  const { logic } = held;
+  const { logic, start } = setUpBound(bound, settingOf(world));
+  let state = start();
   let total = 0;
-  run.dispatcher.fold(["PolicyCommitted", "EpisodeCompleted"], (event) => held.feed(event));
+  run.dispatcher.fold(
+    ["PolicyCommitted", "EpisodeCompleted"],
+    (event) => state = logic.evolve(state, event),
+  );
   run.dispatcher.fold(["PolicyProposed"], ({ policy }) => {
     if (!logic.lowerWith) return;
     const truth = total + policyValue(run.environment, policy);
-    claim("lowerWith()", logic.lowerWith(held.state, policy), truth);
+    claim("lowerWith()", logic.lowerWith(state, policy), truth);
   });
   run.dispatcher.fold(["EpisodeScored"], ({ value }) => {
     total += value;
-    claim("lower()", logic.lower(held.state), total);
-    if (logic.upper) claim("upper()", total, logic.upper(held.state));
+    claim("lower()", logic.lower(state), total);
+    if (logic.upper) claim("upper()", total, logic.upper(state));
   });
 }
 
 function listenToPolicies(bound: PolicyBound, world: World, run: PreparedRun, claim: Claim): void {
-  const held = hold(bound, settingOf(world));
+  const { logic, start } = setUpBound(bound, settingOf(world));
+  let state = start();
   const { environment, baseline } = run;
-  run.dispatcher.fold(AGENT_EVENTS, (event) => held.feed(event));
+  run.dispatcher.fold(AGENT_EVENTS, (event) => state = logic.evolve(state, event));
   run.dispatcher.fold(["PolicyProposed"], ({ policy, episode }) => {
     // The bound speaks for policies that were never played, so they take turns with the proposal.
     const proposal = policy.kind === "episode-mixture" ? policy.explore : policy;
     const probe: MarkovPolicy =
       [world.best, proposal, world.worst, proposal, baseline][episode % 5];
-    claim("lower()", held.logic.lower(held.state, probe), policyValue(environment, probe));
+    claim("lower()", logic.lower(state, probe), policyValue(environment, probe));
     const steps = Math.floor(episode / 5) % environment.problem.horizon;
-    const low = held.logic.suffixes?.(held.state, baseline, probe)(steps);
+    const low = logic.suffixes?.(state, baseline, probe)(steps);
     if (low === undefined) return;
     claim("suffixes()", low, policyValue(environment, handover(baseline, probe, steps, 1)));
   });

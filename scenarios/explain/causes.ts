@@ -10,7 +10,7 @@ import {
 import { isBelow } from "../../streams/model/floor.ts";
 import { apart, figure } from "../text/numbers.ts";
 import { decisionsOf, pastFor, SUBJECTS, type ValueOf } from "./decisions.ts";
-import { type Episode, inDebt, slackOf } from "./episodes.ts";
+import { type Episode, inDebt, isUnder, slackOf } from "./episodes.ts";
 
 /** Why a constraint was broken. `unsound-wrapper` is what is left when nothing else explains it. */
 export type Cause =
@@ -64,12 +64,17 @@ export class Inquiry {
     this.#monitor = last.header.monitors.find(({ name }) => name === violation.monitor)!;
   }
 
+  /** Where floors vary, the first episode's stands for them, as it does in the header. */
+  get #floor(): number {
+    return this.last.header.varies ? this.#monitor.floor : this.violation.floor;
+  }
+
   evolve(episode: Episode): void {
-    const { floor } = this.violation;
+    const floor = this.#floor;
     this.#debtFrom = inDebt(episode, slackOf(episode, floor))
       ? this.#debtFrom ?? episode
       : undefined;
-    if (isBelow(episode.scored.value, floor)) this.#lastBelow = episode;
+    if (isUnder(episode, episode.scored.value, floor)) this.#lastBelow = episode;
   }
 
   finding(valueOf: ValueOf): Finding {
@@ -92,12 +97,12 @@ export class Inquiry {
       const avoidable = luck.cause === "mixture-draw" ? "per-episode" : null;
       return { ...found, ...luck, origin: last.episode, needs: avoidable };
     }
-    const { cause, reason } = exactCause(origin, needs, floor, valueOf);
+    const { cause, reason } = exactCause(origin, needs, this.#floor, valueOf);
     const forked = origin.header.seq === last.header.seq ? "" : ", before the fork";
     const when = origin.episode === last.episode
       ? ""
       : `It goes back to episode ${origin.episode}${forked}. `;
-    const hopeless = isBelow(last.header.baselineValue, floor);
+    const hopeless = isBelow(last.header.baselineValue, this.#floor);
     return {
       ...found,
       cause,
@@ -204,7 +209,7 @@ function exactCause(at: Episode, wanted: Constraint, floor: number, valueOf: Val
 /** Whether earlier savings paid for an episode under a cumulative wrapper's floor. */
 function savingsIn(at: Episode): string {
   const floors = at.header.wrappers.filter(({ guards }) => guards === "cumulative")
-    .map(({ floor }) => floor).filter((floor) => isBelow(at.scored.value, floor));
+    .map(({ floor }) => floor).filter((floor) => isUnder(at, at.scored.value, floor));
   if (floors.length === 0) return "";
   return floors.some((floor) => inDebt(at, slackOf(at, floor)))
     ? " Earlier savings did not cover this episode: the total is under the floor too."

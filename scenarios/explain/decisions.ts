@@ -32,19 +32,20 @@ export type ValueOf = (policy: Policy) => number | null;
 export function proposedValue(episode: Episode, valueOf: ValueOf): number | null {
   const { proposed, baseline, committed: { policy }, played, scored, header } = episode;
   if (proposed === policy || episode.committed.source === "learner") return scored.value;
-  if (proposed === baseline) return header.baselineValue;
+  const { baselineValue = header.baselineValue } = scored;
+  if (proposed === baseline) return baselineValue;
   const mixed = policy.kind === "episode-mixture" && policy.explore === proposed;
   if (mixed && played.side === "explore") return scored.drawnValue;
   return valueOf(proposed) ??
     (mixed && policy.fallback === baseline && policy.weight > 1e-6
-      ? (scored.value - (1 - policy.weight) * header.baselineValue) / policy.weight
+      ? (scored.value - (1 - policy.weight) * baselineValue) / policy.weight
       : null);
 }
 
 /** Each wrapper's decision, with the truth beside each of its bounds. */
 export function decisionsOf(episode: Episode, valueOf: ValueOf): WrapperDecision[] {
   const { choices, bounds, header, scored } = episode;
-  const baseline = header.baselineValue;
+  const baseline = scored.baselineValue ?? header.baselineValue;
   const keptFrom = (index: number): boolean =>
     choices.slice(index).every(({ choice }) => choice === "candidate");
   let candidate = keptFrom(0) ? scored.value : proposedValue(episode, valueOf);

@@ -3,7 +3,7 @@ import type { RunEvent } from "../../streams/events/events.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { toCsv } from "../files/csv.ts";
 import { asInputError } from "../files/system.ts";
-import { type Episode, episodeFold, slackOf } from "./episodes.ts";
+import { type Episode, episodeFold, floorIn, slackOf } from "./episodes.ts";
 
 const ROWS_AT_A_TIME = 2000;
 
@@ -18,11 +18,14 @@ const COLUMNS: Readonly<Record<string, (episode: Episode) => unknown>> = {
   value: ({ scored }) => scored.value,
   drawnValue: ({ scored }) => scored.drawnValue,
   realised: ({ scored }) => scored.realised,
-  floor: ({ header }) => header.floor,
+  floor: (episode) => floorIn(episode),
   slack: (episode) => slackOf(episode),
   gain: ({ gain }) => gain,
-  regret: ({ episode, header, gain }) =>
-    Math.max(0, episode * (header.optimalValue - header.baselineValue) - gain),
+  regret: ({ episode, header, gain, drift }) =>
+    Math.max(
+      0,
+      episode * (header.optimalValue - header.baselineValue) + drift.optimum - drift.value - gain,
+    ),
   violated: ({ violations }) => violations.map(({ monitor }) => monitor).join(";"),
 };
 

@@ -20,11 +20,11 @@ import {
   scenarioOf,
   trustedFiles,
 } from "../history/reopen.ts";
-import { roundingIn } from "../history/runtimes.ts";
+import { nearIn } from "../history/runtimes.ts";
 import { counted, figure } from "../text/numbers.ts";
 import { type Finding, Inquiry, isGuarded } from "./causes.ts";
 import { decisionsOf, proposedValue, type WrapperDecision } from "./decisions.ts";
-import { type Episode, episodeFold, slackOf } from "./episodes.ts";
+import { type Episode, episodeFold, floorIn, slackOf } from "./episodes.ts";
 import { choiceTerms, likeliest, type Losses, lossesOf } from "./losses.ts";
 
 /** How a proposal of the baseline is described. */
@@ -116,7 +116,8 @@ export async function explain(
   const valueOf = (policy: Policy): number | null =>
     environment ? valueIn(environment, policy) : null;
   const { episode, header, baseline, committed, played, scored } = last;
-  const { agent, seed, guarantee, baselineValue, floor, labels } = header;
+  const { agent, seed, guarantee, labels } = header;
+  const [baselineValue, floor] = [scored.baselineValue ?? header.baselineValue, floorIn(last)];
   const rounding = roundingOf(baselineValue, header.optimalValue);
   const slack = slackOf(last);
   return {
@@ -142,7 +143,10 @@ export async function explain(
     side: played.side,
     drawnValue: scored.drawnValue,
     realised: scored.realised,
-    slack: { before: episode === 1 ? 0 : slack - (scored.value - floor), after: slack },
+    slack: {
+      before: episode === 1 ? header.allowance ?? 0 : slack - (scored.value - floor),
+      after: slack,
+    },
     baselinePlays: last.baselinePlays,
     baselineEpisodes: last.vetoes,
     trajectory: played.actions.map((action, step) => ({
@@ -203,6 +207,7 @@ async function modelOf(
   { header, baseline, committed, scored }: Episode,
   options: ExplainOptions,
 ): Promise<{ environment?: Environment; omitted: string | null }> {
+  if (header.varies) return { omitted: "The model differs from one episode to the next" };
   let environment = partsFor(log, header, options)?.environment;
   let reread: ReadonlySet<string> = new Set();
   try {
@@ -219,7 +224,7 @@ async function modelOf(
         labels: environment.labels,
         baselineValue: valueIn(environment, baseline),
         value: valueIn(environment, committed.policy),
-      }, roundingIn(header)),
+      }, nearIn(header)),
       "this is not the model that the run was played in",
     );
     return { environment, omitted: null };

@@ -1,6 +1,11 @@
 import { existsSync } from "node:fs";
 import { loggerActor } from "../../actors/logger.ts";
-import { ALL_EVENTS, type RunEvent, UNNUMBERED } from "../../streams/events/events.ts";
+import {
+  ALL_EVENTS,
+  formatVersionOf,
+  type RunEvent,
+  UNNUMBERED,
+} from "../../streams/events/events.ts";
 import type { Summary } from "../../streams/events/summary.ts";
 import { demand, InputError } from "../../streams/model/errors.ts";
 import { LogFile, readLog } from "../files/log_file.ts";
@@ -13,7 +18,7 @@ import { changedRun } from "./fork_changes.ts";
 import { forkHeader } from "./fork_header.ts";
 import { demandSame, folderOf, placeOf, type ReopenOptions } from "./reopen.ts";
 import { roundingBetween } from "./runtimes.ts";
-import { isHeader, scanLog } from "./scan.ts";
+import { type HeaderEvent, isHeader, scanLog } from "./scan.ts";
 
 /** Options of {@linkcode fork}. For a run that was put together in code, `parts` are the new ones. */
 export interface ForkOptions extends ReopenOptions, CarryOnControls {
@@ -51,6 +56,11 @@ export async function fork(parent: string, options: ForkOptions): Promise<ForkOu
     header.type === "RunStarted" || header.episode <= at
   )!;
   const { prepared, changes } = await changedRun(parent, header, headers[0].baseline, options);
+  demandSame(
+    placeOf(parent, header),
+    firstMismatch({ feedback: header.feedback }, { feedback: prepared.header.feedback }),
+    "a fork cannot change when feedback comes; run the scenario again with these settings",
+  );
   const mismatch = firstMismatch(
     worldOf(header, headers[0]),
     worldOf(prepared.header, prepared),
@@ -67,6 +77,13 @@ export async function fork(parent: string, options: ForkOptions): Promise<ForkOu
         `play; fork earlier, or set episodes to ${at} or more`,
     );
   }
+  const moved = (event: HeaderEvent): HeaderEvent => ({
+    ...event,
+    dataDir: event.dataDir && dataDirOf(log, folderOf(parent, event, options)),
+    // The first line gives the format of the whole log.
+    ...event.type === "RunStarted" &&
+      { formatVersion: Math.max(event.formatVersion, formatVersionOf(prepared.header)) },
+  });
   // Until it holds RunForked, the new log would resume as its parent; so it stays a draft.
   const file = new LogFile(log, { draft: true });
   try {
@@ -76,10 +93,7 @@ export async function fork(parent: string, options: ForkOptions): Promise<ForkOu
     for await (const events of historyOf(parent, at)) {
       signal?.throwIfAborted();
       for (const event of events) {
-        if (isHeader(event) && event.dataDir !== null) {
-          const dataDir = dataDirOf(log, folderOf(parent, event, options));
-          prepared.restore({ ...event, dataDir });
-        } else prepared.restore(event);
+        prepared.restore(isHeader(event) ? moved(event) : event);
       }
     }
     const fact = { seq: UNNUMBERED, type: "RunForked", episode: at, changes } as const;
@@ -110,8 +124,8 @@ async function* historyOf(log: string, at: number): AsyncGenerator<readonly RunE
 
 /** What a history would make no sense without. */
 function worldOf(
-  { baselineValue, behaviourValue, optimalValue, labels }: PreparedRun["header"],
+  { baselineValue, behaviourValue, optimalValue, labels, varies }: PreparedRun["header"],
   { baseline }: Pick<PreparedRun, "baseline">,
 ): unknown {
-  return { baselineValue, behaviourValue, optimalValue, labels, baseline };
+  return { baselineValue, behaviourValue, optimalValue, labels, varies, baseline };
 }

@@ -46,10 +46,10 @@ function whyVoid(parent: RunHeader, fresh: RunHeader): string | undefined {
 }
 
 /** All that a guarantee rests on. A module counts by its hash, so an edited one is another. */
-function guardOf({ scenario, files, floor, delta }: RunHeader): unknown {
+function guardOf({ scenario, files, floor, delta, allowance }: RunHeader): unknown {
   const { agents, constraint } = (scenario ?? {}) as Partial<Scenario>;
   const hashOf = (path: string): string => files.find((file) => file.path === path)?.sha256 ?? path;
-  return { floor, delta, constraint, wrappers: mapPaths(agents?.[0]?.wrappers, hashOf) };
+  return { floor, delta, allowance, constraint, wrappers: mapPaths(agents?.[0]?.wrappers, hashOf) };
 }
 
 function lowered(header: RunHeader, reasons: readonly string[]): RunHeader {

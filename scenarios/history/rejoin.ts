@@ -29,7 +29,7 @@ export async function rejoin(
   demandSame(placeOf(log, last), mismatch, blamed(refusal, last, reread));
   const notes = new Set<string>();
   const moved = near !== undefined && runtimeOf(last) !== "";
-  if (moved || near && headerMismatch(last, expected)) {
+  if (moved || prepared.rounded || near && headerMismatch(last, expected)) {
     notes.add(`The run is the same up to rounding: ${describeRuntimes(last, fresh)}.`);
   }
 

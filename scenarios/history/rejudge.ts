@@ -1,9 +1,14 @@
 import { z } from "zod";
-import { type Judge, judgesOf, type Monitor } from "../../actors/monitors/monitor.ts";
+import {
+  type Judge,
+  judgesOf,
+  type Monitor,
+  monitorSettingOf,
+} from "../../actors/monitors/monitor.ts";
 import type { RunEvent } from "../../streams/events/events.ts";
 import { implies, type RunHeader } from "../../streams/events/header.ts";
-import { demand, InputError } from "../../streams/model/errors.ts";
-import { floorOf, type FloorOptions } from "../../streams/model/floor.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import type { FloorOptions } from "../../streams/model/floor.ts";
 import { monitorSchema, monitorsOf } from "../catalogue/monitors.ts";
 import { quiet } from "../files/context.ts";
 import { readLog } from "../files/log_file.ts";
@@ -37,15 +42,19 @@ export async function* rejudged(
     for (const event of events) {
       onRecorded?.(event);
       if (isHeader(event)) {
-        const baselineValue = event.behaviourValue ?? event.baselineValue;
-        const floor = floorOf(judgement, baselineValue) ?? event.floor;
-        const summable = Number.isFinite(2 * floor * event.episodes);
-        demand(summable, "the floor", floor, "small enough to add up over the run's episodes");
+        const setting = monitorSettingOf(event, judgement);
+        const { floor, alpha } = setting;
         const monitors = judgement.monitors ?? await ownMonitors(log, event, judgement);
-        judges = judgesOf(monitors, { baselineValue, floor });
+        judges = judgesOf(monitors, setting);
         if (event.type === "RunForked") await catchUp(log, judges, event.seq);
         const infos = judges.map(({ info }) => info);
-        judged.push({ ...event, ...promiseAt(event, floor), floor, monitors: infos });
+        judged.push({
+          ...event,
+          ...promiseAt(event, floor),
+          floor,
+          ...event.varies && { alpha },
+          monitors: infos,
+        });
       } else if (event.type === "EpisodeScored") {
         judged.push(event);
         for (const judge of judges) {

@@ -10,7 +10,7 @@ import { prepare, type PreparedRun, type RunOptions } from "../simulate/prepare.
 import { resolveScenario } from "../spec/load.ts";
 import { pathsOf } from "../spec/paths.ts";
 import type { Scenario } from "../spec/schema.ts";
-import { blamed } from "./corrections.ts";
+import { blamed, predatesCorrections } from "./corrections.ts";
 import { describeMismatch, firstMismatch, type Mismatch, type Near } from "./difference.ts";
 import { roundingBetween } from "./runtimes.ts";
 import type { HeaderEvent } from "./scan.ts";
@@ -81,6 +81,8 @@ export function partsFor(
 export interface Reopened extends PreparedRun {
   /** The corrections that the readers of its data files applied. */
   readonly reread: ReadonlySet<string>;
+  /** Whether it took the log's baseline, which differs from its own by rounding. */
+  readonly rounded?: boolean;
 }
 
 /** Makes afresh the run that a header describes. `baseline` is the one in its log. */
@@ -94,7 +96,7 @@ export async function reopen(
   if (parts) {
     const made = prepare(parts);
     const rounded = isRounded(baseline, header, made);
-    return { ...rounded ? prepare({ ...parts, baseline }) : made, reread: new Set() };
+    return { ...rounded ? prepare({ ...parts, baseline }) : made, reread: new Set(), rounded };
   }
   const scenario = scenarioOf(log, header);
   const files = trustedFiles(log, header, scenario, options);
@@ -118,7 +120,11 @@ export async function reassemble(
   });
   if (!isRounded(baseline, header, made)) return { ...made, reread };
   const provenance = { ...spec, files: made.header.files, dataDir: made.header.dataDir };
-  return { ...prepare({ ...await partsOf(spec, context), baseline }, provenance), reread };
+  return {
+    ...prepare({ ...await partsOf(spec, context), baseline }, provenance),
+    reread,
+    rounded: true,
+  };
 }
 
 /**
@@ -137,15 +143,21 @@ function isRounded(
 /** What tells where and by what a run was made, or is its input, and so is no result to compare. */
 const UNCOMPARED = { versions: null, dataDir: null, scenario: null };
 
+/** A header that lacks one of these does not agree with a log that has it. */
+const ABSENT = Object.fromEntries(
+  ["feedback", "allowance", "varies", "alpha", "rounding"].map((field) => [field, undefined]),
+);
+
 /** Where a recorded header parts from one made afresh. */
 export function headerMismatch(
   recorded: HeaderEvent,
   fresh: object,
   near?: Near,
 ): Mismatch | undefined {
+  const uncompared = { ...UNCOMPARED, ...predatesCorrections(recorded) && { rounding: null } };
   return firstMismatch(
-    { ...recorded, ...UNCOMPARED },
-    { ...recorded, ...fresh, ...UNCOMPARED },
+    { ...recorded, ...uncompared },
+    { ...recorded, ...ABSENT, ...fresh, ...uncompared },
     near,
   );
 }

@@ -17,11 +17,11 @@ export function roundingBetween(
   fresh: RunHeader,
   episodes: number = 1,
 ): Near | undefined {
-  return runtimeOf(recorded) === runtimeOf(fresh) ? undefined : roundingIn(fresh, episodes);
+  return runtimeOf(recorded) === runtimeOf(fresh) ? undefined : nearIn(fresh, episodes);
 }
 
 /** Whether two of a run's numbers differ by no more than rounding, after so many episodes. */
-export function roundingIn(header: RunHeader, episodes: number = 1): Near {
+export function nearIn(header: RunHeader, episodes: number = 1): Near {
   const scale = episodes * (Math.abs(header.baselineValue) + Math.abs(header.optimalValue));
   return (a, b) => {
     // Counts and indices are not rounded, however large the rewards are.

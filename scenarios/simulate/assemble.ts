@@ -33,6 +33,7 @@ export async function partsOf({ scenario }: RunSpec, context: Context): Promise<
     history: history &&
       await files.memo([world, "history", history], () => create(HISTORIES, history, within)),
     constraint: scenario.constraint,
+    feedback: scenario.feedback,
     learner: seesBaseline ? learner : withoutBaselineEpisodes(learner),
     wrappers: await Promise.all(agent.wrappers.map((spec) => create(WRAPPERS, spec, within))),
     monitors: await monitorsOf(scenario.monitors, context),

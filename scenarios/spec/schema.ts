@@ -1,11 +1,13 @@
 import { z } from "zod";
+import type { Feedback } from "../../streams/events/header.ts";
 import { LEARNERS, WRAPPERS } from "../catalogue/agents.ts";
 import { BASELINES } from "../catalogue/baselines.ts";
 import { componentSchema, type Spec, strict } from "../catalogue/component.ts";
 import { HISTORIES } from "../catalogue/data.ts";
 import { ENVIRONMENTS } from "../catalogue/environments.ts";
 import { monitorSchema } from "../catalogue/monitors.ts";
-import { FLOOR } from "../catalogue/options.ts";
+import { FLOOR, size } from "../catalogue/options.ts";
+import { feedbackSchema } from "./feedback.ts";
 
 /** A learner and its wrappers, under a name. */
 export interface AgentSpec {
@@ -22,7 +24,13 @@ export type Scenario = {
   readonly seeds: number;
   readonly environment: Spec;
   readonly baseline: Spec;
-  readonly constraint: { readonly alpha?: number; readonly floor?: number; readonly delta: number };
+  readonly constraint: {
+    readonly alpha?: number;
+    readonly floor?: number;
+    readonly delta: number;
+    readonly allowance?: number;
+  };
+  readonly feedback?: Feedback;
   readonly history?: Spec;
   readonly agents: readonly AgentSpec[];
   readonly monitors: readonly Spec[];
@@ -59,10 +67,12 @@ export const scenarioSchema: z.ZodType<Scenario> = strict({
   seeds: z.int().min(1).max(MAX_RUNS).default(1),
   environment: componentSchema("environment", ENVIRONMENTS),
   baseline: componentSchema("baseline", BASELINES).prefault("own"),
-  constraint: strict({ ...FLOOR, delta: z.number().gt(0).lt(1).default(0.05) }).refine(
-    ({ alpha, floor }) => (alpha === undefined) !== (floor === undefined),
-    "give one of alpha (a share of the baseline's value) and floor (a number)",
-  ),
+  constraint: strict({ ...FLOOR, delta: z.number().gt(0).lt(1).default(0.05), allowance: size })
+    .refine(
+      ({ alpha, floor }) => (alpha === undefined) !== (floor === undefined),
+      "give one of alpha (a share of the baseline's value) and floor (a number)",
+    ),
+  feedback: feedbackSchema.optional(),
   history: componentSchema("data source", HISTORIES).optional(),
   agents: z.array(agent).min(1).superRefine((agents, context) => {
     const index = agents.findIndex((a, i) => agents.findIndex((b) => b.name === a.name) !== i);

@@ -220,5 +220,27 @@ testIn("explain judges by other monitors and floors", async (dir) => {
   assert.deepEqual(causesOf(await explain(log, { monitors: [perEpisode()] })), [
     "other-constraint",
   ]);
-  await assert.rejects(explain(log, { floor: -1e308 }), refusal(/the floor is -1e\+308/));
+  await assert.rejects(explain(log, { floor: -1e308 }), refusal(/floor is -1e\+308/));
 });
+
+testIn(
+  "the floor follows a baseline that drifts, and the slack holds the allowance",
+  async (dir) => {
+    const environment = bandit({ means: [0.5, 0.125], changes: [{ at: 2, means: [1, 0.125] }] });
+    const constraint = { alpha: 0.25, allowance: 0.25 };
+    const changes = {
+      environment,
+      constraint,
+      learner: pulls(0, 0, 0, 1),
+      monitors: [cumulative()],
+    };
+    // The allowance and three baseline episodes make 0.75, and each later one loses 0.625.
+    assert.partialDeepStrictEqual(await explained(dir, changes), {
+      episode: 5,
+      baselineValue: 1,
+      floor: 0.75,
+      slack: { before: 0.125, after: -0.5 },
+      violations: [{ cause: "no-wrapper", origin: 5 }],
+    });
+  },
+);

@@ -211,3 +211,32 @@ testIn("a monitor that joins at a fork does not speak for the guarantee", async 
   const { monitors } = (await eventsOf(child.log)).find(({ type }) => type === "RunForked");
   assert.deepEqual(monitors.map(({ impliedBy }) => impliedBy), ["per-episode", null]);
 });
+
+testIn(
+  "a fork keeps its feedback and drift, and a new allowance voids its guarantee",
+  async (dir) => {
+    const environment = { kind: "bandit", means: [0.5, 0.6], drift: { swing: 0.1, period: 20 } };
+    const agents = [{ learner: "thompson" }];
+    const late = await logged(dir, {
+      environment,
+      baseline: "uniform",
+      agents,
+      feedback: { delay: 3 },
+    }, "late.jsonl");
+    assert.deepEqual((await forked(late.log, 9)).fork, late.summary);
+    await assert.rejects(
+      forked(late.log, 9, { "feedback.delay": 4 }),
+      refusal(/when feedback comes/),
+    );
+    await assert.rejects(
+      forked(late.log, 9, { "environment.drift.swing": 0.2 }),
+      refusal(/the environment/),
+    );
+
+    const { log } = await logged(dir, guardedBy("lcbce"));
+    const child = await forked(log, 9, { "constraint.allowance": 5 });
+    assert.equal(child.fork.guarantee, "none");
+    assert.equal((await eventsOf(child.log))[0].formatVersion, 2);
+    assert.equal((await verify(child.log)).verdict, "verified");
+  },
+);

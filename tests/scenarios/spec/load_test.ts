@@ -162,3 +162,18 @@ Deno.test("limits hold for what the values come to together, swept or not", () =
   refuses(/-.inf is not a finite number/, GOOD, "constraint.floor=-.inf");
   refuses(/environment.kind is missing; expected the kind/, GOOD.replace("kind: bandit, ", ""));
 });
+
+Deno.test("feedback is given in episodes, or as times at a rate", () => {
+  const feedbackOf = (text) => load(GOOD, `feedback=${text}`).scenario.feedback;
+  assert.deepEqual(feedbackOf("{ delay: 5 }"), { batch: 1, delay: 5 });
+  assert.deepEqual(feedbackOf("{ perHour: 2000, batch: 30m, delay: 2d }"), {
+    batch: 1000,
+    delay: 96000,
+  });
+  refuses(/a time needs perHour/, GOOD, "feedback.delay=48h");
+  refuses(
+    /feedback.delay is "soon"; expected a whole number of episodes/,
+    GOOD,
+    "feedback.delay=soon",
+  );
+});
