@@ -3,6 +3,9 @@ import type { Column, Sheet, Source } from "./sheet/sheet.ts";
 /** The columns that a kind of file has, by role. */
 export type Columns = Readonly<Record<string, Column>>;
 
+/** The name of a column of running totals. */
+export const RUNNING: RegExp = /cumul|^cum|running|todate|sofar/;
+
 const label: Column = { holds: "label" };
 const action: Column = { holds: "label", also: ["arm"] };
 const probability: Column = { holds: "probability", also: ["prob"] };
@@ -13,7 +16,7 @@ const done: Column = {
   resembles: /done|terminal|terminated|absorbing|finished|^(is)?(end|ended|final|last)$/,
 };
 const running = [
-  /cumul|^cum|running|todate|sofar/,
+  RUNNING,
   "sounds like a running total, and was read as each row's own amount",
 ] as const;
 const reward: Column = { holds: "number", unlike: [running] };

@@ -1,6 +1,8 @@
 import type { Context } from "../files/context.ts";
 import { plain } from "../text/words.ts";
 import type { ArmSource, Total } from "./arm_rows.ts";
+import { RUNNING } from "./columns.ts";
+import { keyOf } from "./sheet/header.ts";
 import type { Sheet } from "./sheet/sheet.ts";
 
 type Series = readonly (readonly Total[])[];
@@ -23,6 +25,7 @@ export function questionRunning(
     !(after.trials < before.trials) && (!isCounts || after.value >= before.value);
   const rises = (list: readonly Total[]): boolean =>
     list.every((row, i) => i === 0 || follows(list[i - 1], row));
+  const isSoNamed = sheet.has("trials") && RUNNING.test(keyOf(sheet.titleOf("trials")));
   const columns = [...sheet.others.keys()];
   const times = columns.filter((c) => TIME.test(sheet.others[c]));
   // Running totals have one row for each time.
@@ -37,7 +40,9 @@ export function questionRunning(
     ),
   ];
   const run = (series: Series): boolean =>
-    series.some(grows) && orders.some((order) => series.every((list) => rises(order(list)))) &&
+    (isSoNamed || series.some(grows)) && orders.some((order) =>
+      series.every((list) => rises(order(list)))
+    ) &&
     series.every(isTimeline);
   const split = run(arms)
     ? undefined
@@ -76,7 +81,7 @@ const BY_NUMBER = new Intl.Collator("en", { numeric: true }).compare;
 /** Whether a rise is more than traffic shows by chance: long and steady, or steep. */
 function grows(rows: readonly Total[]): boolean {
   const sizes = Float64Array.from(new Set(rows.map(({ trials }) => trials))).sort();
-  return sizes.length >= 5 || (sizes.length >= 3 && sizes.at(-1)! >= 1.5 * sizes[0]);
+  return sizes.length >= 4 || (sizes.length >= 3 && sizes.at(-1)! >= 1.5 * sizes[0]);
 }
 
 /** Warns of a log whose rewards, within each of its series, only ever move away from 0. */

@@ -22,6 +22,9 @@ const [MOST_COLUMNS, MOST_TALLIES] = [64, 200_000];
 const MEASURE =
   /metric|measure|kpi|goal|currency|^(variable|units?)$|^(event|conversion|result).?(name|type|action|indicator)?$/i;
 
+/** The name of a column that parts the audience, whose groups may differ by any amount. */
+const SEGMENT = /device|platform|browser|country|region|city|segment|channel|source|site|gender/i;
+
 /** The rewards of each arm, split by each column that pooling ignores, to see what it hides. */
 export class Strata {
   readonly #tables: (Table | undefined)[];
@@ -90,7 +93,7 @@ function byArm(table: Table): Table {
 /** Values that measure different things: by the column's name, their scales, or equal trials. */
 function unlikeMeasures(name: string, table: Table): string | undefined {
   const arms = [...byArm(table).values()];
-  if (TIME.test(name) || arms.every(({ size }) => size < 2)) return undefined;
+  if (TIME.test(name) || SEGMENT.test(name) || arms.every(({ size }) => size < 2)) return undefined;
   const totals = Array.from(table.values(), (tallies) => totalOf(tallies.values()))
     .sort((a, b) => meanOf(a) - meanOf(b));
   const [low, high] = [totals[0], totals.at(-1)!];
@@ -98,7 +101,7 @@ function unlikeMeasures(name: string, table: Table): string | undefined {
   const differ = meanOf(high) - meanOf(low) > 5 * error &&
     arms.every(({ size }) => size === table.size) && table.keys().every((v) => /\p{L}/u.test(v));
   const recounted = arms.every((arm) => new Set(arm.values().map((t) => t.trials)).size === 1);
-  const outOfScale = low.squares > 0 && high.squares / high.trials > 100 * low.squares / low.trials;
+  const outOfScale = meanOf(low) > 0 && meanOf(high) > 10 * meanOf(low);
   if (!MEASURE.test(name) && !(differ && (recounted || outOfScale))) return undefined;
   const values = [...table.keys()];
   return `rows with different values of ${name} (${some(values.map(quote))}) were pooled, and ` +

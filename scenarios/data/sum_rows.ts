@@ -136,13 +136,19 @@ function report(
 function warnOfUnproven(rows: readonly Total[], file: string, { warn }: Context): void {
   const arms = [...Map.groupBy(rows, ({ name }) => name).values()];
   const valueOf = (some: readonly Total[]): number => some.reduce((s, row) => s + row.value, 0);
-  const [trials, value] = [trialsOf(rows), valueOf(rows)];
-  const suspect = arms.find((arm) =>
-    SUM.test(arm[0].name) || HEADING.test(arm[0].name) ||
-    /^(average|avg|mean)$/i.test(arm[0].name) ||
-    (arms.length > 2 && 2 * trialsOf(arm) === trials &&
-      (arm === arms.at(-1) || 2 * valueOf(arm) === value))
-  )?.[0];
+  const trials = trialsOf(rows);
+  const plain = arms.filter(([{ name }]) => !HINT.test(name));
+  const plainTrials = trialsOf(plain.flat());
+  const most = arms.reduce((top, arm) => Math.max(top, trialsOf(arm)), 0);
+  const smaller = arms.filter((arm) => trialsOf(arm) > 0 && trialsOf(arm) < most);
+  const [smallTrials, smallValue] = [trialsOf(smaller.flat()), valueOf(smaller.flat())];
+  const suspect = arms.find((arm) => {
+    const [{ name }] = arm;
+    if (SUM.test(name) || HEADING.test(name) || /^(average|avg|mean)$/i.test(name)) return true;
+    if (HINT.test(name) && plain.length > 1 && trialsOf(arm) >= plainTrials) return true;
+    return smaller.length > 1 && trialsOf(arm) === most && most === smallTrials &&
+      (valueOf(arm) === smallValue || (arm === arms.at(-1) && 2 * smallTrials === trials));
+  })?.[0];
   if (!suspect) return;
   warn(
     `${file}:${suspect.line}: ${quote(suspect.name)} was read as an arm; if it is the sum of the ` +

@@ -222,10 +222,12 @@ export class Sheet {
   #markFor(cell: string, readings: Readings, holds: keyof typeof VALID): DecimalMark | undefined {
     const marks = this.#marks ??= this.#marksInUse();
     if (marks.size === 1) return [...marks][0];
-    const whole = holds === "credits" ? "count" : holds;
-    // Where commas part the cells, a point is a decimal point, and no count has a decimal comma.
+    const whole = holds === "credits" || moneyOf(cell) ? "count" : holds;
+    // Where commas part the cells, a point is a decimal point, and no count or price has a decimal comma.
     const usual = this.header.delimiter === "," && (cell.includes(".") || whole === "count");
-    return usual && marks.size === 0 ? "." : onlyMark(readings, whole);
+    return usual && marks.size === 0
+      ? "."
+      : onlyMark(readings, holds === "credits" ? whole : holds);
   }
 
   /** The decimal marks that the file's unambiguous numbers show. */

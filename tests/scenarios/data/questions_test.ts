@@ -98,6 +98,28 @@ Deno.test("a column whose name suggests another meaning gets a warning", async (
   assert.match(await warned(["arm,cum_gain", "a,1"], { reward: "cum_gain" }), /running total/);
 });
 
+Deno.test("a likely sum that is not proven gets a warning", async () => {
+  const rows = ["arm,trials,successes", "a,1000,50", "b,2000,120"];
+  for (const more of [["Account total,3200,175"], ["Summe,3000,170", "Konto,3000,170"]]) {
+    assert.match((await read([...rows, ...more])).warned, /^f:4: .* was read as an arm/);
+  }
+});
+
+Deno.test("ordinary days and segments raise no question", async () => {
+  const days = [
+    "1,a,1000,50",
+    "1,b,1010,60",
+    "2,a,1200,70",
+    "2,b,1190,66",
+    "3,a,900,41",
+    "3,b,905,55",
+  ];
+  assert.equal((await read(["day,arm,trials,successes", ...days])).warned, "");
+  const rows = ["a,phone,5000,100", "b,phone,5000,110", "a,desk,5000,400", "b,desk,5000,420"];
+  assert.equal((await read([BY_DEVICE, ...rows])).warned, "");
+  assert.deepEqual((await read(["arm,reward", 'a,"$1,200"'])).means, [1200]);
+});
+
 function decisions(seed: number, shareOnPhones: number) {
   const random = randomStream(seed, "log")(0);
   return ["arm,device,converted,reward"].concat(Array.from({ length: 2000 }, () => {
