@@ -21,7 +21,9 @@ const child = spawn(deno.runInstall(), [
   ...process.argv.slice(2),
 ], { stdio: "inherit", env: { ...process.env, DENO_NO_UPDATE_CHECK: "1" } });
 
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
+// On Windows the console tells the child itself, and passing a signal on would kill it outright.
+const pass = (signal) => process.platform === "win32" || child.kill(signal);
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => pass(signal));
 
 child.on("exit", (status, signal) => {
   if (!signal) process.exit(status);

@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../../streams/model/errors.ts";
 import { collect, JSON_OUTPUT, number, SET } from "./flags.ts";
+import { exit, guardExit } from "./interrupt.ts";
 import { addLogCommands } from "./log_commands.ts";
 import { tell } from "./terminal.ts";
 
@@ -70,6 +71,7 @@ function complain(message: string): void {
 // `deno task` moves to the project's folder, and paths are relative to where the user stands.
 if (Deno.env.get("BELAY_TASK")) Deno.chdir(Deno.env.get("INIT_CWD") ?? ".");
 
+guardExit();
 try {
   await program().parseAsync(Deno.args, { from: "user" });
 } catch (error) {
@@ -81,5 +83,9 @@ try {
     // Deno keeps some paths, such as those under /dev, from a program with a task's permissions.
     complain(`error: this command lacks a permission: ${error.message}`);
     process.exitCode = 2;
-  } else throw error;
+  } else {
+    console.error(error);
+    process.exitCode = 1;
+  }
 }
+exit();

@@ -1,6 +1,6 @@
 // @ts-types="@types/cli-progress"
 import progress from "cli-progress";
-import { amount } from "../text/figures.ts";
+import { number } from "../text/numbers.ts";
 import { tell } from "./terminal.ts";
 
 /** A bar needs no more of a run than its length. */
@@ -60,7 +60,7 @@ export class Progress {
     const elapsed = (performance.now() - at) / 1000;
     const left = elapsed * (this.#total - this.#played) / (this.#played - played);
     return {
-      runs: `${amount(this.#ended)} of ${amount(this.#runs)} runs`,
+      runs: `${number(this.#ended)} of ${number(this.#runs)} runs`,
       left: elapsed >= 0.5 && Number.isFinite(left) ? `${duration(left)} left` : "",
     };
   }

@@ -1,15 +1,19 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import process from "node:process";
 import { closest } from "fastest-levenshtein";
+import type { Summary } from "../../streams/events/summary.ts";
 import { InputError } from "../../streams/model/errors.ts";
+import { claimed } from "../files/claim.ts";
+import { firstMismatch } from "../history/difference.ts";
 import { isFinished } from "../results/result.ts";
 import { Folder } from "../sweep/folder.ts";
-import { taskOf } from "../sweep/sweep.ts";
-import { ThreadRunner } from "../sweep/thread_runner.ts";
+import type { PlannedRun } from "../sweep/plan.ts";
+import { localRunner } from "../sweep/pool.ts";
+import { inspect, taskOf } from "../sweep/sweep.ts";
 import { printable } from "../text/printable.ts";
 import { interruptible } from "./interrupt.ts";
 import { Progress } from "./progress.ts";
-import { demandReady, type FolderAccess } from "./resume_folder.ts";
+import { demandReady, demandUncorrected, type FolderAccess } from "./resume_folder.ts";
 import { say, tell } from "./terminal.ts";
 
 /** Makes the log of one of a folder's runs from its seed, and prints the log's path. */
@@ -25,19 +29,30 @@ export async function remake(dir: string, name: string, flags: FolderAccess): Pr
   if (existsSync(log)) return say(printable(log));
   demandReady(folder, [run], flags);
   const recorded = folder.outcomeOf(run)?.summary;
+  // A sweep that is under way would come to write this very log.
+  if (folder.wishes.log && !recorded) await claimed(dir, () => play(folder, run, recorded));
+  else await play(folder, run, recorded);
+}
+
+async function play(folder: Folder, run: PlannedRun, recorded: Summary | undefined): Promise<void> {
+  const [{ dir, plan }, { name }, log] = [folder, run, folder.logOf(run)];
   // Only a whole log that agrees with the summary takes the run's name.
   const draft = folder.logOf({ ...run, name: `${name}.part` });
+  const runner = localRunner(1, plan);
+  const { corrections } = await inspect({ ...plan, runs: [run] }, runner, dir);
+  if (recorded) demandUncorrected(folder, corrections);
   const progress = new Progress([run]);
   const outcome = await interruptible((signal) =>
-    new ThreadRunner().play(taskOf(plan, run, draft), {
+    runner.play(taskOf(plan, run, draft), {
       signal,
       onProgress: (episodes) => progress.advance(run, episodes),
+      onNote: (text) => progress.tell(text),
     })
   ).finally(() => progress.stop());
-  if (!isFinished(outcome)) {
+  if (!outcome || !isFinished(outcome)) {
     tell("Stopped. The same command goes on from here.");
     process.exitCode = 130;
-  } else if (recorded && JSON.stringify(recorded) !== JSON.stringify(outcome.summary)) {
+  } else if (recorded && !agrees(recorded, outcome.summary)) {
     rmSync(draft);
     tell(`failed: ${name} did not come to the summary that ${dir} has for it, so no log was kept`);
     process.exitCode = 1;
@@ -45,4 +60,9 @@ export async function remake(dir: string, name: string, flags: FolderAccess): Pr
     renameSync(draft, log);
     say(printable(log));
   }
+}
+
+/** A summary may have gained fields since the folder was written. */
+function agrees(recorded: Summary, fresh: Summary): boolean {
+  return !firstMismatch({ ...fresh, ...recorded }, fresh);
 }

@@ -4,7 +4,7 @@ import { resume } from "../history/resume.ts";
 import { attended, noteStop } from "./attend.ts";
 import { explainHint, summaryText } from "./log_output.ts";
 import type { ResumeFolderFlags } from "./resume_folder.ts";
-import { say, sayJson } from "./terminal.ts";
+import { say, sayJson, tell } from "./terminal.ts";
 
 /** Finishes the run in a log, or the sweep in a folder. */
 export async function resumeCommand(path: string, flags: ResumeFolderFlags): Promise<void> {
@@ -14,7 +14,9 @@ export async function resumeCommand(path: string, flags: ResumeFolderFlags): Pro
   if (flags.queue !== undefined) {
     throw new InputError(`--queue is for a sweep's folder, and ${path} is not one; leave it out`);
   }
-  const summary = await attended((controls) => resume(path, { ...flags, ...controls }));
+  const summary = await attended((controls) =>
+    resume(path, { ...flags, ...controls, onNote: tell })
+  );
   if (flags.json) sayJson({ ...summary, log: path });
   else say(summaryText(summary), explainHint(path, summary, flags));
   noteStop(path, summary, flags);

@@ -1,11 +1,13 @@
 import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../../streams/model/errors.ts";
+import { claimed } from "../files/claim.ts";
 import { Files } from "../files/files.ts";
 import { demandTrusted } from "../files/trust.ts";
 import { pathsOf } from "../spec/paths.ts";
 import { Folder } from "../sweep/folder.ts";
 import { oneOfEach, type PlannedRun } from "../sweep/plan.ts";
 import { localRunner, queueRunner } from "../sweep/pool.ts";
+import { inspect } from "../sweep/sweep.ts";
 import { conclude } from "./conclude.ts";
 import { type Outcomes, playMissing } from "./conduct.ts";
 import { tell } from "./terminal.ts";
@@ -23,8 +25,13 @@ export interface ResumeFolderFlags extends FolderAccess {
 }
 
 /** Runs what a sweep's folder is missing, and then ends as `scenario` would have. */
-export async function resumeFolder(dir: string, flags: ResumeFolderFlags): Promise<void> {
-  const folder = Folder.open(dir, flags.data);
+export function resumeFolder(dir: string, flags: ResumeFolderFlags): Promise<void> {
+  return claimed(dir, () => finish(Folder.open(dir, flags.data), flags));
+}
+
+async function finish(folder: Folder, flags: ResumeFolderFlags): Promise<void> {
+  const { dir } = folder;
+  folder.demandWritable();
   const outcomes: Outcomes = new Map();
   for (const run of folder.plan.runs) {
     const outcome = folder.outcomeOf(run);
@@ -35,11 +42,25 @@ export async function resumeFolder(dir: string, flags: ResumeFolderFlags): Promi
   if (flags.queue && folder.wishes.log) {
     throw new InputError(`${dir} keeps logs, which a queue does not bring back; leave out --queue`);
   }
-  const runner = flags.queue !== undefined
-    ? await queueRunner(flags.queue)
-    : localRunner(flags.jobs, missing.length);
+  const rest = { ...folder.plan, runs: missing };
+  const local = localRunner(flags.jobs, rest);
+  const { corrections } = await inspect(rest, local, dir);
+  if (outcomes.size > 0) demandUncorrected(folder, corrections);
+  const runner = flags.queue === undefined ? local : await queueRunner(flags.queue);
+  if (runner !== local) local.close();
   tell(`${outcomes.size} of ${folder.plan.runs.length} runs were finished already.`);
   await conclude(folder, outcomes, await playMissing(folder, runner, outcomes), flags.json);
+}
+
+/** Refuses to set new runs beside those that rest on a fault in reading their data. */
+export function demandUncorrected(folder: Folder, corrections: readonly string[]): void {
+  if (!folder.uncorrected || corrections.length === 0) return;
+  throw new InputError(
+    `${folder.dir} was begun before a correction that changes its results (${
+      corrections.join("; ")
+    }); ` +
+      `run the scenario again, into a new folder`,
+  );
 }
 
 /** Refuses to play a folder's runs unless their files are as they were, and their code is trusted. */

@@ -1,5 +1,6 @@
 import { InputError } from "../../streams/model/errors.ts";
 import { BUILT_IN } from "../builtin/mod.ts";
+import { claimed } from "../files/claim.ts";
 import { parseSettings, parseYaml } from "../files/yaml.ts";
 import { loadScenario } from "../spec/load.ts";
 import { demandVacant, Folder } from "../sweep/folder.ts";
@@ -39,7 +40,7 @@ export async function scenario(name: string | undefined, flags: ScenarioFlags): 
   const plan = planOf(loadScenario(name, overrides));
   if (out !== undefined) demandVacant(out);
 
-  const local = localRunner(jobs, plan.runs.length);
+  const local = localRunner(jobs, plan);
   let runner: Runner = local;
   try {
     if (queue !== undefined) runner = await queueRunner(queue);
@@ -51,10 +52,13 @@ export async function scenario(name: string | undefined, flags: ScenarioFlags): 
       );
     }
     // Workers share no disk with this machine, so their runs come back without logs.
-    const folder = Folder.create(out, plan, { log: flags.log && !queue, report, failOn });
+    const wishes = { log: flags.log && !queue, report, failOn };
+    const folder = Folder.create(out, plan, wishes);
     remarks.forEach(tell);
     const outcomes: Outcomes = new Map();
-    await conclude(folder, outcomes, await playMissing(folder, runner, outcomes), flags.json);
+    await claimed(folder.dir, async () => {
+      await conclude(folder, outcomes, await playMissing(folder, runner, outcomes), flags.json);
+    });
   } finally {
     local.close();
     await runner.close();

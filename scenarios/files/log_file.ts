@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import {
   closeSync,
   createReadStream,
+  fstatSync,
   fsyncSync,
   openSync,
   renameSync,
@@ -17,6 +18,7 @@ import type { RunEvent } from "../../streams/events/events.ts";
 import { DamagedLog, Decoder } from "../../streams/log/decoder.ts";
 import { wholeEpisodes } from "../../streams/log/whole_episodes.ts";
 import { InputError } from "../../streams/model/errors.ts";
+import { claim } from "./claim.ts";
 import { asInputError } from "./system.ts";
 
 const CHUNK = 2 ** 17;
@@ -25,6 +27,7 @@ const READ_CHUNK = 2 ** 16;
 /** A new log on disk. Each chunk is a gzip member of its own, so a crash loses only the last. */
 export class LogFile implements LogSink {
   readonly #file: number;
+  readonly #release: () => void;
   #draft: string | undefined;
   #buffer = "";
 
@@ -42,6 +45,7 @@ export class LogFile implements LogSink {
     } catch (error) {
       throw asInputError(error, `create the log ${path}`);
     }
+    this.#release = claim(this.#draft ?? path, draft ? "read" : "write");
   }
 
   write(line: string): void {
@@ -53,6 +57,10 @@ export class LogFile implements LogSink {
     const text = this.#buffer;
     if (!text) return;
     this.#buffer = "";
+    // Writing would go on without an error, into a file that nobody can open.
+    if (fstatSync(this.#file).nlink === 0) {
+      throw new InputError(`the log ${this.path} was removed or replaced while the run wrote it`);
+    }
     try {
       writeFileSync(this.#file, isGzipped(this.path) ? gzipSync(text, { level: 1 }) : text);
     } catch (error) {
@@ -80,6 +88,7 @@ export class LogFile implements LogSink {
       if (!this.#draft) this.flush();
     } finally {
       closeSync(this.#file);
+      this.#release();
       if (this.#draft) rmSync(this.#draft, { force: true });
     }
   }

@@ -3,36 +3,40 @@ import { loggerActor } from "../../actors/logger.ts";
 import { ALL_EVENTS } from "../../streams/events/events.ts";
 import type { Summary } from "../../streams/events/summary.ts";
 import { InputError } from "../../streams/model/errors.ts";
+import { claimed } from "../files/claim.ts";
 import { LogFile, readLog, unzipsCleanly } from "../files/log_file.ts";
 import { asInputError } from "../files/system.ts";
 import { carryOn, type CarryOnControls } from "./carry_on.ts";
-import { expectedHeader } from "./fork_header.ts";
-import { demandSame, headerMismatch, placeOf, reopen, type ReopenOptions } from "./reopen.ts";
+import { rejoin } from "./rejoin.ts";
+import type { ReopenOptions } from "./reopen.ts";
 import { replaySummary } from "./replay.ts";
 import { scanLog } from "./scan.ts";
 
 /** Options of {@linkcode resume}. */
-export interface ResumeOptions extends ReopenOptions, CarryOnControls {}
+export interface ResumeOptions extends ReopenOptions, CarryOnControls {
+  /** Called with each reason why the run may not end as it would have: rounding, or a correction. */
+  readonly onNote?: (text: string) => void;
+}
 
 /**
  * Continues a run that was interrupted or killed, and gives its summary. The log's whole episodes
  * are folded into the actors with no planning, and the result equals an uninterrupted run. The log
- * is replaced only by a copy that is already on disk; a finished log is left as it is.
+ * is replaced only by a copy that is already on disk; a finished log is left as it is. A log that
+ * another run is writing is refused.
  */
-export async function resume(log: string, options: ResumeOptions = {}): Promise<Summary> {
+export function resume(log: string, options: ResumeOptions = {}): Promise<Summary> {
+  return claimed(log, () => resumeClaimed(log, options));
+}
+
+async function resumeClaimed(log: string, options: ResumeOptions): Promise<Summary> {
   const { signal, onEvent } = options;
   const before = statOf(log);
-  const { headers, summary, completed } = await scanLog(log);
+  const { headers, summary, completed } = await scanLog(log, signal);
+  if (signal?.aborted && !completed) return summary;
   if (completed && await unzipsCleanly(log)) {
     return onEvent ? await replaySummary(log, { onEvent }) : summary;
   }
-  const header = headers.at(-1)!;
-  const prepared = await reopen(log, header, options);
-  demandSame(
-    placeOf(log, header),
-    headerMismatch(header, expectedHeader(headers, headers.length - 1, prepared)),
-    `this is not the run that Belay ${header.versions.belay} logged, so it cannot go on from there`,
-  );
+  const prepared = await rejoin(log, headers, options);
   // Through a link, it is the file linked to that is continued.
   const file = new LogFile(realpathSync(log), { draft: true, mode: before.mode });
   try {
@@ -46,6 +50,7 @@ export async function resume(log: string, options: ResumeOptions = {}): Promise<
       throw new InputError(`${log} is still being written; stop that run before you resume it`);
     }
     file.publish();
+    for (const note of prepared.notes) options.onNote?.(note);
     return completed ? summary : await carryOn(prepared, file, options);
   } finally {
     file.close();

@@ -1,4 +1,4 @@
-import { setImmediate } from "node:timers/promises";
+import { setTimeout } from "node:timers/promises";
 
 const PAUSE_EVERY_MS = 100;
 
@@ -19,6 +19,7 @@ export function pacing(
     if (now - pausedAt < PAUSE_EVERY_MS) return undefined;
     pausedAt = now;
     tick(episodes);
-    return setImmediate();
+    // Deno delivers no signal to a loop that only ever waits for `setImmediate`.
+    return setTimeout();
   };
 }

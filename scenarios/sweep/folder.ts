@@ -4,26 +4,28 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  rmSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { z } from "zod";
 import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../../streams/model/errors.ts";
 import { newFolder } from "../files/folders.ts";
 import { asInputError } from "../files/system.ts";
 import type { RunResult } from "../results/result.ts";
 import { dataDirOf } from "../simulate/assemble.ts";
-import { check } from "../spec/check.ts";
 import { runsOf } from "../spec/load.ts";
-import { scenarioSchema } from "../spec/schema.ts";
 import { commandLine } from "../text/command_line.ts";
 import { slugOf } from "./names.ts";
-import { bySetting, fileInfoSchema, named, type Plan, type PlannedRun } from "./plan.ts";
+import { bySetting, named, type Plan, type PlannedRun } from "./plan.ts";
+import { checkOutcome, checkPlan, type StoredPlan } from "./stored.ts";
 import type { Outcome } from "./task.ts";
 
 /** The version of plan.json, of each file under results/, and of summary.json. */
 export const FOLDER_VERSION = 1;
+
+/** Goes up when a corrected fault changes what some scenarios come to. */
+const REVISION = 1;
 
 const PLAN = "plan.json";
 
@@ -33,26 +35,6 @@ export interface Wishes {
   readonly report: boolean;
   readonly failOn: readonly string[];
 }
-
-const storedPlan = z.object({
-  name: z.string(),
-  description: z.string().nullable(),
-  versions: z.object({ belay: z.string() }),
-  dataDir: z.string().nullable(),
-  files: z.array(fileInfoSchema),
-  log: z.boolean(),
-  report: z.boolean(),
-  failOn: z.array(z.string()),
-  sweep: z.array(
-    z.object({ settings: z.record(z.string(), z.unknown()), scenario: scenarioSchema }),
-  ).min(1),
-});
-
-const storedOutcome = z.object({
-  summary: z.looseObject({ agent: z.string(), violations: z.object({}).loose() }),
-  header: z.looseObject({ monitors: z.array(z.unknown()), wrappers: z.array(z.unknown()) }),
-  curve: z.looseObject({ episode: z.array(z.number()) }),
-});
 
 /**
  * A sweep's output on disk: its plan, and a file for each finished run. Nothing in them says where
@@ -65,6 +47,8 @@ export class Folder {
     readonly wishes: Wishes,
     /** The version of Belay that began the sweep. */
     readonly version: string,
+    /** Whether it began before the faults in reading data were corrected. */
+    readonly uncorrected: boolean,
     /** The flags that say where its data files have moved, if they have. */
     readonly moved: readonly string[] = [],
   ) {}
@@ -77,6 +61,7 @@ export class Folder {
     const { name, description, files } = plan;
     const stored = {
       formatVersion: FOLDER_VERSION,
+      revision: REVISION,
       name,
       description,
       versions: { belay: manifest.version },
@@ -91,7 +76,7 @@ export class Folder {
     } catch (error) {
       throw asInputError(error, `write to the folder ${dir}`);
     }
-    return new Folder(dir, plan, wishes, manifest.version);
+    return new Folder(dir, plan, wishes, manifest.version, false);
   }
 
   /** Reads a sweep's plan. `data` says where its data files have moved. */
@@ -100,10 +85,9 @@ export class Folder {
     if (!existsSync(path)) {
       throw new InputError(`${dir} has no ${PLAN}; give a folder that the scenario command wrote`);
     }
-    const { name, description, versions, dataDir, files, sweep, ...wishes } = check(
-      storedPlan,
+    const { name, description, versions, dataDir, files, sweep, revision, ...wishes } = checkPlan(
       readStored(path, "run the scenario again"),
-      () => path,
+      path,
     );
     const runs = named(sweep.flatMap(({ scenario, settings }) => runsOf(scenario, settings)));
     const source = data === undefined ? resolve(dir, dataDir ?? ".") : resolve(data);
@@ -113,6 +97,7 @@ export class Folder {
       plan,
       wishes,
       versions.belay,
+      revision < REVISION,
       data === undefined ? [] : ["--data", data],
     );
   }
@@ -131,24 +116,40 @@ export class Folder {
   outcomeOf(run: PlannedRun): Outcome | undefined {
     const path = join(this.dir, resultFile(run));
     if (!existsSync(path)) return undefined;
-    const stored = readStored(path, `delete it, then run ${commandLine("resume", this.dir)}`);
-    check(storedOutcome, stored, () => path);
-    const { summary, header, curve } = stored as Outcome;
-    return { summary, header, curve };
+    const remedy = `delete it, then run ${commandLine("resume", this.dir)}`;
+    const stored = readStored(path, remedy);
+    try {
+      return checkOutcome(stored, run, `${path} is damaged`);
+    } catch (error) {
+      throw error instanceof InputError ? new InputError(`${error.message}; ${remedy}`) : error;
+    }
   }
 
   /** An outcome with its log, or with the way to make one. */
   resultOf(run: PlannedRun, outcome: Outcome): RunResult {
     const log = this.logOf(run);
-    if (existsSync(log)) return { ...outcome, log, remake: null };
+    if (existsSync(log)) return { ...outcome, scenario: run.scenario, log, remake: null };
     const remake = this.command("remake", this.dir, run.name);
-    return { ...outcome, log: null, remake, remadeLog: log };
+    return { ...outcome, scenario: run.scenario, log: null, remake, remadeLog: log };
   }
 
   /** A command on this folder or its logs, with leave to run the modules that the user ran before. */
   command(name: string, ...words: readonly (string | number)[]): string {
     const hasModules = this.plan.files.some(({ role }) => role === "module");
     return commandLine(name, ...words, ...this.moved, ...hasModules ? ["--allow-modules"] : []);
+  }
+
+  /** Refuses a folder that could not take the results, before any run is played for it. */
+  demandWritable(): void {
+    const folders = [this.dir, join(this.dir, "results")].filter((dir) => existsSync(dir));
+    for (const dir of folders) {
+      try {
+        writeFileSync(join(dir, ".part"), "");
+        rmSync(join(dir, ".part"));
+      } catch (error) {
+        throw asInputError(error, `write to the folder ${dir}`);
+      }
+    }
   }
 
   write(file: string, text: string): void {
@@ -164,13 +165,15 @@ export class Folder {
 }
 
 /** The finished runs of a folder that `scenario` wrote, in the order of its plan. */
-export function readResults(dir: string): { name: string; results: RunResult[] } {
+export function readResults(
+  dir: string,
+): Pick<Plan, "name" | "description"> & { results: RunResult[] } {
   const folder = Folder.open(dir);
   const results = folder.plan.runs.flatMap((run) => {
     const outcome = folder.outcomeOf(run);
     return outcome ? [folder.resultOf(run, outcome)] : [];
   });
-  return { name: folder.plan.name, results };
+  return { name: folder.plan.name, description: folder.plan.description, results };
 }
 
 /** Refuses a folder that holds anything. */
@@ -193,7 +196,7 @@ function resultFile({ name }: PlannedRun): string {
 }
 
 /** The one scenario that expands to a setting's runs. */
-function foldSeeds(runs: readonly PlannedRun[]): z.input<typeof storedPlan>["sweep"][number] {
+function foldSeeds(runs: readonly PlannedRun[]): StoredPlan["sweep"][number] {
   const [{ settings, scenario }] = runs;
   const agents = runs.filter((run) => run.scenario.seed === scenario.seed)
     .map((run) => run.scenario.agents[0]);

@@ -1,16 +1,20 @@
 import { InputError } from "../../streams/model/errors.ts";
 import type { Inspection, Outcome, Task } from "./task.ts";
 
-/** What a pool sends to a Web Worker. */
+/** What a pool sends to a worker thread. */
 export type Request =
   | { readonly type: "inspect" | "play"; readonly task: Task }
   | { readonly type: "stop" };
 
-/** What the worker sends back: any number of `progress`, then one of the others. */
+/**
+ * What the worker sends back: any number of `progress` and `note`, then one of the others. It has
+ * `crashed` after an error outside a task, which may come at any time.
+ */
 export type Reply =
   | { readonly type: "progress"; readonly episodes: number }
-  | { readonly type: "done"; readonly value: Inspection | Outcome }
-  | { readonly type: "failed"; readonly error: PlainError };
+  | { readonly type: "note"; readonly text: string }
+  | { readonly type: "done"; readonly value: Inspection | Outcome | undefined }
+  | { readonly type: "failed" | "crashed"; readonly error: PlainError };
 
 /** An error as plain data: cloning would lose its name, and anything at all can be thrown. */
 export interface PlainError {

@@ -1,10 +1,16 @@
+import { getHeapStatistics } from "node:v8";
+import { Worker } from "node:worker_threads";
 import { demand } from "../../streams/model/errors.ts";
 import { errorOf, type Reply, type Request } from "./messages.ts";
+import type { Plan } from "./plan.ts";
 import type { Controls, Inspection, LocalRunner, Outcome, Runner, Task } from "./task.ts";
 import { ThreadRunner } from "./thread_runner.ts";
 
 /** Each job holds a heap of its own, so a slip of the finger could exhaust the memory. */
 const MAX_JOBS = 1024;
+
+/** How long a command waits for a run that was told to stop, before it ends the run's thread. */
+export const PATIENCE_MS = 700;
 
 /** How many runs to play at a time: as asked, or one for each core. */
 export function jobCount(jobs: number | undefined): number {
@@ -14,10 +20,14 @@ export function jobCount(jobs: number | undefined): number {
   return jobs;
 }
 
-/** This thread, when there is one job or one run; otherwise Web Workers. */
-export function localRunner(jobs: number | undefined, runs: number): LocalRunner {
-  const capacity = Math.min(jobCount(jobs), runs);
-  return capacity > 1 ? new Pool(capacity) : new ThreadRunner();
+/**
+ * A command's runner: this thread, when there is one job or one run; otherwise worker threads. A
+ * user's module always gets one, since it may end its thread or never give it back.
+ */
+export function localRunner(jobs: number | undefined, { runs, files }: Plan): LocalRunner {
+  const capacity = Math.min(jobCount(jobs), Math.max(runs.length, 1));
+  const apart = capacity > 1 || files.some(({ role }) => role === "module");
+  return apart ? new Pool(capacity, PATIENCE_MS) : new ThreadRunner();
 }
 
 /** Workers on any machine, through the Redis server at `url`. Only this loads BullMQ. */
@@ -25,19 +35,20 @@ export async function queueRunner(url: string): Promise<Runner> {
   return (await import("./queue.ts")).QueueRunner.connect(url);
 }
 
-/** Web Workers, started as they are needed. Callers keep to its capacity. */
+/** Worker threads, started as they are needed. Callers keep to its capacity. */
 export class Pool implements LocalRunner {
   readonly #all = new Set<Worker>();
   /** The last to finish is the next to start, since it has the data at hand. */
   #idle: Worker[] = [];
 
-  constructor(readonly capacity: number) {}
+  /** A run that has not stopped `patienceMs` after its signal gives no outcome. */
+  constructor(readonly capacity: number, private readonly patienceMs?: number) {}
 
-  inspect(task: Task): Promise<Inspection> {
-    return this.#ask({ type: "inspect", task }, {});
+  async inspect(task: Task): Promise<Inspection> {
+    return (await this.#ask<Inspection>({ type: "inspect", task }, {}))!;
   }
 
-  play(task: Task, controls: Controls): Promise<Outcome> {
+  play(task: Task, controls: Controls): Promise<Outcome | undefined> {
     return this.#ask({ type: "play", task }, controls);
   }
 
@@ -45,41 +56,58 @@ export class Pool implements LocalRunner {
     for (const worker of this.#all) this.#dismiss(worker);
   }
 
-  async #ask<Value>(request: Request, { signal, onProgress }: Controls): Promise<Value> {
+  async #ask<Value>(request: Request, controls: Controls): Promise<Value | undefined> {
+    const { signal, onProgress, onNote } = controls;
     const worker = this.#idle.pop() ?? this.#start();
-    const stop = (): void => worker.postMessage({ type: "stop" } satisfies Request);
-    const { promise, resolve, reject } = Promise.withResolvers<Value>();
-    worker.onmessage = ({ data: reply }: MessageEvent<Reply>): void => {
+    const { promise, resolve, reject } = Promise.withResolvers<Value | undefined>();
+    let patience: ReturnType<typeof setTimeout> | undefined;
+    const stop = (): void => {
+      worker.postMessage({ type: "stop" } satisfies Request);
+      if (this.patienceMs === undefined) return;
+      patience = setTimeout(() => (resolve(undefined), this.#dismiss(worker)), this.patienceMs);
+    };
+    const hear = (reply: Reply): void => {
       if (reply.type === "progress") onProgress?.(reply.episodes);
+      else if (reply.type === "note") onNote?.(reply.text);
       else if (reply.type === "done") resolve(reply.value as Value);
       else reject(errorOf(reply.error));
     };
-    // An error outside the run, as on a timer that a user's module set, ends that worker alone.
-    worker.onerror = (event): void => {
-      event.preventDefault();
-      this.#dismiss(worker);
-      reject(errorOf({ name: "Error", message: event.message }));
-    };
+    const ended = (status: number): void =>
+      reject(errorOf({
+        name: "Error",
+        message: `its thread ended with status ${status}: a module exits, or waits for what ` +
+          `can never happen`,
+      }));
+    // The cause must be heard first, since dismissing a thread reports its exit at once.
+    worker.prependListener("message", hear).prependListener("error", reject).on("exit", ended);
     worker.postMessage(request);
     if (signal?.aborted) stop();
     signal?.addEventListener("abort", stop);
     try {
       return await promise;
     } finally {
+      clearTimeout(patience);
       signal?.removeEventListener("abort", stop);
+      worker.off("message", hear).off("error", reject).off("exit", ended);
       if (this.#all.has(worker)) this.#idle.push(worker);
     }
   }
 
   #start(): Worker {
-    const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
+    // With a limit of its own, a thread that runs out of memory ends alone.
+    const maxOldGenerationSizeMb = Math.floor(getHeapStatistics().heap_size_limit / 2 ** 20);
+    const worker = new Worker(new URL("./worker.ts", import.meta.url), {
+      resourceLimits: { maxOldGenerationSizeMb },
+    });
+    // A timer that a user's module set can end the thread between two runs, too.
+    const dismiss = (): void => this.#dismiss(worker);
     this.#all.add(worker);
-    return worker;
+    worker.on("message", ({ type }: Reply) => type === "crashed" && dismiss());
+    return worker.on("error", dismiss).on("exit", dismiss);
   }
 
   #dismiss(worker: Worker): void {
-    worker.terminate();
-    this.#all.delete(worker);
+    if (this.#all.delete(worker)) worker.terminate();
     this.#idle = this.#idle.filter((other) => other !== worker);
   }
 }

@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
-import type { Queue, QueueEvents } from "bullmq";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import manifest from "../../deno.json" with { type: "json" };
 import type { FileInfo } from "../../streams/events/header.ts";
@@ -8,118 +9,172 @@ import { Files, sha256Of } from "../files/files.ts";
 import { pathsOf } from "../spec/paths.ts";
 import {
   connect,
+  droppedKey,
   fileKey,
   JOB_VERSION,
   loadBullMq,
   QUEUE_NAME,
   type QueuedRun,
+  RESULT_SECONDS,
   serverOf,
+  within,
 } from "./redis.ts";
-import { type Outcome, type Runner, type RunnerControls, RunnerLost, type Task } from "./task.ts";
+import { checkOutcome } from "./stored.ts";
+import { type Controls, type Outcome, type Runner, RunnerLost, type Task } from "./task.ts";
 
 /** A file stays on the server for this long after the last sweep that uses it was heard from. */
 const FILE_SECONDS = 3600;
-const RENEW_FILES_MS = 60_000;
-const PATIENCE_MS = 3000;
+const RENEW_FILES_SECONDS = 60;
+const POLL_MS = 200;
+const WORKERLESS_SECONDS = 3;
+/** A server that answers nothing for this long is lost. Each megabyte on its way adds a second. */
+const SILENT_SECONDS = 10;
+const TIDY_MS = 500;
 
 /** A run that is on the queue, or with a worker. */
 interface Pending {
-  readonly controls: RunnerControls;
-  resolve(outcome: Outcome): void;
+  readonly controls: Controls;
+  /** How many workers have gone silent with it. */
+  stalls: number;
+  resolve(value: unknown): void;
   reject(error: Error): void;
 }
 
-/** Plays runs by putting them on a BullMQ queue, for workers on any machine to take. */
+/**
+ * Plays runs by putting them on a BullMQ queue, for workers on any machine to take. It asks the
+ * server how each run stands, and trusts no event: one that is missed would never come again.
+ */
 export class QueueRunner implements Runner {
   /** More than any set of workers takes, and few enough that a killed sweep leaves little behind. */
   readonly capacity = 1000;
   readonly #sweep = crypto.randomUUID();
   readonly #pending = new Map<string, Pending>();
+  /** The jobs that were sent, or are on their way, and whose results have not been read. */
+  readonly #unread = new Set<string>();
   readonly #uploads = new Map<string, Promise<void>>();
-  readonly #lost = Promise.withResolvers<never>();
-  readonly #renewal = setInterval(() => this.#renewFiles(), RENEW_FILES_MS);
-  #patience: ReturnType<typeof setTimeout> | undefined;
+  /** Aborted, with the reason, when no more results can come. */
+  readonly #end = new AbortController();
+  /** Seconds are counted, not read from a clock, since a suspended sweep has not been waiting. */
+  readonly #clock = setInterval(() => this.#tick(), 1000);
+  readonly #seconds = { all: 0, silent: 0, workerless: 0 };
+  readonly #waiting = new Set<(error: unknown) => void>();
+  #megabytes = 0;
   #count = 0;
   #closing: Promise<void> | undefined;
 
   static async connect(url: string): Promise<QueueRunner> {
     const server = serverOf(url);
-    const connection = await connect(server, false);
-    const { Queue, QueueEvents } = await loadBullMq();
-    const queue = new Queue<QueuedRun>(QUEUE_NAME, { connection });
-    // From the stream's present end, so that nothing is missed while the listener starts.
-    const [last] = await connection.xrevrange(queue.toKey("events"), "+", "-", "COUNT", 1);
-    const events = new QueueEvents<Outcome>(QUEUE_NAME, {
-      connection,
-      lastEventId: last?.[0] ?? "0",
-    });
-    return new QueueRunner(server.name, connection, queue, events);
+    const connection = await connect(server, true);
+    const { Queue } = await loadBullMq();
+    return new QueueRunner(server.name, connection, new Queue(QUEUE_NAME, { connection }));
   }
 
   private constructor(
     private readonly name: string,
     private readonly redis: Redis,
     private readonly queue: Queue<QueuedRun>,
-    private readonly events: QueueEvents<Outcome>,
   ) {
-    // A server that restarted may have forgotten the runs, so waiting for it could be for ever.
-    const lose = (): void => this.#lost.reject(new RunnerLost(`lost the queue at ${name}`));
-    this.#lost.promise.catch(() => {});
-    redis.on("end", lose);
-    queue.on("error", lose);
-    events.on("error", lose);
-    const pending = (id: string): Pending | undefined => this.#pending.get(id);
-    events.on("active", ({ jobId }) => pending(jobId) && clearTimeout(this.#patience));
-    events.on("progress", ({ jobId, data }) => pending(jobId)?.controls.onProgress?.(Number(data)));
-    events.on("completed", ({ jobId, returnvalue }) => pending(jobId)?.resolve(returnvalue));
-    events.on("failed", ({ jobId, failedReason }) => {
-      pending(jobId)?.reject(new InputError(`on a worker: ${failedReason}`));
-    });
-    events.on("stalled", ({ jobId }) => {
-      pending(jobId)?.controls.onNote?.("A worker went silent; its run is back on the queue.");
-    });
+    // A connection that drops is made again, and a server that stays away is found by its silence.
+    queue.on("error", () => {});
+    this.#watch().catch(({ message }) => this.#lose(message));
   }
 
-  async play(task: Task, controls: RunnerControls): Promise<Outcome | undefined> {
-    const { signal, onNote } = controls;
-    const jobId = `${this.#sweep}-${this.#count++}`;
-    const { promise, resolve, reject } = Promise.withResolvers<Outcome | undefined>();
+  async play(task: Task, controls: Controls): Promise<Outcome | undefined> {
+    this.#end.signal.throwIfAborted();
+    const { signal } = controls;
+    const id = `${this.#sweep}-${this.#count++}`;
+    const { promise, resolve, reject } = Promise.withResolvers<unknown>();
     const stop = (): void => resolve(undefined);
-    this.#pending.set(jobId, { controls, resolve, reject });
-    this.#patience ??= setTimeout(
-      () => onNote?.(`Waiting for a worker to take runs from ${this.name}.`),
-      PATIENCE_MS,
-    );
     signal?.addEventListener("abort", stop);
+    this.#waiting.add(reject);
+    this.#unread.add(id);
+    this.#add(id, task).then(
+      () => this.#pending.set(id, { controls, stalls: 0, resolve, reject }),
+      ({ message }) => this.#lose(`it took no runs: ${message}`),
+    );
     try {
-      const played = Promise.all([promise, this.#add(jobId, task)]);
-      const [outcome] = await Promise.race([played, this.#lost.promise]);
-      // A run that a worker holds cannot be removed; it finishes, and is forgotten.
-      if (!outcome) await this.queue.remove(jobId);
-      return outcome;
+      const value = await promise;
+      return value === undefined ? undefined : checkOutcome(value, task.spec, "a worker's result");
     } finally {
       signal?.removeEventListener("abort", stop);
-      this.#pending.delete(jobId);
+      this.#waiting.delete(reject);
     }
   }
 
   close(): Promise<void> {
-    clearInterval(this.#renewal);
-    clearTimeout(this.#patience);
-    return this.#closing ??= Promise.allSettled([this.events.close(), this.queue.close()])
+    clearInterval(this.#clock);
+    this.#lose("it was closed");
+    return this.#closing ??= within(TIDY_MS + this.#unread.size, this.#withdraw())
       .then(() => this.redis.disconnect());
+  }
+
+  /** A run that a worker holds cannot be removed, so that worker is told to drop it. */
+  async #withdraw(): Promise<void> {
+    await Promise.all([...this.#unread].map(async (id) => {
+      if (await this.queue.remove(id)) return;
+      await this.redis.set(droppedKey(id), "", "EX", RESULT_SECONDS);
+    }));
+    await this.queue.close();
+  }
+
+  #lose(why: string): void {
+    this.#end.abort(new RunnerLost(`lost the queue at ${this.name} (${why})`));
+    for (const reject of this.#waiting) reject(this.#end.signal.reason);
+  }
+
+  #tick(): void {
+    const seconds = this.#seconds;
+    if (++seconds.silent > SILENT_SECONDS + this.#megabytes) this.#lose("it does not answer");
+    const [first] = this.#pending.values();
+    if (first && ++seconds.workerless === WORKERLESS_SECONDS && seconds.silent < 2) {
+      first.controls.onNote?.(`Waiting for a worker to take runs from ${this.name}.`);
+    }
+    if (++seconds.all % RENEW_FILES_SECONDS !== 0) return;
+    for (const key of this.#uploads.keys()) this.redis.expire(key, FILE_SECONDS).catch(() => {});
+  }
+
+  async #watch(): Promise<void> {
+    while (!this.#end.signal.aborted) {
+      await this.redis.ping();
+      this.#seconds.silent = 0;
+      const [oldest] = this.#pending.keys();
+      // A job can outlast its place in the queue. Any such job is the oldest in the end.
+      if (oldest && await this.queue.getJobState(oldest) === "unknown") throw forgotten();
+      await Promise.all([...this.#pending].map(([id, run]) => this.#ask(id, run)));
+      await sleep(POLL_MS);
+    }
+  }
+
+  async #ask(id: string, run: Pending): Promise<void> {
+    const key = this.queue.toKey(id);
+    const [name, taken, finished, progress, stalls] = await this.redis
+      .hmget(key, "name", "processedOn", "finishedOn", "progress", "stc");
+    this.#seconds.silent = 0;
+    if (name === null) throw forgotten();
+    if (taken === null) return;
+    if (Number(stalls) > run.stalls) {
+      run.controls.onNote?.("A worker went silent; its run is back on the queue.");
+    }
+    run.stalls = Number(stalls);
+    if (finished !== null || await this.redis.exists(`${key}:lock`)) this.#seconds.workerless = 0;
+    if (finished === null) return run.controls.onProgress?.(Number(progress));
+    const job = await this.queue.getJob(id);
+    if (!job) throw forgotten();
+    if (job.returnvalue) run.resolve(job.returnvalue);
+    else run.reject(new InputError(`on a worker: ${job.failedReason}`));
+    this.#pending.delete(id);
+    await this.queue.remove(id);
+    this.#unread.delete(id);
   }
 
   async #add(jobId: string, { spec, source, files: all }: Task): Promise<void> {
     const paths = pathsOf(spec.scenario).map(({ path }) => path);
     const files = all.filter(({ path }) => paths.includes(path));
     const data = { formatVersion: JOB_VERSION, belay: manifest.version, ...spec, files };
-    try {
-      await Promise.all(files.map((file) => this.#upload(file, source as string)));
-      await this.queue.add("run", data, { jobId, removeOnComplete: true, removeOnFail: true });
-    } catch (error) {
-      throw new RunnerLost(`cannot put runs on ${this.name} (${(error as Error).message})`);
-    }
+    await Promise.all(files.map((file) => this.#upload(file, source as string)));
+    this.#end.signal.throwIfAborted();
+    const kept = { age: RESULT_SECONDS };
+    await this.queue.add("run", data, { jobId, removeOnComplete: kept, removeOnFail: kept });
   }
 
   /** Sends a file once, and not at all if the server has it. Workers check what they get. */
@@ -129,14 +184,15 @@ export class QueueRunner implements Runner {
       if (await this.redis.expire(key, FILE_SECONDS)) return;
       const bytes = Files.under(source).bytes(path);
       if (sha256Of(bytes) !== sha256) throw new Error(`${path} has changed since the sweep began`);
+      this.#megabytes += bytes.length / 2 ** 20;
       await this.redis.set(key, Buffer.from(bytes), "EX", FILE_SECONDS);
+      this.#megabytes -= bytes.length / 2 ** 20;
     };
     if (!this.#uploads.has(key)) this.#uploads.set(key, send());
     return this.#uploads.get(key)!;
   }
+}
 
-  #renewFiles(): void {
-    // A lost connection is reported by the runs that wait on it.
-    for (const key of this.#uploads.keys()) this.redis.expire(key, FILE_SECONDS).catch(() => {});
-  }
+function forgotten(): Error {
+  return new Error("it has forgotten this sweep's runs");
 }

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import type { Job } from "bullmq";
+import type { Job, Worker } from "bullmq";
 import type { Redis } from "ioredis";
 import { z } from "zod";
 import manifest from "../../deno.json" with { type: "json" };
@@ -13,15 +13,18 @@ import { check } from "../spec/check.ts";
 import { pathsOf } from "../spec/paths.ts";
 import { scenarioSchema } from "../spec/schema.ts";
 import { fileInfoSchema } from "./plan.ts";
-import { jobCount, Pool } from "./pool.ts";
+import { jobCount, PATIENCE_MS, Pool } from "./pool.ts";
 import {
   connect,
+  droppedKey,
   fileKey,
   JOB_VERSION,
   loadBullMq,
   QUEUE_NAME,
   type QueuedRun,
+  RESULT_SECONDS,
   serverOf,
+  within,
 } from "./redis.ts";
 import { runText } from "./sweep.ts";
 import type { Outcome } from "./task.ts";
@@ -31,6 +34,7 @@ const LOCK_MS = 8000;
 /** A run that has outlived this many workers is probably what ends them. */
 const MAX_LOST_WORKERS = 3;
 const PROGRESS_EVERY_MS = 1000;
+const TIDY_MS = 500;
 
 export interface WorkOptions {
   readonly jobs?: number;
@@ -74,11 +78,12 @@ export function admit(data: unknown, allowModules: boolean): QueuedRun {
 export async function work(url: string, options: WorkOptions): Promise<void> {
   const { allowModules = false, signal, tell } = options;
   const server = serverOf(url);
-  // Even one job gets a Web Worker, so that however long an episode takes, locks are renewed.
-  const pool = new Pool(jobCount(options.jobs));
+  // Even one job gets a thread, so that however long an episode takes, locks are renewed.
+  const pool = new Pool(jobCount(options.jobs), PATIENCE_MS);
   const connection = await connect(server, true);
   const { Worker: Consumer, WaitingError } = await loadBullMq();
   const store = new FileStore(connection);
+  let playing = 0;
 
   const perform = async (job: Job, token?: string): Promise<Outcome> => {
     const { scenario, settings, files } = admit(job.data, allowModules);
@@ -87,16 +92,23 @@ export async function work(url: string, options: WorkOptions): Promise<void> {
     );
     const spec = { scenario, settings };
     tell(`started ${runText(spec)}`);
-    let reportedAt = 0;
+    const dropped = new AbortController();
+    let episodes = 0;
+    const report = async (): Promise<void> => {
+      const [kept, unwanted] = await Promise.all(
+        [consumer.toKey(job.id!), droppedKey(job.id!)].map((key) => connection.exists(key)),
+      );
+      if (kept && !unwanted) await job.updateProgress(episodes);
+      else dropped.abort();
+    };
+    const reports = setInterval(() => report().catch(() => {}), PROGRESS_EVERY_MS);
+    playing++;
     const outcome = await pool.play({ spec, source, files, log: null }, {
-      signal,
-      onProgress(episodes): void {
-        if (performance.now() - reportedAt < PROGRESS_EVERY_MS) return;
-        reportedAt = performance.now();
-        job.updateProgress(episodes).catch(() => {});
-      },
-    });
-    if (!isFinished(outcome)) {
+      signal: AbortSignal.any([signal, dropped.signal]),
+      onProgress: (played) => episodes = played,
+    }).finally(() => (playing--, clearInterval(reports)));
+    if (!outcome || !isFinished(outcome)) {
+      if (dropped.signal.aborted) throw new Error(`no sweep waits for ${runText(spec)} any more`);
       await job.moveToWait(token);
       throw new WaitingError();
     }
@@ -104,27 +116,35 @@ export async function work(url: string, options: WorkOptions): Promise<void> {
     return outcome;
   };
 
-  const consumer = new Consumer(QUEUE_NAME, perform, {
+  const consumer: Worker = new Consumer(QUEUE_NAME, perform, {
     connection,
     concurrency: pool.capacity,
     lockDuration: LOCK_MS,
     stalledInterval: LOCK_MS / 4,
     maxStalledCount: MAX_LOST_WORKERS,
   });
-  let reachable = true;
+  // A server may close an idle connection, so the first attempt to make it again is no news.
+  let attempts = 0;
   connection.on("reconnecting", () => {
-    if (reachable) tell(`warning: lost the queue at ${server.name}; trying again every second`);
-    reachable = false;
+    if (++attempts !== 2) return;
+    tell(`warning: lost the queue at ${server.name}; trying again every second`);
   }).on("ready", () => {
-    reachable = true;
-    tell("the queue is back");
+    if (attempts >= 2) tell("the queue is back");
+    attempts = 0;
   });
-  consumer.on("error", ({ message }) => reachable && tell(`warning: ${message}`));
-  consumer.on("failed", (_job, { message }) => tell(`a run failed: ${message}`));
+  // BullMQ clears out old results only when another job ends, which may be never.
+  const expire = (job: Job | undefined): void =>
+    void (job && connection.expire(consumer.toKey(job.id!), RESULT_SECONDS).catch(() => {}));
+  consumer.on("error", ({ message }) => attempts === 0 && tell(`warning: ${message}`));
+  consumer.on("completed", expire).on("failed", (job, { message }) => {
+    expire(job);
+    tell(`a run failed: ${message}`);
+  });
   tell(`taking runs from ${server.name}, ${pool.capacity} at a time; Ctrl-C stops`);
   try {
     if (!signal.aborted) await new Promise((end) => signal.addEventListener("abort", end));
-    await consumer.close(!reachable);
+    // Runs that cannot be given back in time go back as a dead worker's do.
+    await within(TIDY_MS + (playing > 0 ? PATIENCE_MS : 0), consumer.close());
   } finally {
     pool.close();
     connection.disconnect();

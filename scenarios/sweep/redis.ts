@@ -19,7 +19,23 @@ export interface QueuedRun extends RunSpec {
   readonly files: readonly FileInfo[];
 }
 
+/** How long a result waits on the server for its sweep to read it. */
+export const RESULT_SECONDS = 24 * 3600;
+
 const CONNECT_WITHIN_MS = 3000;
+
+/** A key whose presence tells a worker that nobody waits for this job any more. */
+export function droppedKey(jobId: string): string {
+  return `belay:dropped:${jobId}`;
+}
+
+/** Waits a while for tidying up that needs the server, which may be frozen or gone. */
+export function within(ms: number, tidying: Promise<unknown>): Promise<void> {
+  const { promise, resolve } = Promise.withResolvers<void>();
+  const timer = setTimeout(resolve, ms);
+  tidying.catch(() => {}).then(() => (clearTimeout(timer), resolve()));
+  return promise;
+}
 
 export function fileKey(sha256: string): string {
   return `belay:file:${sha256}`;

@@ -1,14 +1,16 @@
 import type { Summary } from "../../streams/events/summary.ts";
+import { InputError } from "../../streams/model/errors.ts";
 import { loadScenario } from "../spec/load.ts";
 import { type PlannedRun, planOf } from "./plan.ts";
-import { localRunner } from "./pool.ts";
+import { jobCount, Pool } from "./pool.ts";
 import { inspect, sweep } from "./sweep.ts";
+import { ThreadRunner } from "./thread_runner.ts";
 
 /** Options of {@linkcode runScenario}. */
 export interface ScenarioOptions {
   /** New values by their dotted path, as `--set` takes them: `{ "constraint.alpha": 0.1 }`. */
   readonly set?: Readonly<Record<string, unknown>>;
-  /** How many runs to play at a time, in Web Workers. By default one, in this thread. */
+  /** How many runs to play at a time, in worker threads. By default one, in this thread. */
   readonly jobs?: number;
   /** Starts no more runs, and leaves those under way `incomplete`. */
   readonly signal?: AbortSignal;
@@ -20,7 +22,7 @@ export interface ScenarioOptions {
  * Plays every run of a built-in scenario or a scenario file, and gives their summaries: by swept
  * setting, then seed, then agent. It writes nothing. Bad input rejects with an `InputError` before
  * any run starts, and a run that fails rejects with its error. It needs `--allow-env`, for the
- * YAML parser, and `--allow-read` for files and for Web Workers.
+ * YAML parser, and `--allow-read` for files and for worker threads.
  *
  * @example
  * ```ts
@@ -36,8 +38,14 @@ export async function runScenario(
   nameOrFile: string,
   { set, jobs = 1, signal, onNote }: ScenarioOptions = {},
 ): Promise<Summary[]> {
+  if (typeof Deno === "undefined") {
+    throw new InputError(
+      "runScenario needs Deno; under Node, call run, or the command: npx belay scenario --json",
+    );
+  }
   const plan = planOf(loadScenario(nameOrFile, set));
-  const runner = localRunner(jobs, plan.runs.length);
+  const capacity = Math.min(jobCount(jobs), plan.runs.length);
+  const runner = capacity > 1 ? new Pool(capacity) : new ThreadRunner();
   const summaries = new Map<PlannedRun, Summary>();
   try {
     for (const remark of (await inspect(plan, runner, nameOrFile)).remarks) onNote?.(remark);

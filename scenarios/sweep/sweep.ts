@@ -1,5 +1,5 @@
-import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../streams/model/errors.ts";
+import { pacing } from "../simulate/pacing.ts";
 import type { RunSpec } from "../spec/load.ts";
 import { settingsLabel } from "../text/phrases.ts";
 import { oneOfEach, type Plan, type PlannedRun } from "./plan.ts";
@@ -50,9 +50,22 @@ export async function inspect(
     }
   });
   return {
-    remarks: [...new Set(found.flatMap(({ remarks }) => remarks))],
+    remarks: remarksOf(runs, found),
     monitors: [...new Set(found.flatMap(({ monitors }) => monitors))],
+    corrections: [...new Set(found.flatMap(({ corrections }) => corrections))],
   };
+}
+
+/** Each remark once. If they differ by setting, each stands under the first setting to have it. */
+function remarksOf(runs: readonly PlannedRun[], found: readonly Inspection[]): string[] {
+  const firsts = new Map<string, RunSpec["settings"]>();
+  found.forEach(({ remarks }, index) => {
+    for (const remark of remarks) if (!firsts.has(remark)) firsts.set(remark, runs[index].settings);
+  });
+  const groups = [...Map.groupBy(firsts.keys(), (remark) => firsts.get(remark)!)];
+  return groups.flatMap(([settings, remarks]) =>
+    groups.length > 1 ? [`With ${settingsLabel(settings)}:`, ...remarks] : remarks
+  );
 }
 
 /** Plays a plan's runs, as many at a time as the runner takes. */
@@ -92,13 +105,14 @@ async function eachOf<Item>(
   act: (item: Item, index: number) => Promise<void>,
 ): Promise<void> {
   const errors = new Map<number, unknown>();
+  const pause = pacing();
   let next = 0;
   await Promise.all(Array.from({ length: Math.min(width, items.length) }, async () => {
     while (next < items.length && errors.size === 0 && !signal?.aborted) {
       const index = next++;
       await act(items[index], index).catch((error) => errors.set(index, error));
       // Short runs in this thread never pause, and Ctrl-C must get in between them.
-      if (width === 1) await setImmediate();
+      await pause(index);
     }
   }));
   if (errors.size > 0) throw errors.get(Math.min(...errors.keys()));

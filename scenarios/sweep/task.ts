@@ -3,7 +3,7 @@ import type { RunResult } from "../results/result.ts";
 import type { RunControls } from "../simulate/run.ts";
 import type { RunSpec } from "../spec/load.ts";
 
-/** One run and the way to its files, as plain data that can go to a Web Worker. */
+/** One run and the way to its files, as plain data that can go to a worker thread. */
 export interface Task {
   readonly spec: RunSpec;
   /** The folder that its paths start from; or, where there is none, the place of each path. */
@@ -14,10 +14,10 @@ export interface Task {
   readonly log: string | null;
 }
 
-export type Controls = Pick<RunControls, "signal" | "onProgress">;
-
-/** `onNote` is for what the user should hear while the run waits. */
-export type RunnerControls = Controls & { readonly onNote?: (text: string) => void };
+/** `onNote` is for what the user should hear about the run while it waits or plays. */
+export type Controls = Pick<RunControls, "signal" | "onProgress"> & {
+  readonly onNote?: (text: string) => void;
+};
 
 /** A runner can play no more runs, so the sweep stops instead of failing each of them. */
 export class RunnerLost extends Error {}
@@ -31,19 +31,20 @@ export interface Inspection {
   readonly remarks: readonly string[];
   /** The names of its monitors. */
   readonly monitors: readonly string[];
+  /** The corrected faults in reading data that bear on it, each as a sentence. */
+  readonly corrections: readonly string[];
 }
 
-/** Somewhere to play runs: this thread, Web Workers, or other machines. */
+/** Somewhere to play runs: this thread, worker threads, or other machines. */
 export interface Runner {
   /** How many tasks it takes at a time. */
   readonly capacity: number;
   /** A run that the signal stops gives an `incomplete` outcome, or none. */
-  play(task: Task, controls: RunnerControls): Promise<Outcome | undefined>;
+  play(task: Task, controls: Controls): Promise<Outcome | undefined>;
   close(): void | Promise<void>;
 }
 
 /** A runner on this machine. */
 export interface LocalRunner extends Runner {
   inspect(task: Task): Promise<Inspection>;
-  play(task: Task, controls: Controls): Promise<Outcome>;
 }

@@ -1,6 +1,8 @@
-import { existsSync, rmSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import type { RunHeader } from "../../streams/events/header.ts";
 import { InputError } from "../../streams/model/errors.ts";
+import { claimed, InUse } from "../files/claim.ts";
 import { quiet } from "../files/context.ts";
 import { Files } from "../files/files.ts";
 import { isHeader } from "../history/scan.ts";
@@ -18,20 +20,27 @@ export class ThreadRunner implements LocalRunner {
 
   async inspect(task: Task): Promise<Inspection> {
     const remarks: string[] = [];
+    const warnings: string[] = [];
+    const files = this.#filesOf(task);
     const { header } = await assemble(task.spec, {
-      files: this.#filesOf(task),
+      files,
       note: (text) => remarks.push(text),
-      warn: (text) => remarks.push(`warning: ${text}`),
+      warn: (text) => [remarks, warnings].forEach((list) => list.push(`warning: ${text}`)),
+    }).catch((error) => {
+      // A warning on the way may name the cause.
+      if (error instanceof InputError) error.message = [error.message, ...warnings].join("\n");
+      throw error;
     });
-    return { remarks, monitors: header.monitors.map(({ name }) => name) };
+    const monitors = header.monitors.map(({ name }) => name);
+    return { remarks, monitors, corrections: [...files.corrections] };
   }
 
-  async play(task: Task, controls: Controls): Promise<Outcome> {
+  async play(task: Task, controls: Controls): Promise<Outcome | undefined> {
     const { spec, source, log } = task;
     if (log !== null && existsSync(log)) {
       if (statSync(log).size > 0) return await carryOn(task, log, controls);
       // The run was killed before it wrote anything.
-      rmSync(log);
+      await claimed(log, () => rm(log));
     }
     const recorder = new CurveRecorder();
     const dataDir = log !== null && typeof source === "string" ? dataDirOf(log, source) : null;
@@ -59,13 +68,14 @@ export class ThreadRunner implements LocalRunner {
 }
 
 /** Continues a run from its log, whose events go into the curve as the new ones do. */
-async function carryOn(task: Task, log: string, controls: Controls): Promise<Outcome> {
+async function carryOn(task: Task, log: string, controls: Controls): Promise<Outcome | undefined> {
   const { resume } = await import("../history/resume.ts");
   const recorder = new CurveRecorder();
-  let header!: RunHeader;
+  let header: RunHeader | undefined;
   try {
     const summary = await resume(log, {
       ...controls,
+      onNote: (text) => controls.onNote?.(`${log}: ${text}`),
       data: task.source as string,
       // A sweep with modules is resumed only with leave to run them.
       allowModules: pathsOf(task.spec.scenario).some(({ role }) => role === "module"),
@@ -77,9 +87,10 @@ async function carryOn(task: Task, log: string, controls: Controls): Promise<Out
         throw new InputError(`${log} is the log of another run`);
       },
     });
-    return { summary, header: briefOf(header), curve: recorder.curve };
+    // It may have been stopped before any of its log was restored.
+    return header && { summary, header: briefOf(header), curve: recorder.curve };
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
+    if (!(error instanceof InputError) || error instanceof InUse) throw error;
     throw new InputError(`${error.message} (to start this run afresh, remove its log)`);
   }
 }

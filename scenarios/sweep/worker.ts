@@ -1,30 +1,41 @@
-/** The entry of each Web Worker: it performs one task at a time for a pool. */
+/** The entry of each worker thread: it performs one task at a time for a pool. */
 
+import process from "node:process";
+import { parentPort } from "node:worker_threads";
 import { plainError, type Reply, type Request } from "./messages.ts";
 import { ThreadRunner } from "./thread_runner.ts";
 
-/** The two members of a worker's global scope that are used, which a window's types lack. */
-interface Scope {
-  onmessage(event: MessageEvent<Request>): void;
-  postMessage(reply: Reply): void;
-}
+// Users' modules have this name in the main thread, and Deno takes it from a worker thread.
+Object.assign(globalThis, { self: globalThis });
 
-const scope = self as unknown as Scope;
+const port = parentPort!;
+const reply = (message: Reply): void => port.postMessage(message);
 const runner = new ThreadRunner();
 let stop = new AbortController();
 
-scope.onmessage = async ({ data: request }): Promise<void> => {
+// As on a timer that a user's module set. The pool ends this thread once it has heard why.
+process.on("uncaughtException", (error) => {
+  port.ref();
+  reply({ type: "crashed", error: plainError(error) });
+});
+
+port.on("message", async (request: Request): Promise<void> => {
   if (request.type === "stop") return stop.abort();
   stop = new AbortController();
+  // A task that waits for what can never happen then ends the thread, which the pool notices.
+  port.unref();
   try {
     const value = request.type === "inspect"
       ? await runner.inspect(request.task)
       : await runner.play(request.task, {
         signal: stop.signal,
-        onProgress: (episodes) => scope.postMessage({ type: "progress", episodes }),
+        onProgress: (episodes) => reply({ type: "progress", episodes }),
+        onNote: (text) => reply({ type: "note", text }),
       });
-    scope.postMessage({ type: "done", value });
+    reply({ type: "done", value });
   } catch (error) {
-    scope.postMessage({ type: "failed", error: plainError(error) });
+    reply({ type: "failed", error: plainError(error) });
+  } finally {
+    port.ref();
   }
-};
+});

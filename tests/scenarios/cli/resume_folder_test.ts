@@ -69,10 +69,8 @@ Deno.test("a sweep that was cut short resumes to what a whole one gives", async 
     fs.renameSync(at("killed"), at("moved"));
     fs.cpSync(at("data"), at("original"), { recursive: true });
     fs.appendFileSync(at("data/model.csv"), "\n");
-    const [changed, untrusted] = await Promise.all([
-      resume("moved", "--allow-modules"),
-      resume("moved", "--data", "original"),
-    ]);
+    const changed = await resume("moved", "--allow-modules");
+    const untrusted = await resume("moved", "--data", "original");
     assert.deepEqual([changed.status, untrusted.status], [2, 2]);
     assert.match(changed.stderr, /model.csv has changed/);
     assert.match(untrusted.stderr, /learner.ts.*--allow-modules/);

@@ -31,7 +31,8 @@ export function start(cwd: string, args: string[], env: Record<string, string> =
   return {
     output,
     done,
-    stop(signal: "SIGINT" | "SIGKILL") {
+    send: (signal: Deno.Signal) => Deno.kill(child.pid!, signal),
+    stop(signal: Deno.Signal) {
       // Not child.kill(), after which the status is always null.
       Deno.kill(child.pid!, signal);
       return done;
@@ -49,7 +50,7 @@ export function scratch() {
 }
 
 export async function until(holds: () => unknown): Promise<void> {
-  for (let tries = 0; !holds(); tries++) {
+  for (let tries = 0; !await holds(); tries++) {
     assert.ok(tries < 6000, `never came true: ${holds}`);
     await setTimeout(20);
   }

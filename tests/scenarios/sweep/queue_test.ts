@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import manifest from "../../../deno.json" with { type: "json" };
@@ -9,27 +7,9 @@ import { admit } from "../../../scenarios/sweep/queue_worker.ts";
 import { connect, serverOf } from "../../../scenarios/sweep/redis.ts";
 import frozen from "../../fixtures/sweep/job-v1.json" with { type: "json" };
 import { digestIn, FIXTURES, scratch, start, summariesOf, until } from "../cli/start.ts";
+import { ignore, redisIn } from "./redis.ts";
 
-const ignore = spawnSync("redis-server", ["--version"]).status !== 0;
 const job = { ...frozen, belay: manifest.version };
-
-/** A server of the test's own, on a free port of the loopback interface. */
-async function redisIn(dir: string) {
-  const probe = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  const { port } = probe.addr;
-  probe.close();
-  const flags = ["--bind", "127.0.0.1", "--port", `${port}`, "--save", ""];
-  const server = spawn("redis-server", [...flags, "--requirepass", "hush/hush"], { cwd: dir });
-  const closed = once(server, "close");
-  let said = "";
-  server.stdout.on("data", (text) => said += text);
-  await until(() => said.includes("Ready to accept"));
-  const stop = async () => {
-    server.kill("SIGKILL");
-    await closed;
-  };
-  return { url: `redis://:hush%2Fhush@127.0.0.1:${port}`, stop, [Symbol.asyncDispose]: stop };
-}
 
 Deno.test("two workers, one killed mid-run, give a local sweep's results", { ignore }, async () => {
   using tmp = scratch();
@@ -73,10 +53,7 @@ Deno.test("a queue stops cleanly, whichever part of it goes", { ignore }, async 
   const queue = ["--queue", redis.url, "--jobs", "1"];
   const sweep = (file: string, out: string, ...flags: string[]) =>
     start(tmp.dir, ["scenario", join(FIXTURES, file), "--out", out, ...queue, ...flags]);
-  const waiting = async () => {
-    const client = await connect(serverOf(redis.url), false);
-    return client.llen("bull:belay:wait").finally(() => client.disconnect());
-  };
+  const waiting = () => redis.call("llen", "bull:belay:wait");
 
   await t.step(
     "a worker without leave fails the runs that need modules, and no others",

@@ -1,0 +1,156 @@
+import { z } from "zod";
+import { check } from "../spec/check.ts";
+import type { RunSpec } from "../spec/load.ts";
+import { MAX_RUNS, scenarioSchema } from "../spec/schema.ts";
+import { fileInfoSchema } from "./plan.ts";
+import type { Outcome } from "./task.ts";
+
+/** Statistics add up the squares of values, which must stay finite. No run comes near this. */
+const real = z.number().min(-1e150).max(1e150);
+/** A floor may be set absurdly low to mean none, and slack is measured from it. */
+const wide = z.number().min(-1e305).max(1e305);
+const reals = z.array(real);
+const gapped = z.array(real.nullable());
+const count = z.int().min(0);
+const chance = z.number().min(0).max(1);
+const anything = z.record(z.string(), z.unknown());
+const constraint = z.enum(["per-episode", "cumulative"]);
+const guarantee = z.enum(["certified", "tuned", "none"]);
+
+/** A stored scenario has its defaults filled in, so one that is missing was lost. */
+const resolved = z.looseObject({
+  seed: z.number(),
+  seeds: z.number(),
+  constraint: z.looseObject({ delta: z.number() }),
+  agents: z.array(z.looseObject({ name: z.string(), wrappers: z.array(z.unknown()) })),
+  monitors: z.array(z.unknown()),
+});
+
+const storedPlan = z.object({
+  name: z.string(),
+  description: z.string().nullable(),
+  versions: z.object({ belay: z.string() }),
+  dataDir: z.string().nullable(),
+  files: z.array(fileInfoSchema),
+  log: z.boolean(),
+  report: z.boolean(),
+  failOn: z.array(z.string()),
+  revision: count.default(0),
+  sweep: z.array(z.object({ settings: anything, scenario: scenarioSchema })).min(1).refine(
+    (all) =>
+      all.reduce((runs, { scenario }) => runs + scenario.seeds * scenario.agents.length, 0) <=
+        MAX_RUNS,
+    `it has more runs than the limit of ${MAX_RUNS}`,
+  ),
+});
+
+/** What plan.json holds. */
+export type StoredPlan = z.output<typeof storedPlan>;
+
+export function checkPlan(data: unknown, place: string): StoredPlan {
+  const plan = check(storedPlan, data, () => place);
+  check(z.object({ sweep: z.array(z.object({ scenario: resolved })) }), data, () => place);
+  return plan;
+}
+
+const summary = z.object({
+  agent: z.string(),
+  seed: z.number(),
+  settings: anything,
+  episodes: count,
+  status: z.enum(["complete", "halted"]),
+  guarantee,
+  guards: z.array(constraint),
+  reasons: z.array(z.string()),
+  baselineValue: real,
+  optimalValue: real,
+  floor: wide,
+  delta: chance,
+  regret: real,
+  gain: real,
+  finalValue: real.nullable(),
+  baselineEpisodes: count,
+  violations: z.record(z.string(), count),
+  firstViolation: count.nullable(),
+  minSlack: wide,
+  drawdown: real,
+  paidOffAt: count.nullable(),
+  budget: wide,
+  leastBaselineEpisodes: wide.nullable(),
+});
+
+const header = z.object({
+  guarantee,
+  wrappers: z.array(z.object({
+    name: z.string(),
+    guards: constraint.nullable(),
+    floor: wide,
+    delta: chance,
+    guarantee,
+    bounds: z.array(z.string()),
+  })),
+  monitors: z.array(
+    z.object({ name: z.string(), kind: z.string(), floor: wide, impliedBy: constraint.nullable() }),
+  ),
+  behaviourValue: real.nullable(),
+  observedWinner: z.object({ arm: z.string(), value: real }).nullable(),
+  fitted: z.boolean(),
+});
+
+const columns = {
+  episode: z.array(count),
+  value: reals,
+  leastValue: reals,
+  realised: reals,
+  regret: reals,
+  gain: reals,
+  slack: z.array(wide),
+  leastSlack: z.array(wide),
+  weight: reals,
+  handover: gapped,
+};
+
+const curve = z.object({
+  ...columns,
+  bounds: z.array(z.object({
+    wrapper: z.string(),
+    of: z.enum(["played", "past"]),
+    lower: gapped,
+    truth: gapped,
+    exceeded: count,
+  })),
+  // A user's monitor may measure anything, and JSON has null for what is not finite.
+  breaches: z.array(z.object({
+    monitor: z.string(),
+    count,
+    episode: count,
+    value: wide.nullable(),
+    floor: wide.nullable(),
+  })),
+  floors: z.array(z.object({ episode: count, floor: wide })).min(1),
+  learner: anything.nullable(),
+}).refine(
+  (curve) =>
+    (Object.keys(columns) as (keyof typeof columns)[])
+      .every((key) => curve[key].length === curve.episode.length),
+  "its lists differ in length",
+);
+
+/** The fields that every version writes. Later ones are optional, and pass through. */
+const storedOutcome = z.object({ summary, header, curve });
+
+/** The outcome of a finished run, as a folder or a queue gives it back. */
+export function checkOutcome(data: unknown, { scenario }: RunSpec, place: string): Outcome {
+  check(storedOutcome, data, () => place);
+  const { summary, header, curve } = data as Outcome;
+  const played = summary.status === "complete" ? scenario.episodes : curve.episode.at(-1);
+  const counted = header.monitors.map(({ name }) => [name, count] as const);
+  const agreeing = z.object({
+    agent: z.literal(scenario.agents[0].name),
+    seed: z.literal(scenario.seed),
+    episodes: z.literal(played),
+    violations: z.object(Object.fromEntries(counted)),
+  });
+  check(z.object({ summary: agreeing }), data, () => place);
+  return { summary, header, curve };
+}
