@@ -165,15 +165,13 @@ export class Folder {
 }
 
 /** The finished runs of a folder that `scenario` wrote, in the order of its plan. */
-export function readResults(
-  dir: string,
-): Pick<Plan, "name" | "description"> & { results: RunResult[] } {
+export function readResults(dir: string): { name: string; results: RunResult[] } {
   const folder = Folder.open(dir);
   const results = folder.plan.runs.flatMap((run) => {
     const outcome = folder.outcomeOf(run);
     return outcome ? [folder.resultOf(run, outcome)] : [];
   });
-  return { name: folder.plan.name, description: folder.plan.description, results };
+  return { name: folder.plan.name, results };
 }
 
 /** Refuses a folder that holds anything. */

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { BUILT_IN } from "../../../scenarios/builtin/mod.ts";
 import { digestIn, FIXTURES, scratch, start, summariesOf } from "./start.ts";
+import { scenarioIn } from "./workloads.ts";
 
 const DATA = join(FIXTURES, "data.yaml");
 
@@ -71,7 +72,10 @@ Deno.test("--fail-on sets the status by that monitor alone", async () => {
   const [kept, breached] = await Promise.all([run("cumulative"), run("per-episode")]);
   assert.deepEqual([kept.status, kept.stderr], [0, ""]);
   assert.equal(breached.status, 1);
-  assert.equal(breached.stderr, "failed: per-episode was violated in 1 of 1 run\n");
+  assert.equal(
+    breached.stderr,
+    "failed: per-episode was violated in 1 of 1 run, by ucbvi+lcbce (seed 1)\n",
+  );
   assert.equal(readdirSync(join(tmp.dir, "runs")).length, 2);
 });
 
@@ -110,4 +114,17 @@ Deno.test("a local run's modules have no leave to use the network", async () => 
   ]).done;
   assert.equal(status, 0);
   assert.match(stderr, /^(net: prompt\n)+$/);
+});
+
+Deno.test("a warning that names the cause comes with the error", async () => {
+  using tmp = scratch();
+  const rows = ["Spring,control,100,5", "spring,new,100,6", "spring,newer,100,7"];
+  Deno.writeTextFileSync(join(tmp.dir, "d.csv"), ["test,arm,trials,successes", ...rows].join("\n"));
+  const file = scenarioIn(tmp.dir, "s", {
+    environment: { kind: "arms", file: "d.csv", where: { test: "spring" } },
+    baseline: { kind: "arm", arm: "control" },
+  });
+  const { status, stderr } = await start(tmp.dir, ["scenario", file]).done;
+  assert.equal(status, 2);
+  assert.match(stderr, /^error: .*"control".*\nwarning: .*"Spring"/);
 });

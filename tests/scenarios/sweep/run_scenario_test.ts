@@ -69,3 +69,11 @@ Deno.test("a task reads only the files that came with it, and only unchanged", a
   const files = task.files.map((file) => ({ ...file, sha256: "0".repeat(64) }));
   await assert.rejects(new ThreadRunner().play({ ...task, files }, {}), /has changed/);
 });
+
+Deno.test("runScenario() says that it needs Deno", async () => {
+  const own = Object.getOwnPropertyDescriptor(globalThis, "Deno")!;
+  Object.defineProperty(globalThis, "Deno", { value: undefined, configurable: true });
+  const refused = runScenario("tabular");
+  Object.defineProperty(globalThis, "Deno", own);
+  await assert.rejects(refused, { name: "InputError", message: /needs Deno; under Node/ });
+});
