@@ -12,7 +12,7 @@ import { pathsOf } from "../spec/paths.ts";
 import type { Scenario } from "../spec/schema.ts";
 import { blamed, predatesCorrections } from "./corrections.ts";
 import { describeMismatch, firstMismatch, type Mismatch, type Near } from "./difference.ts";
-import { roundingBetween } from "./runtimes.ts";
+import { nearIn, roundingBetween } from "./runtimes.ts";
 import type { HeaderEvent } from "./scan.ts";
 
 /** Where to find the files that a log names, and whether to trust its code. */
@@ -133,11 +133,15 @@ export async function reassemble(
  */
 function isRounded(
   logged: MarkovPolicy | undefined,
-  header: RunHeader,
+  header: HeaderEvent,
   made: PreparedRun,
 ): boolean {
+  // A fork inherits its baseline from a start that any runtime may have written.
+  const near = header.type === "RunForked"
+    ? nearIn(made.header)
+    : roundingBetween(header, made.header);
   return logged !== undefined && !samePolicy(logged, made.baseline) &&
-    !firstMismatch(logged, made.baseline, roundingBetween(header, made.header));
+    !firstMismatch(logged, made.baseline, near);
 }
 
 /** What tells where and by what a run was made, or is its input, and so is no result to compare. */

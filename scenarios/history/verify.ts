@@ -70,7 +70,7 @@ export async function verify(log: string, options: VerifyOptions = {}): Promise<
       const parts = [options.parts].flat()[index];
       const prepared = await reopen(log, header, { ...options, parts }, headers[0].baseline);
       const { header: fresh, reread, environment: { problem } } = prepared;
-      if (prepared.rounded) rounded = describeRuntimes(header, fresh);
+      if (prepared.rounded) rounded ||= describeRuntimes(header, fresh);
       const nearAt = (episode: number): Near | undefined => {
         const near = roundingBetween(header, fresh, episode);
         return near && ((a, b) => near(a, b) && !!(rounded ||= describeRuntimes(header, fresh)));

@@ -26,6 +26,8 @@ const RUNS: [string, RunSpec][] = [
   ...Object.keys(BUILT_IN).flatMap(agentsOf),
   withWrappers("bandit", { kind: "budget-first", regret: 1 }),
   withWrappers("bandit", "gen-cb"),
+  withWrappers("bandit", "ramp"),
+  withWrappers("bandit", "ratchet"),
   withWrappers("bandit", { kind: "lcbce", baselineValue: "unknown" }),
   withWrappers("tabular", "cucbvi"),
   withWrappers("tabular", { kind: "lcbce", bound: "model" }),
@@ -75,7 +77,9 @@ for (const [index, [name, spec]] of RUNS.entries()) {
         const event = editable[Math.floor(share * (editable.length - 1))];
         const { seq, type, episode } = event;
         const [field, recomputed] = [EDITS[type], event[EDITS[type]]];
-        expected = { seq, type, episode, field, recomputed, recorded: event[field] += 1e-9 };
+        // A weight above 1 would be damage.
+        const recorded = event[field] += recomputed === 1 ? -1e-9 : 1e-9;
+        expected = { seq, type, episode, field, recomputed, recorded };
       });
       assert.deepEqual((await verify(copy)).divergence, expected);
     });
