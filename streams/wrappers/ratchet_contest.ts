@@ -38,8 +38,11 @@ export interface Contest {
   latest: PolicyProposed | undefined;
 }
 
-/** Trial k begins on this many times k returns, and may be dropped after this many. */
-const EVIDENCE = 8;
+/** A trial begins when this many of the learner's own returns beat the champion's mean. */
+const TO_BEGIN = 4;
+
+/** A trial is not dropped before it has had this many plays. */
+const TO_DROP = 8;
 
 /** The baseline is the first champion. If its value is not `known`, it is bounded at `delta`. */
 export function newContest(
@@ -77,16 +80,15 @@ export function advance(
   const { champion, trial, recent, latest } = contest;
   if (trial) return judge(contest, trial, terms);
   if (own === undefined) return;
-  const k = contest.trials + 1;
-  if (recent.push(own) > EVIDENCE * k) recent.shift();
-  if (recent.length < EVIDENCE * k) return;
+  if (recent.push(own) > TO_BEGIN) recent.shift();
+  if (recent.length < TO_BEGIN) return;
   if (recent.reduce((sum, one) => sum + one) / recent.length <= champion.mean) return;
   const policy = latest!.policy as MarkovPolicy;
   if (samePolicy(policy, champion.policy)) return;
+  const k = ++contest.trials;
   const bets = noBets(terms.scale, terms.delta / (k * (k + 1)));
   const low = firstLow(policy);
   contest.trial = { policy, proposedAt: latest!.episode, bets, low, mean: terms.least };
-  contest.trials = k;
   contest.recent = [];
 }
 
@@ -96,5 +98,5 @@ function judge(contest: Contest, trial: Entrant, { floor }: ContestTerms): void 
   if (trial.low > champion.low || (trial.low > halfway && trial.mean > champion.mean)) {
     contest.champion = trial;
     contest.trial = undefined;
-  } else if (trial.bets!.count >= EVIDENCE && trial.mean < champion.mean) contest.trial = undefined;
+  } else if (trial.bets!.count >= TO_DROP && trial.mean < champion.mean) contest.trial = undefined;
 }

@@ -129,10 +129,10 @@ Deno.test("step-mix mixes at one step, where step-no-mix stays on the baseline",
 });
 
 const noTrial = { ratchet: { champion: 0, trial: 0 } };
-/** Eight proposals of arm 2 that each paid 1, which is what begins the first trial. */
-const promising = Array.from({ length: 8 }, (_, index) => played(index + 1, 2, 1, noTrial));
-const onTrial = (count, reward, terms = { champion: 0, trial: 8 }) =>
-  Array.from({ length: count }, (_, index) => played(index + 9, 2, reward, { ratchet: terms }));
+/** Four proposals of arm 2 that each paid 1, which is what begins the first trial. */
+const promising = Array.from({ length: 4 }, (_, index) => played(index + 1, 2, 1, noTrial));
+const onTrial = (count, reward, terms = { champion: 0, trial: 4 }) =>
+  Array.from({ length: count }, (_, index) => played(index + 5, 2, reward, { ratchet: terms }));
 const ratcheting = { wrappers: [ratchet()] };
 
 Deno.test("ratchet mixes an unproven proposal with the baseline", () => {
@@ -156,16 +156,16 @@ Deno.test("ratchet mixes an unproven proposal with the baseline", () => {
 
 Deno.test("ratchet puts a promising policy on trial, in place of the learner's proposals", () => {
   assert.deepEqual(
-    given(ratcheting, promising.slice(0, 7)).when(arm(1)).at(-1).policy.explore,
+    given(ratcheting, promising.slice(0, 3)).when(arm(1)).at(-1).policy.explore,
     arm(1),
   );
   const [, { compared }, { policy }] = given(ratcheting, promising).when(arm(1));
-  assert.deepEqual([compared.trial, compared.have, policy.explore], [8, 0, arm(2)]);
+  assert.deepEqual([compared.trial, compared.have, policy.explore], [4, 0, arm(2)]);
 });
 
 Deno.test("a trial ends in a new champion, or is dropped", () => {
   const [, { compared }, { policy }] = given(ratcheting, promising, onTrial(40, 1)).when(arm(1));
-  assert.deepEqual([compared.champion, compared.trial, policy.fallback], [8, 0, arm(2)]);
+  assert.deepEqual([compared.champion, compared.trial, policy.fallback], [4, 0, arm(2)]);
   assert.ok(compared.championLow > 0.5 && compared.championLow < 1);
   const dropped = given(ratcheting, promising, onTrial(8, 0)).when(arm(1))[1].compared;
   assert.deepEqual([dropped.champion, dropped.trial], [0, 0]);
@@ -175,7 +175,7 @@ Deno.test("returns of decisions made before a policy was frozen, or spoiled, pro
   const spoil = (events) => [...events.slice(0, -1), { ...events.at(-1), spoiled: true }];
   for (const later of [onTrial(40, 1, noTrial.ratchet), onTrial(7, 1).map(spoil)]) {
     const { compared } = given(ratcheting, promising, later).when(arm(1))[1];
-    assert.deepEqual([compared.trial, compared.have], [8, 0]);
+    assert.deepEqual([compared.trial, compared.have], [4, 0]);
   }
 });
 
