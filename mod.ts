@@ -135,6 +135,7 @@ export type {
   TotalLogic,
 } from "./streams/agent/bound.ts";
 export { armsBound, type ArmsBoundOptions, armTotalsBound } from "./actors/bounds/arms.ts";
+export { bettingBound } from "./actors/bounds/betting.ts";
 export { featureTotalsBound, type FeatureTotalsOptions } from "./actors/bounds/feature_totals.ts";
 export { linearBound, type LinearBoundOptions } from "./actors/bounds/linear.ts";
 export { returnsBound, type ReturnsBoundOptions } from "./actors/bounds/returns.ts";

@@ -1,4 +1,5 @@
 import bandit from "./bandit.yaml" with { type: "text" };
+import late from "./late.yaml" with { type: "text" };
 import linearBandit from "./linear-bandit.yaml" with { type: "text" };
 import linearMdp from "./linear-mdp.yaml" with { type: "text" };
 import mixByBaseline from "./mix-by-baseline.yaml" with { type: "text" };
@@ -16,6 +17,7 @@ import tabular from "./tabular.yaml" with { type: "text" };
 export const BUILT_IN: Readonly<Record<string, string>> = {
   "tabular": tabular,
   "bandit": bandit,
+  "late": late,
   "linear-bandit": linearBandit,
   "linear-mdp": linearMdp,
   "offline": offline,

@@ -1,4 +1,4 @@
-description: A slippery cliff. An unguarded learner beside four wrappers.
+description: A slippery cliff. An unguarded learner beside five wrappers.
 episodes: 10000
 environment: cliff
 constraint: { alpha: 0.2, delta: 0.05 }
@@ -10,3 +10,4 @@ agents:
   - { name: lcbce, learner: ucbvi, wrappers: [lcbce] }
   - { name: step-mix, learner: ucbvi, wrappers: [step-mix] }
   - { name: eps-mix, learner: ucbvi, wrappers: [eps-mix] }
+  - { name: ratchet, learner: ucbvi, wrappers: [ratchet] }

@@ -3,7 +3,7 @@ import type { Environment } from "../../actors/environments/environment.ts";
 import type { OfflineBaseline } from "../../actors/learners/pevi.ts";
 import { demandMonitors, type Monitor } from "../../actors/monitors/monitor.ts";
 import type { Learner } from "../../streams/agent/logic.ts";
-import type { Wrapper } from "../../streams/agent/wrapper.ts";
+import { isWrapper, type Wrapper } from "../../streams/agent/wrapper.ts";
 import type { Feedback } from "../../streams/events/header.ts";
 import { demandInteger, InputError } from "../../streams/model/errors.ts";
 import type { ConstraintOptions } from "../../streams/model/floor.ts";
@@ -58,11 +58,16 @@ export function demandRunOptions(options: RunOptions): void {
   demandShape("environment", environment?.dynamics, "one, such as cliff()");
   demandShape("learner", learner?.create, "one, such as ucb()");
   demandShape("constraint", typeof constraint === "object" && constraint, "like { alpha: 0.1 }");
-  demandNoTypos("run", options, KEYS);
   demandNoTypos("constraint", constraint, ["alpha", "floor", "delta", "allowance"]);
   demandNoTypos("feedback", options.feedback ?? {}, ["batch", "delay"]);
   const operators = Array.isArray(wrappers) && wrappers.every((one) => typeof one === "function");
   demandShape("wrappers", operators, "a list of them, such as [ramp()]");
+  demandNoTypos("run", options, KEYS, wrappers);
+  demandShape(
+    "baseline",
+    !options.baseline || options.baseline.kind,
+    "a policy, such as uniform(problem)",
+  );
   demandMonitors(monitors);
   demandInteger("episodes", episodes, 1);
 }
@@ -72,11 +77,20 @@ function demandShape(key: string, valid: unknown, must: string): void {
 }
 
 /** Other keys stay allowed, as callers pass objects that hold more; a near miss is a mistake. */
-function demandNoTypos(owner: string, given: object, known: readonly string[]): void {
+function demandNoTypos(
+  owner: string,
+  given: object,
+  known: readonly string[],
+  wrappers: readonly unknown[] = [],
+): void {
   for (const key of Object.keys(given)) {
     if (known.includes(key)) continue;
+    if ([Reflect.get(given, key)].flat().some((one) => isWrapper(one) && !wrappers.includes(one))) {
+      throw new InputError(`the ${owner} has no option "${key}"; list wrappers under "wrappers"`);
+    }
     const meant = known.find((one) =>
-      !(one in given) && distance(key.toLowerCase(), one) <= (one.length > 5 ? 2 : 1)
+      Reflect.get(given, one) === undefined &&
+      distance(key.toLowerCase(), one) <= (one.length > 5 ? 2 : 1)
     );
     if (meant) {
       throw new InputError(`the ${owner} has no option "${key}"; did you mean "${meant}"?`);

@@ -62,8 +62,15 @@ export function takesHistory(bound: Bound): boolean {
   return bound.of === "policy" || bound.model === true;
 }
 
+/** Refuses a missing bound, as JavaScript lets one be. */
+export function demandBound(bound: Bound | undefined, wrapper: string, example: string): void {
+  if (typeof bound?.create === "function") return;
+  throw new InputError(`${wrapper} needs a bound, as in { ${example} }`);
+}
+
 /** Refuses a bound on totals, for a wrapper that must bound a policy. */
 export function demandPolicyBound(bound: Bound, wrapper: string): void {
+  demandBound(bound, wrapper, "bound: tabularBound()");
   if (bound.of === "policy") return;
   throw new InputError(
     `${wrapper} must bound a policy before it is played, and the ${bound.name} bound knows only ` +
@@ -92,18 +99,3 @@ export function setUpBound<Rules extends Fold>(
 
 /** What a bound shares of its wrapper's setting. */
 const SHARED = ["problem", "baseline", "baselineValue", "episodes", "typicalValue"] as const;
-
-/** A bound together with its current state. */
-export function hold<Rules extends Fold>(
-  bound: Bound & { create(setting: Setting): Rules },
-  setting: Setting,
-): { logic: Rules; state: unknown; feed(event: Parameters<Fold["evolve"]>[1]): void } {
-  const { logic, start } = setUpBound(bound, setting);
-  return {
-    logic,
-    state: start(),
-    feed(event): void {
-      this.state = logic.evolve(this.state, event);
-    },
-  };
-}

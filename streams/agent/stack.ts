@@ -27,6 +27,9 @@ export function unstack(operators: readonly Wrapper[]): Unstacked {
   let stack = first;
   for (const operator of operators) {
     const next = stack.pipe(operator);
+    if (typeof next?.subscribe !== "function") {
+      throw new InputError("a wrapper must be called to make it, as in wrappers: [ramp()]");
+    }
     if (isStack(next)) stack = next;
     else if (stack.stages.length > 0) throw plainOperatorFollows();
     else stack = plain = stackOf(next, []);

@@ -95,7 +95,7 @@ export type Wrapper = Operator<Candidate, Candidate>;
  * ```
  */
 export function defineWrapper<State>(definition: WrapperDefinition<State>): Wrapper {
-  return (source) => {
+  const wrapper: Wrapper = (source) => {
     if (!isStack(source)) {
       throw new InputError(
         `${definition.name} must take its candidates from a run or from another wrapper; ` +
@@ -105,6 +105,12 @@ export function defineWrapper<State>(definition: WrapperDefinition<State>): Wrap
     // The agent applies the stages, and never subscribes: only a plain operator would.
     return stackOf(throwError(plainOperatorFollows), [...source.stages, { definition }]);
   };
+  return Object.assign(wrapper, { definition });
+}
+
+/** Whether `defineWrapper` made this. */
+export function isWrapper(value: unknown): boolean {
+  return typeof value === "function" && "definition" in value;
 }
 
 /**

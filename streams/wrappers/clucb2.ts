@@ -1,4 +1,9 @@
-import { demandPolicyBound, type PolicyBound, type TotalBound } from "../agent/bound.ts";
+import {
+  demandBound,
+  demandPolicyBound,
+  type PolicyBound,
+  type TotalBound,
+} from "../agent/bound.ts";
 import type { Candidate } from "../agent/logic.ts";
 import { type Decision, defineWrapper, type Wrapper } from "../agent/wrapper.ts";
 import { InputError } from "../model/errors.ts";
@@ -22,6 +27,7 @@ export interface Clucb2Options extends CumulativeOptions {
  * the learner scores highest among those that pass it, the baseline's among them.
  */
 export function clucb2(options: Clucb2Options): Wrapper {
+  demandBound(options?.past, "clucb2", "past: returnsBound(), bound: armsBound()");
   const { past, bound, estimateBaseline, alpha, floor } = options;
   demandPolicyBound(bound, "clucb2");
   return defineWrapper<CumulativeState>({

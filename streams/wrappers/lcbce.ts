@@ -1,4 +1,4 @@
-import type { Bound, PolicyBound } from "../agent/bound.ts";
+import { type Bound, demandBound, type PolicyBound } from "../agent/bound.ts";
 import { defineWrapper, type Wrapper } from "../agent/wrapper.ts";
 import { carriedAccount } from "./account.ts";
 import { cumulativeLogic } from "./cumulative.ts";
@@ -38,6 +38,7 @@ export interface LcbceOptions extends CumulativeOptions {
  * ```
  */
 export function lcbce(options: LcbceOptions): Wrapper {
+  demandBound(options?.bound, "lcbce", "bound: returnsBound()");
   const { bound, estimateBaseline, refresh = true, name = "lcbce", alpha, floor } = options;
   const total = bound.of === "total" ? bound : undefined;
   const model: PolicyBound | undefined = bound.of === "policy" ? bound : undefined;

@@ -39,10 +39,11 @@ export interface Situation {
 /** Builds a wrapper that keeps one policy bound, and applies `rule` to each candidate. */
 export function perEpisodeWrapper(
   name: string,
-  { bound, baselineValue = "known", alpha, floor }: PerEpisodeOptions,
+  options: PerEpisodeOptions,
   rule: (situation: Situation) => Decision,
 ): Wrapper {
-  demandPolicyBound(bound, name);
+  demandPolicyBound(options?.bound, name);
+  const { bound, baselineValue = "known", alpha, floor } = options;
   const known = baselineValue === "known";
   const announce: Situation["announce"] = (of, lcb) => ({
     bound: known && of === "baseline" ? "known" : bound.name,
