@@ -75,8 +75,8 @@ export class Pool implements LocalRunner {
     const ended = (status: number): void =>
       reject(errorOf({
         name: "Error",
-        message: `its thread ended with status ${status}: a module exits, or waits for what ` +
-          `can never happen`,
+        message: `its thread ended with status ${status}: a module exits, memory ran out, or it ` +
+          `waits for what can never happen`,
       }));
     // The cause must be heard first, since dismissing a thread reports its exit at once.
     worker.prependListener("message", hear).prependListener("error", reject).on("exit", ended);
