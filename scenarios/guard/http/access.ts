@@ -1,0 +1,80 @@
+// Who may call what.
+import { hash, timingSafeEqual } from "node:crypto";
+import { InputError } from "../../../streams/model/errors.ts";
+import { Refusal } from "./refusal.ts";
+
+const VARIABLES = { service: "BELAY_TOKEN", admin: "BELAY_ADMIN_TOKEN" } as const;
+
+/** Services decide, observe and read metrics. An admin does the rest. */
+export type Role = keyof typeof VARIABLES;
+
+export type Tokens = { readonly [role in Role]?: string };
+
+export function isLoopback(host: string): boolean {
+  return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
+}
+
+/** Reads the tokens, and refuses to go beyond this machine without both. */
+export function tokensFor(host: string, env: (name: string) => string | undefined): Tokens {
+  const read = (name: string): string | undefined => {
+    // A secret kept in a file usually ends with a line break.
+    const token = env(name)?.trim() || undefined;
+    if (token && !/^[!-~]+$/.test(token)) {
+      throw new InputError(`${name} must be printable ASCII with no spaces, to fit in a header`);
+    }
+    return token;
+  };
+  const missing = Object.values(VARIABLES).filter((name) => !read(name));
+  if (missing.length > 0 && !isLoopback(host)) {
+    throw new InputError(
+      `listening on ${host} lets other machines in, so set ${missing.join(" and ")} to a long ` +
+        "random secret, or leave out --host",
+    );
+  }
+  return { service: read(VARIABLES.service), admin: read(VARIABLES.admin) };
+}
+
+/** Makes the check that a request passes before anything else. With no role, it needs no token. */
+export function gate(tokens: Tokens, role?: Role): (request: Request) => void {
+  const token = role && tokens[role];
+  const expected = token && digest(token);
+  const anyHost = Boolean(tokens.service && tokens.admin);
+  return ({ headers }) => {
+    const host = headers.get("host") ?? "";
+    // A page can point its own name at 127.0.0.1, and so become the same origin as this server.
+    if (!anyHost && !isLoopback(host.replace(/:\d+$/, ""))) {
+      throw new Refusal(
+        "forbidden",
+        `the Host header is "${host}"; without both tokens it must be localhost or a loopback address`,
+      );
+    }
+    if (isForeign(headers, host, role === undefined)) {
+      throw new Refusal("forbidden", "a web page on another origin may not use the guard");
+    }
+    if (!expected) return;
+    const given = /^bearer +(.+)$/i.exec(headers.get("authorization") ?? "")?.[1];
+    if (given && timingSafeEqual(digest(given), expected)) return;
+    const fault = given ? "the token is wrong" : "there is no token";
+    throw new Refusal(
+      "unauthorized",
+      `${fault}; send the server's ${VARIABLES[role!]} as "Authorization: Bearer TOKEN"`,
+      { "www-authenticate": "Bearer" },
+    );
+  };
+}
+
+/** Browsers say where a request comes from, and other clients say nothing. */
+function isForeign(headers: Headers, host: string, linkable: boolean): boolean {
+  const site = headers.get("sec-fetch-site");
+  if (site === null) {
+    const origin = headers.get("origin");
+    return origin !== null && URL.parse(origin)?.host !== host.toLowerCase();
+  }
+  if (site === "same-origin" || site === "none") return false;
+  return !(linkable && headers.get("sec-fetch-dest") === "document");
+}
+
+/** Digests have one length, so comparing them says nothing of the token's. */
+function digest(token: string): Uint8Array {
+  return hash("sha256", token, "buffer");
+}

@@ -1,0 +1,61 @@
+import { Hono } from "hono";
+import { type Guard, GuardError } from "../api.ts";
+import { gate, type Tokens } from "./access.ts";
+import { bodyOf, json } from "./body.ts";
+import { metricsOf } from "./metrics.ts";
+import { Refusal, STATUSES } from "./refusal.ts";
+import { type Route, ROUTES } from "./routes.ts";
+
+/** The guard behind its routes. `report` hears of errors that are no fault of the caller's. */
+export function createApp(guard: Guard, tokens: Tokens, report: (text: string) => void): Hono {
+  const app = new Hono();
+  const metrics = metricsOf(guard);
+
+  function refusalOf(error: unknown, name: string): Refusal {
+    if (error instanceof Refusal) return error;
+    if (!(error instanceof GuardError)) {
+      report(`A request failed: ${error instanceof Error ? error.stack : error}`);
+      return new Refusal("internal", "the guard failed; its standard error says how");
+    }
+    if (error.kind !== "unknown") return new Refusal(error.kind, error.message);
+    const code = guard.experiments.includes(name) ? "unknown-unit" : "unknown-experiment";
+    return new Refusal(code, error.message);
+  }
+
+  function add(id: string, route: Omit<Route, "method">, method = "ALL"): void {
+    const admit = gate(tokens, route.role);
+    app.on(method, route.path.replace("{name}", ":name"), async ({ req }) => {
+      const began = performance.now();
+      const name = req.param("name") ?? "";
+      let response: Response;
+      try {
+        admit(req.raw);
+        const body = await bodyOf(req.raw);
+        if (body === undefined && route.takes) {
+          throw new Refusal("not-json", "the body is empty; it must be JSON");
+        }
+        response = await route.answer({ guard, metrics, name, body });
+      } catch (error) {
+        response = (route.refuse ?? refuse)(name, refusalOf(error, name));
+      }
+      metrics.answered(id, response.status, (performance.now() - began) / 1000);
+      return response;
+    });
+  }
+
+  for (const [id, route] of Object.entries(ROUTES)) {
+    const allow = route.method.toUpperCase();
+    add(id, route, allow);
+    add(id, refusing(route.path, new Refusal("wrong-method", `use ${allow}`, { allow })));
+  }
+  add("none", refusing("*", new Refusal("unknown-route", "no such route; see /openapi.json")));
+  return app;
+}
+
+function refusing(path: string, refusal: Refusal): Omit<Route, "method"> {
+  return { path, summary: refusal.message, answer: () => Promise.reject(refusal) };
+}
+
+function refuse(_name: string, { code, message, headers }: Refusal): Response {
+  return json({ error: message, code }, STATUSES[code], headers);
+}

@@ -1,0 +1,107 @@
+import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import type { ArmStatus, ExperimentStatus } from "../../../streams/events/live_status.ts";
+import { type Guard, GuardError } from "../api.ts";
+import { HEADERS } from "./body.ts";
+
+/** A name, what it measures, and how to read it. A name that ends in `_total` is a counter's. */
+type Measure<Of> = readonly [string, string, (of: Of) => number | boolean | null | undefined];
+
+type Row<Of> = readonly [labels: Record<string, string>, of: Of];
+
+const OF_EXPERIMENT: readonly Measure<ExperimentStatus>[] = [
+  ["paused", "1 while it is paused.", (of) => of.state === "paused"],
+  ["finished", "1 once it has finished.", (of) => of.state === "finished"],
+  ["full", "1 at the limit on pending decisions.", (of) => of.shareCause === "full"],
+  ["certified", "1 while the guarantee is certified.", (of) => of.guarantee === "certified"],
+  ["pending", "Decisions that have not settled.", (of) => of.pending],
+  ["late_total", "Rewards that came after their decision settled.", (of) => of.late],
+  ["unrecorded_total", "New units given the baseline with no decision.", (of) => of.unrecorded],
+  ["last_reward_age_seconds", "Time since a reward last came.", (of) => of.lastRewardAge],
+  ["baseline_share", "The share of new units kept for the baseline.", (of) => of.baselineShare],
+  ["slack_at_least", "The least that total value is above the floor.", (of) => of.slackAtLeast],
+  ["gain_estimate", "The settled decisions' gain over the baseline.", (of) => of.gain?.estimate],
+  ["gain_low", "The low end of the gain's interval.", (of) => of.gain?.low],
+  ["gain_high", "The high end of the gain's interval.", (of) => of.gain?.high],
+];
+
+const OF_ARM: readonly Measure<ArmStatus>[] = [
+  ["decisions_total", "Decisions that served the arm.", (of) => of.decisions],
+  ["settled_total", "Those that have settled.", (of) => of.settled],
+  ["defaults_total", "Those that settled with the default reward.", (of) => of.defaults],
+  ["default_share", "Defaults as a share of the settled decisions.", (of) => of.defaultShare],
+  ["mean_reward", "The settled decisions' mean reward.", (of) => of.mean],
+];
+
+export interface Metrics {
+  answered(route: string, status: number, seconds: number): void;
+  scrape(): Promise<Response>;
+}
+
+export function metricsOf(guard: Guard): Metrics {
+  const durations = new Histogram({
+    name: "belay_request_duration_seconds",
+    help: "How long requests took, by route and status.",
+    labelNames: ["route", "status"],
+    buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 2.5],
+    registers: [],
+  });
+  return {
+    answered: (route, status, seconds) => durations.observe({ route, status }, seconds),
+    async scrape() {
+      const registry = registryOf(await statusesOf(guard));
+      registry.registerMetric(durations);
+      const headers = { ...HEADERS, "content-type": registry.contentType };
+      return new Response(await registry.metrics(), { headers });
+    },
+  };
+}
+
+/** A server that cannot answer is still scraped, so that an alert can tell it from a dead one. */
+async function statusesOf(guard: Guard): Promise<ExperimentStatus[] | undefined> {
+  try {
+    return await Promise.all(guard.experiments.map((name) => guard.status(name)));
+  } catch (error) {
+    if (error instanceof GuardError && error.kind === "unavailable") return undefined;
+    throw error;
+  }
+}
+
+function registryOf(statuses: readonly ExperimentStatus[] | undefined): Registry {
+  const registry = new Registry();
+  function add<Of>(measure: Measure<Of>, rows: readonly Row<Of>[]): void {
+    if (rows.length === 0) return;
+    const [name, help, read] = measure;
+    const labelNames = Object.keys(rows[0][0]);
+    const options = { name: `belay_${name}`, help, labelNames, registers: [registry] };
+    const metric = name.endsWith("_total") ? new Counter(options) : new Gauge(options);
+    for (const [labels, of] of rows) {
+      const value = read(of) ?? null;
+      if (value === null) continue;
+      if (metric instanceof Gauge) metric.set(labels, Number(value));
+      else metric.inc(labels, Number(value));
+    }
+  }
+
+  add(["ready", "1 while this server answers.", Boolean], [[{}, statuses]]);
+  const all = statuses ?? [];
+  for (const measure of OF_EXPERIMENT) {
+    add(measure, all.map((status) => [{ experiment: status.experiment }, status]));
+  }
+  for (const measure of OF_ARM) {
+    add(
+      measure,
+      all.flatMap(({ experiment, arms }) =>
+        arms.map((of): Row<ArmStatus> => [{ experiment, arm: of.arm }, of])
+      ),
+    );
+  }
+  add(
+    ["assumption_refuted", "1 once the rewards have refuted the assumption.", Boolean],
+    all.flatMap(({ experiment, assumptions }) =>
+      assumptions.map((
+        { name, refuted },
+      ): Row<boolean> => [{ experiment, assumption: name }, refuted])
+    ),
+  );
+  return registry;
+}

@@ -1,0 +1,128 @@
+// Every route, once: the server and its OpenAPI document are both made from this table.
+import type { DecideRequest, Guard, ObserveRequest } from "../api.ts";
+import { statusPage } from "../page/page.ts";
+import { json } from "./body.ts";
+import type { Metrics } from "./metrics.ts";
+import { evaluate, evaluationFailure } from "./ofrep.ts";
+import { openApi, type Operation } from "./openapi.ts";
+import type { Refusal } from "./refusal.ts";
+
+export interface Call {
+  readonly guard: Guard;
+  readonly metrics: Metrics;
+  /** The experiment in the path. */
+  readonly name: string;
+  /** As it came: the guard checks every value. */
+  readonly body: unknown;
+}
+
+export interface Route extends Operation {
+  answer(call: Call): Response | Promise<Response>;
+  /** Words its errors, if not as the other routes do. */
+  refuse?(name: string, refusal: Refusal): Response;
+}
+
+export const ROUTES: Readonly<Record<string, Route>> = {
+  decide: {
+    method: "post",
+    path: "/v1/experiments/{name}/decide",
+    role: "service",
+    summary: "Give a unit its arm. Asking again gives the same one.",
+    takes: "DecideRequests",
+    gives: "Decisions",
+    answer: ({ guard, name, body }) => guard.decide(name, body as DecideRequest).then(json),
+  },
+  observe: {
+    method: "post",
+    path: "/v1/experiments/{name}/observe",
+    role: "service",
+    summary: "Report a unit's reward, in place of any earlier one.",
+    takes: "ObserveRequests",
+    gives: "Receipts",
+    answer: ({ guard, name, body }) => guard.observe(name, body as ObserveRequest).then(json),
+  },
+  evaluate: {
+    method: "post",
+    path: "/ofrep/v1/evaluate/flags/{name}",
+    role: "service",
+    summary: "Decide, in OpenFeature's remote evaluation protocol.",
+    takes: "EvaluationRequest",
+    gives: "Evaluation",
+    answer: ({ guard, name, body }) => evaluate(guard, name, body),
+    refuse: evaluationFailure,
+  },
+  list: {
+    method: "get",
+    path: "/v1/experiments",
+    role: "admin",
+    summary: "Name the experiments, in the file's order.",
+    gives: "Experiments",
+    answer: ({ guard }) => json({ experiments: guard.experiments }),
+  },
+  status: {
+    method: "get",
+    path: "/v1/experiments/{name}",
+    role: "admin",
+    summary: "Tell where an experiment stands.",
+    gives: "Status",
+    answer: ({ guard, name }) => guard.status(name).then(json),
+  },
+  pause: {
+    method: "post",
+    path: "/v1/experiments/{name}/pause",
+    role: "admin",
+    summary: "Give everyone the baseline, units already decided too.",
+    gives: "Status",
+    answer: ({ guard, name }) => guard.pause(name).then(json),
+  },
+  resume: {
+    method: "post",
+    path: "/v1/experiments/{name}/resume",
+    role: "admin",
+    summary: "End a pause.",
+    gives: "Status",
+    answer: ({ guard, name }) => guard.resume(name).then(json),
+  },
+  finish: {
+    method: "post",
+    path: "/v1/experiments/{name}/finish",
+    role: "admin",
+    summary: "Give everyone one arm for good, and end the guarantee's record.",
+    takes: "FinishRequest",
+    gives: "Status",
+    answer: ({ guard, name, body }) => guard.finish(name, body as { arm: string }).then(json),
+  },
+  metrics: {
+    method: "get",
+    path: "/metrics",
+    role: "service",
+    summary: "Give the metrics, in Prometheus's text format.",
+    answer: ({ metrics }) => metrics.scrape(),
+  },
+  health: {
+    method: "get",
+    path: "/healthz",
+    summary: "Answer 200 if this server can decide, and 503 if not.",
+    gives: "Health",
+    answer({ guard: { readiness } }) {
+      if (readiness === "ready") return json({ readiness });
+      return json(
+        { readiness, error: `the guard is not ready: ${readiness}`, code: "unavailable" },
+        503,
+      );
+    },
+  },
+  openapi: {
+    method: "get",
+    path: "/openapi.json",
+    role: "admin",
+    summary: "Describe these routes.",
+    answer: () => json(openApi(ROUTES)),
+  },
+  page: {
+    method: "get",
+    path: "/",
+    summary: "Give the status page. It holds no data, and asks for the admin token to fetch some.",
+    answer: statusPage,
+  },
+};
