@@ -16,8 +16,9 @@ function program(): Command {
     .version(manifest.version)
     .configureOutput({ outputError: (text) => complain(text.trimEnd()) })
     .hook("preAction", (_, command) => {
-      // Only a queue needs the network, so nothing else gets it: users' modules least of all.
-      if (!command.opts().queue) Deno.permissions.revokeSync({ name: "net" });
+      // Only a queue and a guard need the network, so nothing else gets it: users' modules least.
+      const live = ["serve", "export"].includes(command.name());
+      if (!live && !command.opts().queue) Deno.permissions.revokeSync({ name: "net" });
     })
     .exitOverride();
 
@@ -63,9 +64,12 @@ function program(): Command {
   return belay;
 }
 
-/** A message may quote an argument, and a misplaced queue's URL may hold a password. */
+/** A message may quote an argument, and a misplaced URL may hold a password. */
 function complain(message: string): void {
-  tell(message.replace(/(\brediss?:\/+)\S*@/gi, "$1…@"));
+  tell(
+    message.replace(/(\b(?:rediss?|postgres(?:ql)?):\/+).*@/gi, "$1…@")
+      .replace(/\b(password=)\S+/gi, "$1…"),
+  );
 }
 
 // `deno task` moves to the project's folder, and paths are relative to where the user stands.
