@@ -12,6 +12,7 @@ import type { Provenance, RunHeader } from "../../streams/events/header.ts";
 import type { Summary } from "../../streams/events/summary.ts";
 import { deterministic, type MarkovPolicy } from "../../streams/model/policy.ts";
 import { Dispatcher } from "../../streams/runtime/dispatcher.ts";
+import { randomStream } from "../../streams/runtime/random.ts";
 import { VERSIONS } from "../files/versions.ts";
 import { type Boundary, Driver } from "./driver.ts";
 import { informAgent, lateFeedback } from "./feedback.ts";
@@ -36,10 +37,17 @@ export interface PreparedRun {
 
 const IN_CODE: Provenance = { scenario: null, settings: {}, files: [], dataDir: null };
 
+/** Each group of a portfolio has its own luck, or under one seed they would all fail together. */
+function luckOf(seed: number, group: string | undefined): number {
+  if (group === undefined) return seed;
+  return Math.floor(2 ** 32 * randomStream(seed, `group/${group}`)(0).uniform());
+}
+
 /** Checks a run's parts against each other, decides its guarantee, and connects its actors. */
 export function prepare(options: RunOptions, provenance: Provenance = IN_CODE): PreparedRun {
   demandRunOptions(options);
-  const { environment, learner, episodes, seed = 1 } = options;
+  const { environment, learner, episodes, seed: given = 1 } = options;
+  const seed = luckOf(given, provenance.group);
   const { problem, labels, observedWinner } = environment;
   const history = rereadable(options.history ?? []);
   const constraint = checkedConstraint(options.constraint);
@@ -74,7 +82,7 @@ export function prepare(options: RunOptions, provenance: Provenance = IN_CODE): 
   const evidence = { environment, baseline, standards, seed, episodes, hasHistory };
   const header: RunHeader = {
     agent: options.name ?? learner.name,
-    seed,
+    seed: given,
     episodes,
     versions: VERSIONS,
     baselineValue,

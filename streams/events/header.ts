@@ -55,6 +55,8 @@ export interface Provenance {
   readonly files: readonly FileInfo[];
   /** The folder that the scenario's paths start from, relative to the log; null with no files. */
   readonly dataDir: string | null;
+  /** In a portfolio, the value of the `groupBy` column whose rows this run plays. */
+  readonly group?: string;
 }
 
 /** When outcomes reach the agent, in episodes. */
@@ -114,6 +116,8 @@ export interface RunHeader extends Provenance {
   readonly varies?: readonly ("time" | "context")[];
   /** α, when V0 varies and the floor follows it. */
   readonly alpha?: number;
+  /** The names of the segments, if visitors fall into any. Events refer to them by index. */
+  readonly segments?: readonly string[];
   /** The shortfall in one episode that rounding explains, where large rewards cancel out. */
   readonly rounding?: number;
 }

@@ -5,6 +5,7 @@ import { Sum } from "../model/sum.ts";
 import type { EpisodeScored, EventType, RunEvent } from "./events.ts";
 import { Findings } from "./findings.ts";
 import type { RunHeader } from "./header.ts";
+import { SegmentTotals } from "./segment_totals.ts";
 import type { Summary } from "./summary.ts";
 
 /** The events that change a summary. */
@@ -37,6 +38,7 @@ export class Summariser {
   readonly #baselineTotal = new Sum();
   readonly #baselineSize = new Sum();
   readonly #optimalTotal = new Sum();
+  readonly #segments = new SegmentTotals();
   #findings = new Findings();
   #baseline!: MarkovPolicy;
   #context: Context | undefined;
@@ -94,6 +96,7 @@ export class Summariser {
       this.#baselineSize.add(Math.abs(baselineValue));
       this.#optimalTotal.add(scored.optimalValue!);
     }
+    if (header.segments) this.#segments.add(header, scored);
     if (this.#onBaseline) this.#baselinePlays++;
     this.episodes = episode;
     this.#total.add(value);
@@ -127,6 +130,7 @@ export class Summariser {
       agent: header.agent,
       seed: header.seed,
       settings: header.settings,
+      ...header.group !== undefined && { group: header.group },
       episodes,
       status: this.halted ? "halted" : episodes >= header.episodes ? "complete" : "incomplete",
       guarantee: header.guarantee,
@@ -149,6 +153,7 @@ export class Summariser {
       budget: this.#budget,
       leastBaselineEpisodes: leastBaselineEpisodes(this.#budget, baselineValue, floor),
       ...header.allowance ? { allowance: header.allowance } : {},
+      ...header.segments && { segments: this.#segments.summary(header.segments) },
       ...this.#findings.summary,
     };
   }

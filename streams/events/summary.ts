@@ -8,6 +8,8 @@ export interface Summary {
   readonly seed: number;
   /** The values that a sweep gave this run, by their path in the scenario. */
   readonly settings: Readonly<Record<string, unknown>>;
+  /** In a portfolio, the value of the `groupBy` column whose rows this run played. */
+  readonly group?: string;
   /** How many episodes were played. */
   readonly episodes: number;
   /** Whether it played every episode, was `halted` by a monitor, or is `incomplete`. */
@@ -52,6 +54,19 @@ export interface Summary {
   readonly leastBaselineEpisodes: number | null;
   /** The total that the run might lose beyond the floor, if any. `minSlack` counts it. */
   readonly allowance?: number;
+  /** Where visitors fall into segments: how each one that was met fared. */
+  readonly segments?: readonly {
+    /** Its name. */
+    readonly segment: string;
+    /** How many episodes fell in it. */
+    readonly episodes: number;
+    /** The mean of V0 over those. */
+    readonly baselineValue: number;
+    /** Their total value above the baseline's. */
+    readonly gain: number;
+    /** The least that they ever stood above their floors, with an equal share of the allowance. */
+    readonly minSlack: number;
+  }[];
   /** With `ramp`: the gain of the settled episodes as the agent itself measured it, at 1 − δ. */
   readonly measuredGain?: {
     readonly estimate: number;

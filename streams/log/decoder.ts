@@ -99,6 +99,8 @@ export class Decoder {
       }
     } else if (type === "EpisodeScored") {
       if (this.#header.varies) check(fields, STANDARDS);
+      const { segments } = this.#header;
+      if (segments) checkIndices("segments", [fields.segment as number], segments);
     } else if (type === "PolicyProposed" || type === "PolicyCommitted") {
       fields.policy = policies.decode(fields.policy);
     } else if (type === "EpisodeCompleted") {

@@ -56,6 +56,8 @@ export const HEADER: Checks = Object.entries({
   allowance: optional(isValue),
   varies: optional(listOf(oneOf("time", "context"))),
   alpha: optional(isShare),
+  segments: optional(listOf(isText)),
+  group: optional(isText),
   rounding: optional(isValue),
 });
 

@@ -1,3 +1,4 @@
+import type { Contexts } from "./context.ts";
 import { InputError } from "./errors.ts";
 
 /** The least and the greatest that a quantity can be, in the user's units. */
@@ -41,6 +42,8 @@ export interface Problem {
   readonly endsEarly: boolean;
   /** Present in linear problems. */
   readonly features?: Features;
+  /** Present in a bandit whose every decision comes with a context. */
+  readonly contexts?: Contexts;
 }
 
 /** What happened in one episode. */
