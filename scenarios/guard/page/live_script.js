@@ -1,0 +1,244 @@
+// Keeps the page fresh, and pauses, resumes and finishes. The server writes each section.
+const REFRESH_MS = 2000;
+const TIMEOUT_MS = 8000;
+const PER_PAGE = 10;
+const TOKEN = "belay-admin-token";
+
+const ACTIONS = {
+  pause: {
+    verb: "Pause",
+    done: "Paused",
+    effect: "Everyone gets the baseline, units that already have another arm too, until you " +
+      "resume. Nothing that has been learned is lost.",
+  },
+  resume: {
+    verb: "Resume",
+    done: "Resumed",
+    effect: "New units are shared among the arms again, and pending ones get their own arm back.",
+  },
+  finish: {
+    verb: "Finish",
+    done: "Finished",
+    effect: "This cannot be undone. Everyone gets one arm from then on, with no floor to protect " +
+      "them. The gain is frozen, and pending decisions are dropped.",
+  },
+};
+
+const $ = (selector) => document.querySelector(selector);
+const [experiments, dialog, unlock, select] = ["#experiments", "dialog", "#unlock", "select"].map(
+  $,
+);
+const sections = new Map();
+const page = Number(new URLSearchParams(location.search).get("page")) || 1;
+let updatedAt, timer, toast, asked;
+let round = 0;
+
+function element(tag, properties) {
+  return Object.assign(document.createElement(tag), properties);
+}
+
+/** Writing the same words again would have them read aloud again. */
+function write(selector, text) {
+  if ($(selector).textContent !== text) $(selector).textContent = text;
+}
+
+/** Paths are relative, so that a proxy may serve the page under a prefix. */
+async function call(path, options) {
+  const token = sessionStorage.getItem(TOKEN);
+  const response = await fetch(path, {
+    ...options,
+    headers: {
+      "content-type": "application/json",
+      ...token && { authorization: `Bearer ${token}` },
+    },
+    cache: "no-store",
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  if (response.ok) return response;
+  const { error = `status ${response.status}` } = await response.json().catch(() => ({}));
+  throw Object.assign(new Error(error), { status: response.status });
+}
+
+function pathOf(name) {
+  return `v1/experiments/${encodeURIComponent(name)}`;
+}
+
+/** Changes only what differs, which leaves the focus, the selection and the scrolling alone. */
+function patch(old, fresh) {
+  const [olds, news] = [[...old.childNodes], [...fresh.childNodes]];
+  for (const node of olds.slice(news.length)) node.remove();
+  for (const [index, node] of news.entries()) {
+    const kept = olds[index];
+    if (!kept) old.append(node);
+    else if (kept.nodeName !== node.nodeName) kept.replaceWith(node);
+    else if (kept.isEqualNode(node)) continue;
+    else if (kept.nodeType === Node.TEXT_NODE) kept.data = node.data;
+    else {
+      for (const name of kept.getAttributeNames()) {
+        if (name !== "tabindex" && !node.hasAttribute(name)) kept.removeAttribute(name);
+      }
+      for (const { name, value } of node.attributes) {
+        if (kept.getAttribute(name) !== value) kept.setAttribute(name, value);
+      }
+      patch(kept, node);
+    }
+  }
+}
+
+function fill(section, html) {
+  const hadFocus = section.contains(document.activeElement);
+  patch(section, element("template", { innerHTML: html }).content);
+  for (const marks of section.querySelectorAll(".readout_marks:not(:has([tabindex]))")) {
+    marks.firstElementChild.setAttribute("tabindex", "0");
+  }
+  const table = section.querySelector(".scroll");
+  table.classList.toggle("cut", table.scrollWidth > table.clientWidth);
+  if (hadFocus && !section.contains(document.activeElement)) focusOn(section);
+}
+
+function focusOn(section) {
+  section.querySelector("h2")?.focus({ preventScroll: true });
+}
+
+/** Makes a section for each experiment of this page, and links to all of them. */
+function arrange(names) {
+  const pageOf = (index) => Math.floor(index / PER_PAGE) + 1;
+  const here = Math.max(1, Math.min(Math.floor(page), pageOf(names.length - 1)));
+  const links = names.map((name, index) =>
+    element("a", {
+      textContent: name,
+      href: `${pageOf(index) === here ? "" : `?page=${pageOf(index)}`}#e${index}`,
+    })
+  );
+  const nav = element("nav");
+  if (names.length > 1) nav.append(...links);
+  patch($("nav"), nav);
+  const shown = names.filter((_, index) => pageOf(index) === here);
+  if (JSON.stringify(shown) === JSON.stringify([...sections.keys()])) return;
+  sections.clear();
+  for (const name of shown) {
+    sections.set(name, element("section", { id: `e${names.indexOf(name)}`, ariaLabel: name }));
+  }
+  experiments.replaceChildren(...sections.values());
+}
+
+/** Old figures must not pass for fresh ones, least of all "Safe". */
+function warn(words) {
+  const age = sections.size > 0 && updatedAt ? ` What you see is from ${updatedAt}.` : "";
+  write("#trouble", words && `${words}${age} Trying again…`);
+  experiments.classList.toggle("stale", Boolean(words));
+  if (words) write("#updated", "Not up to date");
+}
+
+function askForToken() {
+  write("#refused", sessionStorage.getItem(TOKEN) ? "The server refused that token." : "");
+  sessionStorage.removeItem(TOKEN);
+  dialog.close();
+  arrange([]);
+  warn("");
+  write("#updated", "");
+  unlock.hidden = false;
+  $("#token").focus();
+}
+
+/** A later round overtakes an earlier one, whose answers may be from before a pause. */
+async function refresh() {
+  clearTimeout(timer);
+  const mine = ++round;
+  try {
+    const { experiments: names } = await (await call("v1/experiments")).json();
+    if (mine !== round) return;
+    unlock.hidden = true;
+    arrange(names);
+    for (const [name, section] of sections) {
+      const html = await (await call(`page/${encodeURIComponent(name)}`)).text();
+      if (mine !== round) return;
+      fill(section, html);
+    }
+    if (!updatedAt) document.getElementById(location.hash.slice(1) || "none")?.scrollIntoView();
+    updatedAt = new Date().toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" });
+    write("#updated", `Updated ${updatedAt}`);
+    warn("");
+  } catch ({ status, message }) {
+    if (mine !== round) return;
+    if (status === 401) return askForToken();
+    warn(status ? `The server cannot give the status: ${message}.` : "Lost the server.");
+  }
+  // A tab that nobody sees costs the server nothing.
+  timer = setTimeout(() => document.hidden ? warn("This tab was asleep.") : refresh(), REFRESH_MS);
+}
+
+async function offerArms(request) {
+  select.replaceChildren(new Option("Choose an arm…", ""));
+  const { arms, baseline } = await (await call(pathOf(request.name))).json();
+  if (asked !== request) return;
+  for (const { arm } of arms.filter(({ retired }) => !retired)) {
+    select.add(new Option(arm === baseline ? `${arm} (baseline)` : arm, arm));
+  }
+}
+
+function ask(name, section, action) {
+  const label = section.querySelector("h2").textContent;
+  const { verb, effect } = ACTIONS[action];
+  asked = { name, section, action, label };
+  write("#question", `${verb} “${label}”?`);
+  write("#effect", effect);
+  write("#failure", "");
+  write("#confirm", verb);
+  $("#confirm").className = action;
+  $("#choice").hidden = select.disabled = action !== "finish";
+  dialog.showModal();
+  if (action !== "finish") return;
+  offerArms(asked).catch(() => write("#failure", "The arms did not load. Cancel, and try again."));
+}
+
+function announce(words) {
+  write("#status", words);
+  clearTimeout(toast);
+  toast = setTimeout(() => write("#status", ""), 6000);
+}
+
+async function act(request) {
+  const { name, action, label } = request;
+  const body = action === "finish" ? JSON.stringify({ arm: select.value }) : undefined;
+  write("#failure", "");
+  try {
+    await call(`${pathOf(name)}/${action}`, { method: "POST", body });
+    if (asked === request) dialog.close();
+    announce(`${ACTIONS[action].done} “${label}”.`);
+  } catch ({ status, message }) {
+    const words = status < 500
+      ? `The server refused: ${message}.`
+      : "The server did not confirm this, so it may or may not be done. Trying again does no harm.";
+    if (dialog.open && asked === request) write("#failure", words);
+    else announce(words);
+  }
+  refresh();
+}
+
+experiments.addEventListener("click", ({ target }) => {
+  const { action } = target.dataset;
+  if (action) ask(...[...sections].find(([, section]) => section.contains(target)), action);
+});
+
+dialog.addEventListener("submit", (event) => {
+  event.preventDefault();
+  act(asked);
+});
+
+dialog.addEventListener("close", () => {
+  if (!asked.section.contains(document.activeElement)) focusOn(asked.section);
+});
+
+$("#cancel").addEventListener("click", () => dialog.close());
+
+unlock.addEventListener("submit", (event) => {
+  event.preventDefault();
+  sessionStorage.setItem(TOKEN, $("#token").value.trim());
+  unlock.reset();
+  refresh();
+});
+
+document.addEventListener("visibilitychange", () => document.hidden || !unlock.hidden || refresh());
+
+refresh();
