@@ -59,7 +59,7 @@ export function floorAnswer(status: ExperimentStatus): Answer {
     "if the assumptions below hold.",
   );
   const margin = slack !== null && slack > 0 &&
-    `Counted cautiously, the margin ${ended ? "was" : "is"} about ${number(slack)} of reward.`;
+    `By a cautious count, the total ${ended ? "stood" : "stands"} about ${number(slack)} above it.`;
   return {
     tone: ended ? "plain" : "good",
     verdict: ended ? "Held until the finish" : "Safe",
@@ -98,7 +98,7 @@ export function gainAnswer(status: ExperimentStatus): Answer {
   const doubted = isRefuted(status);
   const share = doubted ? null : relative(gain, status);
   const details = [
-    `About ${signed(estimate)} of reward against the baseline, over ` +
+    `About ${signed(estimate)} in total reward, over ` +
     `${counted(settled, "settled decision")}: between ${signed(low)} and ${signed(high)}, with ` +
     `${confidence(status)}.`,
     share !== null &&
@@ -127,11 +127,13 @@ function causeOf(status: ExperimentStatus): string {
       return "No margin above the floor is proven yet, so other arms get only the share that the " +
         "floor could spare if they earned nothing.";
     case "pending":
-      return `The proven margin must cover ${counted(status.pending, "pending decision")}, in ` +
+      return `The margin above the floor must cover ${
+        counted(status.pending, "pending decision")
+      }, in ` +
         "case they earn nothing. Rewards that settle sooner would free it.";
     case "caution":
-      return "A margin above the floor is proven, and is spent step by step. The share falls as " +
-        "the margin grows.";
+      return "Other arms win traffic step by step, by earning a margin above the floor. This " +
+        "share falls as the margin grows.";
     case "holdout":
       return "That is the least that it gets. It is kept as a control group, to measure the gain " +
         "and to notice a change.";
@@ -163,7 +165,7 @@ export function shareAnswer(status: ExperimentStatus): Answer {
     details: [
       causeOf(status),
       ...shareCause === "wrappers" ? choices.map(choiceOf) : [],
-      ramping && "It gets more whenever the learner picks it too.",
+      ramping && "The baseline gets more whenever the learner picks it too.",
     ],
   };
 }

@@ -100,19 +100,29 @@ function focusOn(section) {
   section.querySelector("h2")?.focus({ preventScroll: true });
 }
 
-/** Makes a section for each experiment of this page, and links to all of them. */
-function arrange(names) {
-  const pageOf = (index) => Math.floor(index / PER_PAGE) + 1;
-  const here = Math.max(1, Math.min(Math.floor(page), pageOf(names.length - 1)));
-  const links = names.map((name, index) =>
-    element("a", {
-      textContent: name,
-      href: `${pageOf(index) === here ? "" : `?page=${pageOf(index)}`}#e${index}`,
-    })
-  );
+function pageOf(index) {
+  return Math.floor(index / PER_PAGE) + 1;
+}
+
+/** Links to every experiment, with a warning of any on this page that has no guarantee. */
+function link(names) {
+  const links = names.map((name, index) => {
+    const section = sections.get(name);
+    const href = `${section ? "" : `?page=${pageOf(index)}`}#e${index}`;
+    const anchor = element("a", { textContent: name, href });
+    const verdict = section?.querySelector("[data-answer=floor] :is(.bad, .wary)");
+    if (verdict) anchor.dataset.warning = verdict.textContent.toLowerCase();
+    return anchor;
+  });
   const nav = element("nav");
   if (names.length > 1) nav.append(...links);
+  if (names.length > PER_PAGE) nav.append(`This page has ${sections.size} of ${names.length}.`);
   patch($("nav"), nav);
+}
+
+/** Makes a section for each experiment of this page. */
+function arrange(names) {
+  const here = Math.max(1, Math.min(Math.floor(page), pageOf(names.length - 1)));
   const shown = names.filter((_, index) => pageOf(index) === here);
   if (JSON.stringify(shown) === JSON.stringify([...sections.keys()])) return;
   sections.clear();
@@ -135,6 +145,7 @@ function askForToken() {
   sessionStorage.removeItem(TOKEN);
   dialog.close();
   arrange([]);
+  link([]);
   warn("");
   write("#updated", "");
   unlock.hidden = false;
@@ -155,6 +166,7 @@ async function refresh() {
       if (mine !== round) return;
       fill(section, html);
     }
+    link(names);
     if (!updatedAt) document.getElementById(location.hash.slice(1) || "none")?.scrollIntoView();
     updatedAt = new Date().toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" });
     write("#updated", `Updated ${updatedAt}`);

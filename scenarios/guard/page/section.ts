@@ -23,7 +23,9 @@ export function sectionOf(status: ExperimentStatus, chart?: Figure, controls?: M
   return markup`<header><div><h2 tabindex="-1">${experiment}</h2>
 <p class="quiet"><span class="badge ${state}">${capitalised(state)}</span>
 ${finishedWith !== null && markup`Everyone gets <b>${finishedWith}</b>.`}
-The baseline is <b>${baseline}</b>. Started ${moment(startedAt)}.</p></div>${controls}</header>
+The baseline is <b>${baseline}</b>. <span class="started">Started ${
+    moment(startedAt)
+  }.</span></p></div>${controls}</header>
 <div>${refuted.map(refutation)}</div>
 <div class="cards">${card("floor", "Is the floor safe?", floorAnswer(status))}
 ${card("gain", "Is it gaining on the baseline?", gainAnswer(status))}

@@ -13,7 +13,7 @@ Deno.test("a certified experiment is safe, with its floor, confidence and condit
     "Safe",
     "The floor is 90% of what the baseline would have earned, in total. Expected reward stays at " +
     "or above it, with 95% confidence, if the assumptions below hold.",
-    "Counted cautiously, the margin is about 42 of reward.",
+    "By a cautious count, the total stands about 42 above it.",
   ]);
   const floorOf = (changes) => floorAnswer(statusOf(changes)).details[0] as string;
   assert.match(
@@ -51,7 +51,7 @@ Deno.test("the gain is a share of all that was earned less the gain", () => {
   assert.deepEqual(said(gainAnswer(statusOf())), [
     "good",
     "Ahead by about 20%",
-    "About +200 of reward against the baseline, over 10,000 settled decisions: between +75 and " +
+    "About +200 in total reward, over 10,000 settled decisions: between +75 and " +
     "+400, with 95% confidence.",
     "That is about +20% on what the baseline would have earned, or roughly +6.7% to +50%.",
   ]);
