@@ -14,6 +14,18 @@ export interface Manifest {
   readonly files: readonly FileInfo[];
 }
 
+/** Whether a word of a command, or a file of a run, is a Python script. */
+export function isScript(word: string): boolean {
+  return word.endsWith(".py") && !word.startsWith("-");
+}
+
+/** The flag that gives leave to run the code among these files; none if there is no code. */
+export function leaveFor(files: readonly Omit<FileInfo, "sha256">[]): string[] {
+  const code = files.filter(({ role }) => role === "module");
+  if (code.length === 0) return [];
+  return [code.some(({ path }) => isScript(path)) ? "--allow-commands" : "--allow-modules"];
+}
+
 /** Refuses the `named` files unless each is as it was recorded, and any code has leave to run. */
 export function demandTrusted(
   files: Files,
@@ -27,7 +39,7 @@ export function demandTrusted(
     const names = modules.map(({ path }) => files.nameOf(path)).join(", ");
     throw new InputError(
       `${place}: this would run code that the ${holder} names (${names}); if you trust it, pass ` +
-        `--allow-modules${isLog ? " (allowModules in the library)" : ""}`,
+        `${leaveFor(modules)}${isLog ? " (allowModules in the library)" : ""}`,
     );
   }
   for (const { path } of named) {

@@ -1,7 +1,10 @@
 import type { FileInfo } from "../../streams/events/header.ts";
+import { isScript } from "../files/trust.ts";
 
 /** The keys of a scenario whose text is a path. */
 const PATH_KEYS = ["file", "transitions", "initial", "features", "module"];
+/** The keys of the lists in which each script is a path, and counts as a module. */
+const SCRIPT_KEYS = ["command", "imports"];
 /** The keys under which all is the user's own words, whatever it is called. */
 const OPAQUE_KEYS = ["where", "columns", "options", "sweep"];
 
@@ -12,6 +15,9 @@ export function mapPaths<Data>(data: Data, map: (path: string, key: string) => s
   return Object.fromEntries(
     Object.entries(data).map(([key, value]) => {
       if (OPAQUE_KEYS.includes(key)) return [key, value];
+      if (SCRIPT_KEYS.includes(key) && Array.isArray(value)) {
+        return [key, value.map((word) => isScript(String(word)) ? map(word, "module") : word)];
+      }
       const isPath = typeof value === "string" && PATH_KEYS.includes(key);
       return [key, isPath ? map(value, key) : mapPaths(value, map)];
     }),

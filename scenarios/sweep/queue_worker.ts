@@ -8,6 +8,7 @@ import manifest from "../../deno.json" with { type: "json" };
 import type { FileInfo } from "../../streams/events/header.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { sha256Of } from "../files/files.ts";
+import { leaveFor } from "../files/trust.ts";
 import { isFinished } from "../results/result.ts";
 import { check } from "../spec/check.ts";
 import { pathsOf } from "../spec/paths.ts";
@@ -66,11 +67,12 @@ export function admit(data: unknown, allowModules: boolean): QueuedRun {
   }
   const run = check(queuedRun, data, () => "the queued run");
   // By the scenario, not by what the job says of its files.
-  const module = pathsOf(run.scenario).find(({ role }) => role === "module");
+  const named = pathsOf(run.scenario);
+  const module = named.find(({ role }) => role === "module");
   if (!module || allowModules) return run;
   throw new InputError(
-    `the run needs the module ${module.path}; start the worker with --allow-modules if you trust ` +
-      `everyone who can write to the queue`,
+    `the run needs the module ${module.path}; start the worker with ${leaveFor(named)} if you ` +
+      `trust everyone who can write to the queue`,
   );
 }
 

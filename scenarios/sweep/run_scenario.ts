@@ -1,5 +1,6 @@
 import type { Summary } from "../../streams/events/summary.ts";
 import { InputError } from "../../streams/model/errors.ts";
+import { isScript } from "../files/trust.ts";
 import { loadScenario } from "../spec/load.ts";
 import { type PlannedRun, planOf } from "./plan.ts";
 import { jobCount, Pool } from "./pool.ts";
@@ -16,6 +17,8 @@ export interface ScenarioOptions {
   readonly signal?: AbortSignal;
   /** Called once with each note or warning about the scenario's data. */
   readonly onNote?: (text: string) => void;
+  /** Leave to start the programs that learners name, which also takes `--allow-run`. */
+  readonly allowCommands?: boolean;
 }
 
 /**
@@ -36,7 +39,7 @@ export interface ScenarioOptions {
  */
 export async function runScenario(
   nameOrFile: string,
-  { set, jobs = 1, signal, onNote }: ScenarioOptions = {},
+  { set, jobs = 1, signal, onNote, allowCommands }: ScenarioOptions = {},
 ): Promise<Summary[]> {
   if (typeof Deno === "undefined") {
     throw new InputError(
@@ -44,6 +47,12 @@ export async function runScenario(
     );
   }
   const plan = planOf(loadScenario(nameOrFile, set));
+  const script = plan.files.find(({ path, role }) => role === "module" && isScript(path));
+  if (script && !allowCommands) {
+    throw new InputError(
+      `${nameOrFile} would start a program (${script.path}); if you trust it, set allowCommands`,
+    );
+  }
   const capacity = Math.min(jobCount(jobs), plan.runs.length);
   const runner = capacity > 1 ? new Pool(capacity) : new ThreadRunner();
   const summaries = new Map<PlannedRun, Summary>();
