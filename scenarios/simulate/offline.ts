@@ -2,11 +2,13 @@ import { modelBoundFor } from "../../actors/bounds/model.ts";
 import type { Environment } from "../../actors/environments/environment.ts";
 import { policyValue } from "../../actors/environments/evaluate.ts";
 import { play } from "../../actors/environments/play.ts";
+import type { OfflineLearner } from "../../actors/learners/offline_learner.ts";
 import { type OfflineBaseline, peviPolicy } from "../../actors/learners/pevi.ts";
 import { type PolicyBound, setUpBound } from "../../streams/agent/bound.ts";
-import { demand, demandInteger } from "../../streams/model/errors.ts";
-import type { MarkovPolicy } from "../../streams/model/policy.ts";
-import type { Trajectory } from "../../streams/model/problem.ts";
+import { demand, demandInteger, InputError } from "../../streams/model/errors.ts";
+import { deterministic, type MarkovPolicy, stochastic } from "../../streams/model/policy.ts";
+import { policyFault } from "../../streams/model/policy_fault.ts";
+import type { Problem, Trajectory } from "../../streams/model/problem.ts";
 import { randomStream } from "../../streams/runtime/random.ts";
 
 /** The baseline of one run, and what the agent may believe of it. */
@@ -32,7 +34,7 @@ const OFFLINE_SHARE = 0.5;
 /** Values a given baseline; or learns one, and bounds it from the same offline data. */
 export function settleBaseline(
   environment: Environment,
-  baseline: MarkovPolicy | OfflineBaseline,
+  baseline: MarkovPolicy | OfflineBaseline & { readonly learner?: OfflineLearner },
   seed: number,
   delta: number,
 ): SettledBaseline {
@@ -47,8 +49,11 @@ export function settleBaseline(
   const history = typeof trajectories === "number"
     ? simulate(environment, behaviour, trajectories, seed)
     : rereadable(trajectories);
-  const policy = peviPolicy(problem, history, baseline);
-  // The bound holds for all policies at once, so it holds for one chosen from the same data.
+  const policy = baseline.learner
+    ? learnedBy(baseline.learner, problem, history, seed)
+    : peviPolicy(problem, history, baseline);
+  // The bound holds for all policies at once, so it holds for one chosen from the same data, in
+  // whatever way. It is the premise of the episode-wise paper's Theorem 6, proven and not assumed.
   const bound = modelBoundFor(problem);
   const baselineValue = behaviourValue;
   const setting = { problem, baseline: behaviour, baselineValue, delta, episodes: 0, history };
@@ -60,6 +65,27 @@ export function settleBaseline(
     deltaLeft: delta * (1 - OFFLINE_SHARE),
     offline: { behaviourValue, bound, simulated },
   };
+}
+
+/** A user's learner is given copies and gives one, so it can alter nothing that the bound reads. */
+function learnedBy(
+  learner: OfflineLearner,
+  problem: Problem,
+  history: Iterable<Trajectory>,
+  seed: number,
+): MarkovPolicy {
+  const copies = {
+    *[Symbol.iterator](): Iterator<Trajectory> {
+      for (const trajectory of history) yield structuredClone(trajectory);
+    },
+  };
+  const random = randomStream(seed, "offline learner")(0);
+  const policy = learner.learn(structuredClone(problem), copies, random);
+  const fault = policy instanceof Promise ? "it is a promise" : policyFault(policy, problem);
+  if (fault) throw new InputError(`the baseline's learner gave what is not a policy: ${fault}`);
+  return policy.kind === "deterministic"
+    ? deterministic(policy.actions)
+    : stochastic(policy.probabilities);
 }
 
 /** Earlier episodes are read once by each of their users, so a generator's are kept in a list. */

@@ -1,4 +1,4 @@
-import { demand } from "./errors.ts";
+import { demand, demandInteger } from "./errors.ts";
 import { isBandit, type Problem } from "./problem.ts";
 
 /** One of the four settings of Yang et al., Table 1, with the sizes that its rates depend on. */
@@ -91,4 +91,43 @@ export function budgetOf(values: Iterable<number>, floor: number): number {
   let budget = 0;
   for (const value of values) budget = Math.max(budget, debt += floor - value);
   return budget;
+}
+
+/** What the size of an offline data set depends on, for rewards in [0, 1]. */
+export interface OfflineInputs {
+  /** d, the length of a feature vector. For a table, the states times the actions. */
+  readonly dimension: number;
+  /** H, the steps in an episode. */
+  readonly horizon: number;
+  /** κ, how far the behaviour policy's value stands above the floor. */
+  readonly margin: number;
+  /** The chance that the learned policy may fall short. */
+  readonly delta: number;
+}
+
+/**
+ * N₁, the number of trajectories from which PEVI, with its theoretical penalty, learns a policy
+ * that is κ/2 above the floor (the episode-wise paper, Appendix G.1 and Lemma 18). It is the least
+ * solution of `N₁ = ⌈19200·d³·H⁴·ln(4dHN₁/δ)/κ²⌉`, and far more than a run needs.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { offlineSampleSize } from "@belay/belay";
+ *
+ * assert.equal(offlineSampleSize({ dimension: 1, horizon: 1, margin: 1, delta: 0.05 }), 327_990);
+ * ```
+ */
+export function offlineSampleSize({ dimension, horizon, margin, delta }: OfflineInputs): number {
+  demandInteger("dimension", dimension, 1);
+  demandInteger("horizon", horizon, 1);
+  demand(margin > 0 && margin <= horizon, "margin", margin, "above 0, and at most the horizon");
+  demand(delta > 0 && delta < 1, "delta", delta, "above 0 and under 1");
+  const scale = 19200 * dimension ** 3 * horizon ** 4 / margin ** 2;
+  // The right side rises with N₁, so iterating from 1 climbs to the least solution.
+  for (let size = 1;;) {
+    const next = Math.ceil(scale * Math.log(4 * dimension * horizon * size / delta));
+    if (next <= size) return size;
+    size = next;
+  }
 }
