@@ -1,15 +1,21 @@
-import { ALL_EVENTS } from "../streams/events/events.ts";
-import { Encoder } from "../streams/log/encoder.ts";
+import { ALL_EVENTS, type RunEvent } from "../streams/events/events.ts";
+import type { Bytes } from "../streams/log/bytes.ts";
+import { writersTo } from "../streams/log/encoder.ts";
 import type { Dispatcher } from "../streams/runtime/dispatcher.ts";
 
 /** Where a log's lines go. */
 export interface LogSink {
-  /** Takes one event's line, with its line end. */
-  write(line: string): void;
+  /** What has not been stored yet. */
+  readonly buffer: Bytes;
+  /** Called after each episode, so that it may empty the buffer. */
+  spill(): void;
 }
 
 /** Writes every event to the sink: those restored from an earlier log too, so the log is whole. */
 export function loggerActor(sink: LogSink, dispatcher: Dispatcher): void {
-  const encoder = new Encoder();
-  dispatcher.fold(ALL_EVENTS, (event) => sink.write(encoder.encode(event)));
+  const writers = writersTo(sink.buffer);
+  for (const type of ALL_EVENTS) {
+    dispatcher.fold([type], writers[type] as (event: RunEvent) => void);
+  }
+  dispatcher.fold(["EpisodeEnded"], () => sink.spill());
 }

@@ -15,13 +15,15 @@ import { finished } from "node:stream/promises";
 import { constants, createGunzip, gzipSync } from "node:zlib";
 import type { LogSink } from "../../actors/logger.ts";
 import type { RunEvent } from "../../streams/events/events.ts";
+import { Bytes } from "../../streams/log/bytes.ts";
 import { DamagedLog, Decoder } from "../../streams/log/decoder.ts";
 import { wholeEpisodes } from "../../streams/log/whole_episodes.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { claim } from "./claim.ts";
 import { asInputError } from "./system.ts";
 
-const CHUNK = 2 ** 17;
+const CHUNK = 2 ** 19;
+const GZIP = { level: 1, chunkSize: 2 ** 17 };
 const READ_CHUNK = 2 ** 16;
 
 /** A new log on disk. Each chunk is a gzip member of its own, so a crash loses only the last. */
@@ -29,7 +31,7 @@ export class LogFile implements LogSink {
   readonly #file: number;
   readonly #release: () => void;
   #draft: string | undefined;
-  #buffer = "";
+  readonly buffer = new Bytes();
 
   /**
    * Gzips when the path ends in `.gz`. Never writes over a file. A `draft` is written beside the
@@ -49,20 +51,23 @@ export class LogFile implements LogSink {
   }
 
   write(line: string): void {
-    this.#buffer += line;
-    if (this.#buffer.length >= CHUNK) this.flush();
+    this.buffer.text(line);
+    this.spill();
+  }
+
+  spill(): void {
+    if (this.buffer.length >= CHUNK) this.flush();
   }
 
   flush(): void {
-    const text = this.#buffer;
-    if (!text) return;
-    this.#buffer = "";
+    const bytes = this.buffer.take();
+    if (bytes.length === 0) return;
     // Writing would go on without an error, into a file that nobody can open.
     if (fstatSync(this.#file).nlink === 0) {
       throw new InputError(`the log ${this.path} was removed or replaced while the run wrote it`);
     }
     try {
-      writeFileSync(this.#file, isGzipped(this.path) ? gzipSync(text, { level: 1 }) : text);
+      writeFileSync(this.#file, isGzipped(this.path) ? gzipSync(bytes, GZIP) : bytes);
     } catch (error) {
       throw asInputError(error, `write the log ${this.path}`);
     }

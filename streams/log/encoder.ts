@@ -1,4 +1,5 @@
-import type { Comparison, EpisodeScored, RunEvent } from "../events/events.ts";
+import type { EventOf, EventType, RunEvent } from "../events/events.ts";
+import { Bytes, type Phrase, phrase } from "./bytes.ts";
 import { PolicyEncoder } from "./policy_codec.ts";
 
 /**
@@ -29,91 +30,218 @@ export function placeholdersOf(formatVersion: number): Readonly<Record<string, s
   return formatVersion === 1 ? PLACEHOLDERS : PLACEHOLDERS_2;
 }
 
-/** A real number always has its point, or a reader would round the column to whole numbers. */
-function real(value: number): string {
-  if (!Number.isFinite(value)) throw new Error(`a log cannot hold ${value}`);
-  if (value === 0) return 1 / value < 0 ? "-0.0" : "0.0";
-  return Number.isInteger(value) && Math.abs(value) < 1e21 ? `${value}.0` : `${value}`;
+const [COMMA, QUOTE] = [0x2c, 0x22];
+
+function phrases<Key extends string>(texts: Record<Key, string>): Record<Key, Phrase> {
+  const entries = Object.entries<string>(texts).map(([key, text]) => [key, phrase(text)]);
+  return Object.fromEntries(entries);
 }
 
-function list(values: readonly number[], write: (value: number) => string): string {
-  let text = "";
-  for (let i = 0; i < values.length; i++) text += i > 0 ? `,${write(values[i])}` : write(values[i]);
-  return text;
-}
+const typed = (type: EventType): Phrase => phrase(`,"type":"${type}","episode":`);
 
-function standards({ baselineValue, optimalValue, segment }: EpisodeScored): string {
-  if (baselineValue === undefined) return "";
-  return `,"baselineValue":${real(baselineValue)},"optimalValue":${real(optimalValue!)}` +
-    (segment === undefined ? "" : `,"segment":${segment}`);
-}
+/** The fixed text between a line's values. */
+const WORDS = phrases({
+  seq: '{"seq":',
+  point: ".0",
+  end: "}\n",
+  policy: ',"policy":',
+  wrapper: ',"wrapper":',
+  bound: ',"bound":',
+  of: ',"of":"',
+  lcb: '","lcb":',
+  choice: ',"choice":"',
+  weight: '","weight":',
+  step: ',"step":',
+  compared: ',"compared":{',
+  source: ',"source":"',
+  states: ',"states":[',
+  actions: '],"actions":[',
+  rewards: '],"rewards":[',
+  ended: '],"done":true,"side":',
+  unended: '],"done":false,"side":',
+  null: "null",
+  value: ',"value":',
+  drawnValue: ',"drawnValue":',
+  realised: ',"realised":',
+  baselineValue: ',"baselineValue":',
+  optimalValue: ',"optimalValue":',
+  monitor: ',"monitor":',
+  floor: ',"floor":',
+  halt: ',"halt":',
+  settled: ',"settled":',
+});
+
+/** For each type of event, the function that writes its line. */
+export type Writers = { readonly [Type in EventType]: (event: EventOf<Type>) => void };
 
 /** Writes a run's events, in order, as lines of JSON. See docs/log-format.md. */
+export function writersTo(out: Bytes): Writers {
+  let policies: PolicyEncoder;
+  const names = new Map<string, Phrase>();
+
+  function name(text: string): void {
+    let quoted = names.get(text);
+    if (!quoted) names.set(text, quoted = phrase(JSON.stringify(text)));
+    out.phrase(quoted);
+  }
+
+  /** A real number always has its point, or a reader would round the column to whole numbers. */
+  function real(before: Phrase | undefined, value: number): void {
+    if (!Number.isFinite(value)) throw new Error(`a log cannot hold ${value}`);
+    if (before) out.phrase(before);
+    if (value === 0 && 1 / value < 0) out.ascii("-");
+    out.number(value);
+    if (Number.isInteger(value) && Math.abs(value) < 1e21) out.phrase(WORDS.point);
+  }
+
+  function indices(before: Phrase, values: readonly number[]): void {
+    out.phrase(before);
+    for (let i = 0; i < values.length; i++) {
+      if (i > 0) out.byte(COMMA);
+      out.number(values[i]);
+    }
+  }
+
+  function begin(seq: number, type: Phrase, episode: number): void {
+    out.phrase(WORDS.seq);
+    out.number(seq);
+    out.phrase(type);
+    out.number(episode);
+  }
+
+  /** A field that few events have. */
+  function optional(field: string, value: unknown): void {
+    if (value !== undefined) out.text(`,"${field}":${JSON.stringify(value)}`);
+  }
+
+  const types = {
+    proposed: typed("PolicyProposed"),
+    computed: typed("LCBComputed"),
+    chosen: typed("MixtureChosen"),
+    committed: typed("PolicyCommitted"),
+    completed: typed("EpisodeCompleted"),
+    scored: typed("EpisodeScored"),
+    violated: typed("ConstraintViolated"),
+    ended: typed("EpisodeEnded"),
+  };
+
+  return {
+    RunStarted(event): void {
+      policies = new PolicyEncoder(event.baseline);
+      const placeholders = placeholdersOf(event.formatVersion);
+      out.text(JSON.stringify({ ...event, floor: undefined, ...placeholders }).slice(0, -1));
+      real(WORDS.floor, event.floor);
+      out.phrase(WORDS.end);
+    },
+    RunForked({ seq, type, episode, changes, ...header }): void {
+      const { guarantee } = header;
+      out.text(`${JSON.stringify({ seq, type, episode, changes, guarantee, header })}\n`);
+    },
+    PolicyProposed({ seq, episode, policy, context }): void {
+      begin(seq, types.proposed, episode);
+      out.phrase(WORDS.policy);
+      out.ascii(policies.encode(policy));
+      optional("context", context);
+      out.phrase(WORDS.end);
+    },
+    LCBComputed({ seq, episode, wrapper, bound, of, lcb }): void {
+      begin(seq, types.computed, episode);
+      out.phrase(WORDS.wrapper);
+      name(wrapper);
+      out.phrase(WORDS.bound);
+      name(bound);
+      out.phrase(WORDS.of);
+      out.ascii(of);
+      real(WORDS.lcb, lcb);
+      out.phrase(WORDS.end);
+    },
+    MixtureChosen({ seq, episode, wrapper, choice, weight, step, compared }): void {
+      begin(seq, types.chosen, episode);
+      out.phrase(WORDS.wrapper);
+      name(wrapper);
+      out.phrase(WORDS.choice);
+      out.ascii(choice);
+      real(WORDS.weight, weight);
+      out.phrase(WORDS.step);
+      out.ascii(`${step}`);
+      out.phrase(WORDS.compared);
+      const first = out.length;
+      for (const term in compared) {
+        if (out.length > first) out.byte(COMMA);
+        name(term);
+        out.ascii(":");
+        real(undefined, compared[term]);
+      }
+      out.ascii("}}\n");
+    },
+    PolicyCommitted({ seq, episode, source, policy }): void {
+      begin(seq, types.committed, episode);
+      out.phrase(WORDS.source);
+      out.ascii(source);
+      out.byte(QUOTE);
+      out.phrase(WORDS.policy);
+      out.ascii(policies.encode(policy));
+      out.phrase(WORDS.end);
+    },
+    EpisodeCompleted({ seq, episode, states, actions, rewards, done, side, spoiled }): void {
+      begin(seq, types.completed, episode);
+      indices(WORDS.states, states);
+      indices(WORDS.actions, actions);
+      out.phrase(WORDS.rewards);
+      for (let step = 0; step < rewards.length; step++) {
+        if (step > 0) out.byte(COMMA);
+        real(undefined, rewards[step]);
+      }
+      out.phrase(done ? WORDS.ended : WORDS.unended);
+      if (side) name(side);
+      else out.phrase(WORDS.null);
+      optional("spoiled", spoiled || undefined);
+      out.phrase(WORDS.end);
+    },
+    EpisodeScored(event): void {
+      begin(event.seq, types.scored, event.episode);
+      real(WORDS.value, event.value);
+      real(WORDS.drawnValue, event.drawnValue);
+      real(WORDS.realised, event.realised);
+      if (event.baselineValue !== undefined) {
+        real(WORDS.baselineValue, event.baselineValue);
+        real(WORDS.optimalValue, event.optimalValue!);
+        optional("segment", event.segment);
+      }
+      out.phrase(WORDS.end);
+    },
+    ConstraintViolated({ seq, episode, monitor, value, floor, halt }): void {
+      begin(seq, types.violated, episode);
+      out.phrase(WORDS.monitor);
+      name(monitor);
+      real(WORDS.value, value);
+      real(WORDS.floor, floor);
+      out.phrase(WORDS.halt);
+      out.ascii(`${halt}`);
+      out.phrase(WORDS.end);
+    },
+    EpisodeEnded({ seq, episode, settled }): void {
+      begin(seq, types.ended, episode);
+      if (settled !== undefined) {
+        out.phrase(WORDS.settled);
+        out.number(settled);
+      }
+      out.phrase(WORDS.end);
+    },
+    RunCompleted: (event) => out.text(`${JSON.stringify(event)}\n`),
+  };
+}
+
+/** The same, a line of text at a time. */
 export class Encoder {
-  #policies!: PolicyEncoder;
-  readonly #quoted = new Map<string, string>();
+  readonly #out = new Bytes();
+  readonly #writers = writersTo(this.#out);
+  readonly #utf8 = new TextDecoder();
 
   /** The event's line, with its line end. */
   encode(event: RunEvent): string {
-    if (event.type === "RunStarted") {
-      this.#policies = new PolicyEncoder(event.baseline);
-      const placeholders = placeholdersOf(event.formatVersion);
-      return `${JSON.stringify({ ...event, floor: undefined, ...placeholders }).slice(0, -1)},` +
-        `"floor":${real(event.floor)}}\n`;
-    }
-    if (event.type === "RunCompleted") return `${JSON.stringify(event)}\n`;
-    const head = `{"seq":${event.seq},"type":"${event.type}","episode":${event.episode}`;
-    switch (event.type) {
-      case "PolicyProposed":
-        return `${head},"policy":${this.#policies.encode(event.policy)}${
-          event.context ? `,"context":${JSON.stringify(event.context)}` : ""
-        }}\n`;
-      case "LCBComputed":
-        return `${head},"wrapper":${this.#quote(event.wrapper)},` +
-          `"bound":${this.#quote(event.bound)},"of":"${event.of}","lcb":${real(event.lcb)}}\n`;
-      case "MixtureChosen":
-        return `${head},"wrapper":${this.#quote(event.wrapper)},"choice":"${event.choice}",` +
-          `"weight":${real(event.weight)},"step":${event.step},` +
-          `"compared":{${this.#terms(event.compared)}}}\n`;
-      case "PolicyCommitted":
-        return `${head},"source":"${event.source}",` +
-          `"policy":${this.#policies.encode(event.policy)}}\n`;
-      case "EpisodeCompleted":
-        return `${head},"states":[${list(event.states, String)}],` +
-          `"actions":[${list(event.actions, String)}],"rewards":[${list(event.rewards, real)}],` +
-          `"done":${event.done},"side":${event.side && `"${event.side}"`}` +
-          (event.spoiled ? ',"spoiled":true}\n' : "}\n");
-      case "EpisodeScored": {
-        const value = real(event.value);
-        const drawn = event.drawnValue === event.value ? value : real(event.drawnValue);
-        return `${head},"value":${value},"drawnValue":${drawn},"realised":${real(event.realised)}${
-          standards(event)
-        }}\n`;
-      }
-      case "ConstraintViolated":
-        return `${head},"monitor":${this.#quote(event.monitor)},"value":${real(event.value)},` +
-          `"floor":${real(event.floor)},"halt":${event.halt}}\n`;
-      case "EpisodeEnded":
-        return event.settled === undefined ? `${head}}\n` : `${head},"settled":${event.settled}}\n`;
-      case "RunForked": {
-        const { seq: _seq, type: _type, episode: _episode, changes, ...header } = event;
-        const fields = JSON.stringify({ changes, guarantee: header.guarantee, header });
-        return `${head},${fields.slice(1)}\n`;
-      }
-    }
-  }
-
-  #terms(compared: Comparison): string {
-    let text = "";
-    for (const term in compared) {
-      text += `${text && ","}${this.#quote(term)}:${real(compared[term])}`;
-    }
-    return text;
-  }
-
-  #quote(name: string): string {
-    let quoted = this.#quoted.get(name);
-    if (quoted === undefined) this.#quoted.set(name, quoted = JSON.stringify(name));
-    return quoted;
+    this.#out.take();
+    (this.#writers[event.type] as (event: RunEvent) => void)(event);
+    return this.#utf8.decode(this.#out.take());
   }
 }

@@ -21,6 +21,8 @@ function cellsOf(table: Table): readonly (readonly Cell[])[] {
  */
 export class PolicyEncoder {
   #previous: Table | undefined;
+  /** The text of each policy that pulls one arm. */
+  readonly #arms: string[] = [];
 
   constructor(readonly baseline: Policy) {}
 
@@ -36,9 +38,16 @@ export class PolicyEncoder {
     this.#previous = policy;
     if (changes?.length === 0) return '"previous"';
     if (changes) return `{"kind":"${policy.kind}","changes":${JSON.stringify(changes)}}`;
-    const key = policy.kind === "deterministic" ? "actions" : "probabilities";
-    return `{"kind":"${policy.kind}","${key}":${JSON.stringify(cellsOf(policy))}}`;
+    if (policy.kind === "stochastic" || policy.actions.length > 1 || policy.actions[0].length > 1) {
+      return wholeText(policy);
+    }
+    return this.#arms[policy.actions[0][0]] ??= wholeText(policy);
   }
+}
+
+function wholeText(table: Table): string {
+  const key = table.kind === "deterministic" ? "actions" : "probabilities";
+  return `{"kind":"${table.kind}","${key}":${JSON.stringify(cellsOf(table))}}`;
 }
 
 /** Undefined when the tables differ in shape, or in so many cells that the whole is shorter. */

@@ -1,5 +1,13 @@
-import { type Observable, Subject } from "rxjs";
+import { Subject } from "rxjs";
 import { ALL_EVENTS, type EventOf, type EventType, type RunEvent } from "../events/events.ts";
+
+type Listener = (event: RunEvent) => void;
+
+/** The stream of one type of event, and the actors that hear it. */
+interface Route {
+  readonly events: Subject<RunEvent>;
+  readonly listeners: Listener[];
+}
 
 /**
  * One run's single causal order. Publishing only enqueues; `drain` numbers each event and delivers
@@ -7,9 +15,7 @@ import { ALL_EVENTS, type EventOf, type EventType, type RunEvent } from "../even
  * lost, so every subscription goes through here and an error fails the run.
  */
 export class Dispatcher {
-  readonly #routes = new Map<EventType, Subject<RunEvent>>(
-    ALL_EVENTS.map((type) => [type, new Subject<RunEvent>()]),
-  );
+  readonly #routes = new Map<EventType, Route>(ALL_EVENTS.map((type) => [type, this.#route()]));
   readonly #queue: RunEvent[] = [];
   #queued = 0;
   #nextSeq = 0;
@@ -17,29 +23,12 @@ export class Dispatcher {
   #failure: { error: unknown } | undefined;
   #pending: Promise<void> | undefined;
 
-  /** Subscribes to a stream so that an error in it, or in `next`, fails the run. */
-  #subscribe<Item>(source: Observable<Item>, next: (item: Item) => void): void {
-    const fail = (error: unknown): void => void (this.#failure ??= { error });
-    source.subscribe({
-      next(item: Item): void {
-        try {
-          next(item);
-        } catch (error) {
-          fail(error);
-        }
-      },
-      error: fail,
-    });
-  }
-
   /** Gives `evolve` every event of these types, whether it is new or restored from a log. */
   fold<Type extends EventType>(
     types: readonly Type[],
     evolve: (event: EventOf<Type>) => void,
   ): void {
-    for (const type of types) {
-      this.#subscribe(this.#routes.get(type)!, evolve as (event: RunEvent) => void);
-    }
+    for (const type of types) this.#routes.get(type)!.listeners.push(evolve as Listener);
   }
 
   /** Gives `act` the new events of these types. It may publish. */
@@ -80,8 +69,21 @@ export class Dispatcher {
     this.#restoring = false;
   }
 
+  /** One subscription serves all of a type's listeners, since each costs as much as most do. */
+  #route(): Route {
+    const [events, listeners] = [new Subject<RunEvent>(), [] as Listener[]];
+    events.subscribe((event) => {
+      try {
+        for (let i = 0; i < listeners.length; i++) listeners[i](event);
+      } catch (error) {
+        this.#failure ??= { error };
+      }
+    });
+    return { events, listeners };
+  }
+
   #deliver(event: RunEvent): void {
-    this.#routes.get(event.type)!.next(event);
+    this.#routes.get(event.type)!.events.next(event);
     this.#throwFailure();
   }
 
