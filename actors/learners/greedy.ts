@@ -6,8 +6,11 @@ import {
 import type { Problem, Range } from "../../streams/model/problem.ts";
 import { argmax, clamp } from "../math/vector.ts";
 
-/** Writes one state's Q to `q`, at the index of each open action. */
-export type FillQ = (state: number, open: readonly number[], q: Float64Array) => void;
+/**
+ * Gives a step's Q from the next step's V, at `state * actions + action` for each open action. It
+ * may write that into `room`.
+ */
+export type StepQ = (step: number, later: Float64Array, room: Float64Array) => Float64Array;
 
 const UNLIMITED: Range = [-Infinity, Infinity];
 
@@ -16,7 +19,7 @@ const UNLIMITED: Range = [-Infinity, Infinity];
  * did not change is the same array as last time, which spares scoring and logging it again.
  */
 export class GreedyPlanner {
-  /** The Q of the last state planned: in a bandit, the arms' scores. */
+  /** Room for Q. In a bandit, it holds the arms' scores. */
   readonly q: Float64Array;
   /** V of the last step planned, with a last entry of 0 for "ended". */
   values: Float64Array;
@@ -25,7 +28,7 @@ export class GreedyPlanner {
   #policy: DeterministicPolicy = { kind: "deterministic", actions: [] };
 
   constructor(readonly problem: Problem) {
-    this.q = new Float64Array(problem.actions);
+    this.q = new Float64Array(problem.states * problem.actions);
     this.values = new Float64Array(problem.states + 1);
     this.#later = new Float64Array(problem.states + 1);
     this.#row = Array.from({ length: problem.states }, () => 0);
@@ -33,24 +36,25 @@ export class GreedyPlanner {
 
   /** `rangeAt` limits V after the argmax is taken. */
   plan(
-    qAt: (step: number, later: Float64Array) => FillQ,
+    qAt: StepQ,
     rangeAt: (step: number) => Range = () => UNLIMITED,
   ): DeterministicPolicy {
-    const { problem: { horizon, open }, q } = this;
+    const { problem: { horizon, open, actions } } = this;
     const row = this.#row;
     let rows: (readonly number[])[] | undefined;
     this.values.fill(0);
     for (let step = horizon - 1; step >= 0; step--) {
       const later = this.values;
       const values = this.#later;
-      const fill = qAt(step, later);
+      const q = qAt(step, later, this.q);
+      if (open.length === 1) this.q.set(q);
       const { 0: least, 1: most } = rangeAt(step);
       for (let state = 0; state < open.length; state++) {
         const list = open[state];
         if (list.length === 0) continue;
-        fill(state, list, q);
-        row[state] = argmax(q, list);
-        values[state] = clamp(q[row[state]], least, most);
+        const first = state * actions;
+        row[state] = argmax(q, list, first);
+        values[state] = clamp(q[first + row[state]], least, most);
       }
       this.values = values;
       this.#later = later;

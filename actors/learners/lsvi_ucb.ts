@@ -1,7 +1,7 @@
 import { type Learner, onTrajectory } from "../../streams/agent/logic.ts";
 import { isBandit } from "../../streams/model/problem.ts";
 import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
-import { type FillQ, GreedyPlanner } from "./greedy.ts";
+import { GreedyPlanner, type StepQ } from "./greedy.ts";
 
 /** Options of {@linkcode lsviUcb}. */
 export interface LsviUcbOptions {
@@ -35,7 +35,7 @@ export function optimisticQ(
   regression: LinearRegression,
   model: LinearModel,
   beta: number,
-): (step: number, later: Float64Array) => FillQ {
+): StepQ {
   const { horizon, rewardRange: [, most] } = regression.problem;
   const cap = Math.max(most, horizon * most) / regression.scale;
   return (step, later) => linearQ(regression, model, step, later, beta, -Infinity, cap);
@@ -50,14 +50,7 @@ export function linearQ(
   beta: number,
   low: number,
   high: number,
-): FillQ {
+): Float64Array {
   const means = regression.means(model, step, later);
-  const { variance } = model.ridges[step];
-  const { actions } = regression.problem;
-  return (state, _, q) => {
-    for (let action = 0, pair = state * actions; action < actions; action++, pair++) {
-      const value = means[pair] + beta * Math.sqrt(variance[pair]);
-      q[action] = value < low ? low : value > high ? high : value;
-    }
-  };
+  return regression.widen(means, model.ridges[step].variance, beta, low, high);
 }

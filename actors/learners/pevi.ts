@@ -3,7 +3,7 @@ import { type Problem, spanOf, type Trajectory } from "../../streams/model/probl
 import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
 import { pairIndex } from "../math/pair_table.ts";
 import { meanOver } from "../math/successors.ts";
-import { type FillQ, GreedyPlanner } from "./greedy.ts";
+import { GreedyPlanner, type StepQ } from "./greedy.ts";
 import { linearQ } from "./lsvi_ucb.ts";
 import { addVisits, noVisits, remainingRange } from "./visits.ts";
 
@@ -40,18 +40,16 @@ export function peviPolicy(
   }
   const table = noVisits(problem);
   for (const trajectory of trajectories) addVisits(table, problem, trajectory);
-  return planner.plan((step, later) => {
+  return planner.plan((step, later, q) => {
     const width = (beta ?? 0.3) * spanOf(remainingRange(problem, step));
-    return (state, open, q) => {
-      for (const action of open) {
-        const index = pairIndex(problem, step, state, action);
-        const seen = table.successors[index];
-        // An action that the data never took is the last resort.
-        q[action] = seen
-          ? table.meanReward[index] + meanOver(seen, later) - width * table.uncertainty[index]
-          : -Infinity;
-      }
-    };
+    for (let pair = 0, index = pairIndex(problem, step, 0, 0); pair < q.length; pair++, index++) {
+      const seen = table.successors[index];
+      // An action that the data never took is the last resort.
+      q[pair] = seen
+        ? table.meanReward[index] + meanOver(seen, later) - width * table.uncertainty[index]
+        : -Infinity;
+    }
+    return q;
   }, (step) => remainingRange(problem, step));
 }
 
@@ -60,7 +58,7 @@ export function pessimisticQ(
   regression: LinearRegression,
   model: LinearModel,
   beta: number,
-): (step: number, later: Float64Array) => FillQ {
+): StepQ {
   return (step, later) =>
     linearQ(regression, model, step, later, -beta, regression.least(step), Infinity);
 }

@@ -3,8 +3,8 @@ import { demand } from "../../streams/model/errors.ts";
 import { isBandit, type Problem, spanOf } from "../../streams/model/problem.ts";
 import { pairIndex } from "../math/pair_table.ts";
 import { meanOver, type Successors, varianceOver } from "../math/successors.ts";
-import { project } from "../math/vector.ts";
-import { type FillQ, GreedyPlanner } from "./greedy.ts";
+import { Projector } from "../math/projector.ts";
+import { GreedyPlanner } from "./greedy.ts";
 import { addVisits, isDense, noVisits, remainingRange, type VisitTable } from "./visits.ts";
 
 /** Options of {@linkcode ucbvi}. */
@@ -35,20 +35,37 @@ export function ucbvi({ bonus = 0.3, growing = false }: UcbviOptions = {}): Lear
         ? 7 * problem.horizon * logTerm(setting) * spanOf(problem.rewardRange)
         : 0;
       const bernstein = bonus === "bernstein" ? bernsteinBonus(setting) : undefined;
-      const means = new Float64Array(problem.states * problem.actions);
+      /** A copy of a dense table's P̂. A restored state is another table, and gets another copy. */
+      let dense: { table: VisitTable; projector: Projector } | undefined;
       return {
         plain: true,
         initial: () => noVisits(problem),
-        evolve: onTrajectory((table, trajectory) => addVisits(table, problem, trajectory)),
+        evolve: onTrajectory((table, trajectory) => {
+          addVisits(table, problem, trajectory);
+          if (dense?.table !== table) return;
+          const { states, actions } = trajectory;
+          for (let step = 0; step < actions.length; step++) {
+            dense.projector.copyRow(
+              table.matrix,
+              pairIndex(problem, 0, states[step], actions[step]),
+            );
+          }
+        }),
         decide(table, episode) {
           const growth = growing ? Math.sqrt(1 + Math.log(episode)) : 1;
-          const policy = planner.plan((step, later) => {
+          if (!bernstein && dense?.table !== table) {
+            dense = isDense(table)
+              ? { table, projector: new Projector(table.matrix, problem.states + 1) }
+              : undefined;
+          }
+          const policy = planner.plan((step, later, q) => {
             const width = typeof bonus === "number"
               ? growth * bonus * spanOf(ranges[step])
               : hoeffding;
-            return bernstein
-              ? bernsteinQ(problem, table, step, later, bernstein)
-              : countQ(problem, table, step, later, width, means);
+            if (bernstein) return bernsteinQ(problem, table, step, later, bernstein, q);
+            if (!dense) return sparseQ(problem, table, step, later, width, q);
+            const last = step === problem.horizon - 1;
+            return denseQ(table, last ? q.fill(0) : dense.projector.project(later), width, q);
           }, (step) => ranges[step]);
           return { policy, scores };
         },
@@ -58,35 +75,34 @@ export function ucbvi({ bonus = 0.3, growing = false }: UcbviOptions = {}): Lear
   return learner;
 }
 
-/** Q = r̂ + P̂·V + width/√n. `means` is room for P̂·V. */
-function countQ(
-  problem: Problem,
+/** Q = r̂ + P̂·V + width/√n, given P̂·V. */
+function denseQ(
   table: VisitTable,
+  means: Float64Array,
+  width: number,
+  q: Float64Array,
+): Float64Array {
+  const { meanReward, uncertainty } = table;
+  for (let pair = 0; pair < q.length; pair++) {
+    q[pair] = meanReward[pair] + means[pair] + width * uncertainty[pair];
+  }
+  return q;
+}
+
+/** The same, from each pair's own list of successors. */
+function sparseQ(
+  problem: Problem,
+  { successors, meanReward, uncertainty }: VisitTable,
   step: number,
   later: Float64Array,
   width: number,
-  means: Float64Array,
-): FillQ {
-  const { successors, meanReward, uncertainty } = table;
-  const { actions } = problem;
-  const first = pairIndex(problem, step, 0, 0);
-  if (isDense(table)) {
-    if (step === problem.horizon - 1) means.fill(0);
-    else project(table.matrix, later, means);
-    return (state, _, q) => {
-      for (let action = 0, index = state * actions; action < actions; action++, index++) {
-        q[action] = meanReward[index] + means[index] + width * uncertainty[index];
-      }
-    };
+  q: Float64Array,
+): Float64Array {
+  for (let pair = 0, index = pairIndex(problem, step, 0, 0); pair < q.length; pair++, index++) {
+    const seen = successors[index];
+    q[pair] = meanReward[index] + (seen ? meanOver(seen, later) : 0) + width * uncertainty[index];
   }
-  return (state, open, q) => {
-    for (let i = 0; i < open.length; i++) {
-      const index = first + state * actions + open[i];
-      const seen = successors[index];
-      const future = seen ? meanOver(seen, later) : 0;
-      q[open[i]] = meanReward[index] + future + width * uncertainty[index];
-    }
-  };
+  return q;
 }
 
 type Bonus = (table: VisitTable, seen: Successors, later: Float64Array, mean: number) => number;
@@ -97,17 +113,16 @@ function bernsteinQ(
   step: number,
   later: Float64Array,
   bonus: Bonus,
-): FillQ {
-  return (state, open, q) => {
-    for (const action of open) {
-      const index = pairIndex(problem, step, state, action);
-      const seen = table.successors[index];
-      q[action] = table.meanReward[index];
-      if (!seen) continue;
-      const future = meanOver(seen, later);
-      q[action] += future + bonus(table, seen, later, future);
-    }
-  };
+  q: Float64Array,
+): Float64Array {
+  for (let pair = 0, index = pairIndex(problem, step, 0, 0); pair < q.length; pair++, index++) {
+    const seen = table.successors[index];
+    q[pair] = table.meanReward[index];
+    if (!seen) continue;
+    const future = meanOver(seen, later);
+    q[pair] += future + bonus(table, seen, later, future);
+  }
+  return q;
 }
 
 /** Azar et al.'s L = ln(5·S·A·T/δ), with T the steps in the run. */

@@ -1,7 +1,7 @@
 import { demand, InputError } from "../../streams/model/errors.ts";
 import type { Features, Problem, Trajectory } from "../../streams/model/problem.ts";
 import { type Design, designOf, emptyRidge, regress, type Ridge, timesInverse } from "./ridge.ts";
-import { dot, project } from "./vector.ts";
+import { dot } from "./vector.ts";
 
 /**
  * What linear methods divide rewards by. They scale and never shift: rewards that are linear in the
@@ -37,7 +37,6 @@ export class LinearRegression {
   readonly #design: Design;
   readonly #target: Float64Array;
   readonly #weights: Float64Array;
-  readonly #means: Float64Array;
 
   /** `user` names the component that wants the model, for the refusal when there are no features. */
   constructor(readonly problem: Problem, readonly lambda: number, user: string) {
@@ -59,7 +58,6 @@ export class LinearRegression {
     this.#design = designOf(values, dimension);
     this.#target = new Float64Array(dimension);
     this.#weights = new Float64Array(dimension);
-    this.#means = new Float64Array(problem.states * problem.actions);
   }
 
   initial(): LinearModel {
@@ -98,11 +96,21 @@ export class LinearRegression {
     return timesInverse(ridge, target, this.#weights);
   }
 
-  /** w·φ for every pair. The next call overwrites it. */
+  /** w·φ for every pair. The next use of any model overwrites it. */
   means(model: LinearModel, step: number, later: Float64Array): Float64Array {
     if (step === this.problem.horizon - 1) return model.ridges[step].fitted;
-    project(this.features.values, this.weights(model, step, later), this.#means);
-    return this.#means;
+    return this.#design.projector.project(this.weights(model, step, later));
+  }
+
+  /** `means + β·√variance` for every pair, within a range. The next use of any model overwrites it. */
+  widen(
+    means: Float64Array,
+    variance: Float64Array,
+    beta: number,
+    low?: number,
+    high?: number,
+  ): Float64Array {
+    return this.#design.projector.widen(means, variance, beta, low, high);
   }
 
   /** w·φ + β·‖φ‖ in Λ⁻¹, for one pair. */

@@ -1,5 +1,6 @@
 import { addOuter, gramSolver, identity, type Matrix } from "./solve.ts";
-import { dot, project } from "./vector.ts";
+import { Projector } from "./projector.ts";
+import { dot } from "./vector.ts";
 
 /** Rank-one updates between two fresh solves, which keep rounding from building up. */
 const SOLVE_EVERY = 1024;
@@ -8,7 +9,7 @@ const SOLVE_EVERY = 1024;
 export interface Design {
   readonly features: Float64Array;
   readonly direction: Float64Array;
-  readonly overlaps: Float64Array;
+  readonly projector: Projector;
 }
 
 /**
@@ -31,13 +32,19 @@ export interface Ridge {
   samples: number;
 }
 
+/** A design holds a copy of its features, so all who regress on them share one. */
+const designs = new WeakMap<Float64Array, Design>();
+
 export function designOf(features: Float64Array, dimension: number): Design {
-  const overlaps = new Float64Array(features.length / dimension);
-  return { features, direction: new Float64Array(dimension), overlaps };
+  if (!designs.has(features)) {
+    const projector = new Projector(features, dimension);
+    designs.set(features, { features, direction: new Float64Array(dimension), projector });
+  }
+  return designs.get(features)!;
 }
 
 export function emptyRidge(design: Design, lambda: number): Ridge {
-  const [dimension, rows] = [design.direction.length, design.overlaps.length];
+  const [dimension, rows] = [design.direction.length, design.projector.out.length];
   const ridge = {
     gram: identity(dimension, lambda),
     inverse: identity(dimension, 1 / lambda),
@@ -54,7 +61,7 @@ export function emptyRidge(design: Design, lambda: number): Ridge {
 /** Takes in the sample y at the features of `row` (Sherman and Morrison's update). */
 export function regress(ridge: Ridge, design: Design, row: number, y: number): void {
   const { inverse, fitted, variance, moment } = ridge;
-  const { features, direction: u, overlaps } = design;
+  const { features, direction: u, projector } = design;
   const d = u.length;
   const offset = row * d;
   addOuter(ridge.gram, features, offset);
@@ -72,7 +79,7 @@ export function regress(ridge: Ridge, design: Design, row: number, y: number): v
     for (let j = 0; j < d; j++) inverse[i * d + j] -= u[i] * u[j] * shrink;
   }
   const surprise = (y - fitted[row]) * shrink;
-  project(features, u, overlaps);
+  const overlaps = projector.project(u);
   for (let other = 0; other < fitted.length; other++) {
     const overlap = overlaps[other];
     fitted[other] += overlap * surprise;
@@ -83,7 +90,7 @@ export function regress(ridge: Ridge, design: Design, row: number, y: number): v
 
 /** Writes Λ⁻¹·b to `out`. */
 export function timesInverse({ inverse }: Ridge, b: Float64Array, out: Float64Array): Float64Array {
-  project(inverse, b, out);
+  for (let i = 0; i < b.length; i++) out[i] = dot(inverse, b, i * b.length);
   return out;
 }
 

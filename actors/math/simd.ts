@@ -12,17 +12,23 @@ const set = (local: number, value: Code): Code => [...value, 0x21, local];
 const plus = (local: number, step: number): Code => [...get(local), 0x41, step, 0x6a];
 const advance = (local: number, step: number): Code => set(local, plus(local, step));
 /** Repeats the body until the pointer reaches the end. */
-const until = (pointer: number, end: number, ...body: Code[]): Code =>
-  [0x03, 0x40, ...body.flat(), ...get(pointer), ...get(end), 0x49, 0x0d, 0, 0x0b];
+const until = (
+  pointer: number,
+  end: number,
+  ...body: Code[]
+): Code => [0x03, 0x40, ...body.flat(), ...get(pointer), ...get(end), 0x49, 0x0d, 0, 0x0b];
 
 const load = (pointer: number, offset: number = 0): Code => [...get(pointer), 0xfd, 0, 3, offset];
 const loadToBoth = (pointer: number): Code => [...get(pointer), 0xfd, 0x0a, 3, 0];
-const store = (pointer: number, offset: number, value: Code): Code =>
-  [...get(pointer), ...value, 0xfd, 0x0b, 3, offset];
+const store = (
+  pointer: number,
+  offset: number,
+  value: Code,
+): Code => [...get(pointer), ...value, 0xfd, 0x0b, 3, offset];
 const both = (local: number): Code => [...get(local), 0xfd, 0x14];
 const zeros: Code = [0xfd, 0x0c, ...Array<number>(16).fill(0)];
-const lanewise = (opcode: number) => (...operands: Code[]): Code =>
-  [...operands.flat(), 0xfd, opcode, 1];
+const lanewise =
+  (opcode: number) => (...operands: Code[]): Code => [...operands.flat(), 0xfd, opcode, 1];
 const [sqrt, add, multiply, least, greatest] = [0xef, 0xf0, 0xf2, 0xf6, 0xf7].map(lanewise);
 
 const [I32, F64, V128] = [0x7f, 0x7c, 0x7b];
@@ -82,9 +88,11 @@ function assemble(functions: Readonly<Record<string, Definition>>): WebAssembly.
     2: list([[...named("host"), ...named("memory"), 2, 0, 0]]),
     3: list(definitions.map((_, index) => [index])),
     7: list(Object.keys(functions).map((name, index) => [...named(name), 0, index])),
-    10: list(definitions.map(([, locals, code]) =>
-      sized([...list(locals.map((type) => [1, type])), ...code, 0x0b])
-    )),
+    10: list(
+      definitions.map(([, locals, code]) =>
+        sized([...list(locals.map((type) => [1, type])), ...code, 0x0b])
+      ),
+    ),
   };
   const body = Object.entries(sections).flatMap(([id, bytes]) => [Number(id), ...sized(bytes)]);
   return new WebAssembly.Module(Uint8Array.from([0, 0x61, 0x73, 0x6d, 1, 0, 0, 0, ...body]));
@@ -95,7 +103,14 @@ export interface Kernels {
   /** `out = matrix·vector`. The matrix lies in blocks of rows, each a column at a time. */
   project(matrix: number, vector: number, vectorEnd: number, out: number, outEnd: number): void;
   /** `out = out + beta·√variance`, kept between `low` and `high`. */
-  widen(out: number, outEnd: number, variance: number, beta: number, low: number, high: number): void;
+  widen(
+    out: number,
+    outEnd: number,
+    variance: number,
+    beta: number,
+    low: number,
+    high: number,
+  ): void;
 }
 
 let module: WebAssembly.Module | undefined;

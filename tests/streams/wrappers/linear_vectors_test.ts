@@ -52,12 +52,12 @@ for (const { name } of files) {
     const plan = (qAt) => {
       const tables = Array.from({ length: horizon }, () => []);
       const planner = new GreedyPlanner(problem);
-      const policy = planner.plan((step, later) => {
-        const fill = qAt(step, later);
-        return (state, open, q) => {
-          fill(state, open, q);
-          tables[step][state] = [...q];
-        };
+      const policy = planner.plan((step, later, room) => {
+        const q = qAt(step, later, room);
+        tables[step] = problem.open.map((open, state) =>
+          open.map((a) => q[state * problem.actions + a])
+        );
+        return q;
       });
       return { tables, policy, value: planner.values[vector.initialState] };
     };

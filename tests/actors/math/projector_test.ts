@@ -1,0 +1,23 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { Projector } from "../../../actors/math/projector.ts";
+import { clamp, dot } from "../../../actors/math/vector.ts";
+
+const numbers = (length, min = -1e6) =>
+  fc.float64Array({ minLength: length, maxLength: length, min, max: 1e6, noNaN: true });
+
+Deno.test("the WebAssembly loops give every bit that plain ones do, at any size", () => {
+  const cases = fc.tuple(fc.integer({ min: 1, max: 19 }), fc.integer({ min: 1, max: 9 }))
+    .chain(([rows, d]) =>
+      fc.tuple(numbers(rows * d), numbers(rows * d), numbers(d), numbers(rows, 0))
+    );
+  const property = fc.property(cases, ([stale, matrix, vector, variance]) => {
+    const projector = new Projector(stale, vector.length);
+    variance.forEach((_, row) => projector.copyRow(matrix, row));
+    const means = variance.map((_, row) => dot(matrix, vector, row * vector.length));
+    assert.deepEqual(projector.project(vector), means);
+    const widened = means.map((mean, row) => clamp(mean - 0.3 * Math.sqrt(variance[row]), -2, 5));
+    assert.deepEqual(projector.widen(means, variance, -0.3, -2, 5), widened);
+  });
+  fc.assert(property, { seed: 1 });
+});
