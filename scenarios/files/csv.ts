@@ -1,6 +1,19 @@
-// @ts-types="@types/papaparse"
-import Papa from "papaparse";
+import papaparse from "papaparse";
 import { printable } from "../text/printable.ts";
+
+interface Parsed<Data> {
+  readonly data: Data;
+  readonly errors: readonly unknown[];
+}
+
+/** What is used of the package. Its published types load Node's, on which `deno doc` warns 82 times. */
+const Papa: {
+  unparse(table: { fields: string[]; data: unknown[][] }, options: object): string;
+  parse(
+    text: string,
+    options: { step?(record: Parsed<string[]>): void; [option: string]: unknown },
+  ): Parsed<string[][]>;
+} = papaparse;
 
 /** Text that a spreadsheet would run as a formula. A signed number is only a number to it. */
 const FORMULA = /^(?![+-](\d+\.?\d*|\.\d+)(e[+-]?\d+)?$)[=+\-@\t\r]/i;
@@ -32,7 +45,7 @@ function harmless(text: string): string {
 /** The cells of the first record of a text. */
 export function firstRecord(text: string, delimiter: string): string[] {
   const options = { delimiter, newline: "\n", preview: 1, fastMode: false } as const;
-  return Papa.parse<string[]>(text, options).data[0] ?? [];
+  return Papa.parse(text, options).data[0] ?? [];
 }
 
 /**
@@ -46,7 +59,7 @@ export function eachRecord(
 ): void {
   const quoted = text.includes('"');
   let line = 0;
-  Papa.parse<string[]>(text, {
+  Papa.parse(text, {
     delimiter,
     newline: "\n",
     // Fast mode splits the whole text into lines first.
