@@ -91,6 +91,8 @@ export interface GuardStarted extends Fact<"GuardStarted">, Timed, Promised {
 export interface GuardRestarted extends Fact<"GuardRestarted">, Timed {
   readonly downtime: number;
   readonly versions: Readonly<Record<string, string>>;
+  /** As the file has it from here on. */
+  readonly maxPending: number;
 }
 
 /** The clock leapt, or the process stood still. Windows take no notice of these milliseconds. */
@@ -128,6 +130,9 @@ export interface RewardCameLate extends EpisodeFact<"RewardCameLate">, Timed {
 
 /** The outcome is final. The decision's `EpisodeCompleted` follows at once. */
 export interface DecisionSettled extends EpisodeFact<"DecisionSettled">, Timed {
+  /** The arm that was served. */
+  readonly action: number;
+  readonly reward: number;
   /** No reward came, so it has the default. */
   readonly defaulted: boolean;
 }
@@ -195,3 +200,8 @@ export type LiveEvent =
   | GuardPaused
   | GuardResumed
   | GuardFinished;
+
+/** The arms that an experiment starts with. */
+export function firstArms({ arms, baseline }: ExperimentSpec): readonly ArmSpec[] {
+  return arms ?? [{ arm: baseline, value: baseline }];
+}

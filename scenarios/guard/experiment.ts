@@ -1,0 +1,281 @@
+import { act, coinsOf, drawSide, sideOf } from "../../streams/agent/coins.ts";
+import { type AgentEvent, type PolicyCommitted, UNNUMBERED } from "../../streams/events/events.ts";
+import type { ArmServed } from "../../streams/events/live.ts";
+import { pendingOf, type Standing } from "../../streams/events/live_standing.ts";
+import type { ExperimentStatus } from "../../streams/events/live_status.ts";
+import { statusOf } from "../../streams/events/live_summary.ts";
+import { expectation, overSides, type Policy } from "../../streams/model/policy.ts";
+import type { Random } from "../../streams/runtime/random.ts";
+import { VERSIONS } from "../files/versions.ts";
+import { number } from "../text/numbers.ts";
+import { nearest, quote } from "../text/words.ts";
+import { type Decided, GuardError, type Observed } from "./api.ts";
+import type { Clock } from "./clock.ts";
+import { LIMITS } from "./limits.ts";
+import { Recorder, type State } from "./recorder.ts";
+import { invalid, type Observation, type Question } from "./requests.ts";
+import type { Restored } from "./restore.ts";
+import { Settler } from "./settler.ts";
+import { causeOf } from "./stores/open.ts";
+import type { Assignment, Journal } from "./stores/store.ts";
+
+const seq = UNNUMBERED;
+
+/** The chance that a policy plays an arm that passes this test. */
+function chanceOf(policy: Policy, test: (action: number) => boolean): number {
+  const indicator = (_: number, action: number): number => test(action) ? 1 : 0;
+  return overSides(policy, (side) => expectation(side, 0, 0, indicator));
+}
+
+/** The decisions of the units in a turn, by their hashes. Deciding adds to it. */
+export type Known = Map<string, Assignment>;
+
+/**
+ * The live driver of one agent: it turns calls into events. Its answers stand only once `commit`
+ * has resolved. After any error but a `GuardError`, it must be rebuilt from its journal.
+ */
+export class Experiment {
+  readonly journal: Journal;
+  readonly #state: State;
+  readonly #standing: Standing;
+  readonly #recorder: Recorder;
+  readonly #settler: Settler;
+  readonly #clock: Clock;
+  readonly #coinsFor: (episode: number) => Random;
+  readonly #actions: Map<string, number>;
+  readonly #hasRetired: boolean;
+  /** The time of this turn. It never goes back, but by a recorded leap. */
+  #at: number;
+  #unrecorded = 0;
+
+  constructor(
+    { state, opening }: Restored,
+    journal: Journal,
+    clock: Clock,
+    notify: (message: string) => void,
+  ) {
+    const { standing } = state;
+    [this.#state, this.#standing, this.journal, this.#clock] = [state, standing, journal, clock];
+    this.#recorder = new Recorder(state, journal, opening);
+    this.#settler = new Settler(state, this.#recorder, notify);
+    this.#coinsFor = coinsOf(standing.header.seed);
+    this.#actions = new Map(standing.arms.map(({ arm }, action) => [arm, action]));
+    this.#hasRetired = standing.arms.some(({ retired }) => retired);
+    this.#at = standing.at;
+  }
+
+  get pending(): number {
+    return pendingOf(this.#standing);
+  }
+
+  get settled(): number {
+    return this.#standing.settled;
+  }
+
+  /** Whether there is anything to commit. */
+  get changed(): boolean {
+    return this.#recorder.uncommitted.events.length > 0;
+  }
+
+  /** Commits the start or the restart. Downtime ends here, however long the rebuilding took. */
+  open(maxPending: number): Promise<void> {
+    const { state, header } = this.#standing;
+    const at = this.#at = this.#clock.now();
+    if (state !== "finished" && this.#recorder.uncommitted.events[0] !== header) {
+      const downtime = this.#clock.downSince(this.journal.alive, at);
+      const type = "GuardRestarted";
+      this.#recorder.record({ seq, type, at, downtime, versions: VERSIONS, maxPending });
+    }
+    return this.commit(true);
+  }
+
+  readClock(): void {
+    const [was, at] = [this.#at, this.#clock.now()];
+    const leapt = this.#clock.leapt(was, at);
+    this.#at = leapt ? at : Math.max(was, at);
+    if (leapt && this.pending > 0) {
+      this.#recorder.record({ seq, type: "ClockJumped", at, downtime: at - was });
+    }
+  }
+
+  /** Whether the oldest pending decision is due, or has yet to be fetched. */
+  get mustSettle(): boolean {
+    return this.#settler.mustSettle(this.#at);
+  }
+
+  /** Settles what is due, in order, up to about this decision. */
+  async settle(last: number): Promise<void> {
+    const standing = this.#standing;
+    while (standing.settled < last && this.mustSettle) {
+      if (!this.#state.front.oldest) {
+        if (this.changed) await this.commit();
+        const waiting = await this.journal.waiting(standing.settled + 1);
+        this.#state.front.refill(standing.settled, waiting);
+      }
+      this.#settler.settleAtHand(this.#at);
+    }
+  }
+
+  commit(snapshot: boolean = false): Promise<void> {
+    this.#settler.readLedger(this.#at);
+    return this.#recorder.commit(this.#at, snapshot);
+  }
+
+  /** `units` are the questions' units, as hashes. */
+  async decide(
+    questions: readonly Question[],
+    units: readonly string[],
+    known: Known,
+  ): Promise<Decided[]> {
+    const standing = this.#standing;
+    const { live, live: { agent } } = this.#state;
+    const isCaller = standing.learner.kind === "caller";
+    if (isCaller && standing.state === "running") this.#checkCandidates(questions, units, known);
+    const answers: Decided[] = [];
+    for (let i = 0; i < questions.length; i++) {
+      let assignment = known.get(units[i]);
+      if (!assignment && standing.state === "running" && this.pending < standing.maxPending) {
+        if (isCaller) live.nominate(this.#enter(questions[i].candidate!));
+        let events: AgentEvent[];
+        let served: ArmServed;
+        try {
+          const proposing = agent.propose(questions[i].context);
+          const proposed = proposing instanceof Promise ? await proposing : proposing;
+          events = agent.commit(proposed);
+          served = this.#toss(events[events.length - 1] as PolicyCommitted, units[i]);
+          events.unshift(proposed);
+        } catch (cause) {
+          // Deciding changes nothing, so the experiment can go on.
+          throw new GuardError("unavailable", `the agent failed: ${causeOf(cause)}`, { cause });
+        }
+        for (const event of events) this.#recorder.record(event);
+        this.#recorder.record(served);
+        known.set(units[i], assignment = this.#recorder.uncommitted.units.at(-1)!);
+      }
+      answers.push(this.#answer(assignment));
+    }
+    return answers;
+  }
+
+  #checkCandidates(questions: readonly Question[], units: readonly string[], known: Known): void {
+    const { arms, header } = this.#standing;
+    const added = new Set<string>();
+    questions.forEach(({ candidate }, i) => {
+      if (known.has(units[i])) return;
+      if (candidate === undefined) {
+        throw invalid("candidate", candidate, "with learner: caller, name the arm to try");
+      }
+      if (this.#actions.has(candidate)) return;
+      if (header.spec.arms) {
+        throw invalid("candidate", candidate, `it is not an arm; ${this.#nearest(candidate)}`);
+      }
+      if (arms.length + added.add(candidate).size <= LIMITS.arms) return;
+      const limit = `an experiment takes at most ${number(LIMITS.arms)} names; start a new one`;
+      throw invalid("candidate", candidate, limit);
+    });
+  }
+
+  #nearest(name: string): string {
+    const active = this.#standing.arms.filter(({ retired }) => !retired);
+    return nearest(name, active.map(({ arm }) => arm));
+  }
+
+  /** The arm to propose for a caller's candidate. */
+  #enter(arm: string): number {
+    const { arms, baselineArm } = this.#standing;
+    const action = this.#actions.get(arm) ?? arms.length;
+    if (action === arms.length) {
+      this.#actions.set(arm, action);
+      this.#recorder.record({ seq, type: "ArmAdded", at: this.#at, action, arm, value: arm });
+    }
+    return arms[action].retired ? baselineArm : action;
+  }
+
+  #toss({ episode, policy }: PolicyCommitted, unit: string): ArmServed {
+    const { arms, header, downtime } = this.#standing;
+    const coins = this.#coinsFor(episode);
+    const side = drawSide(policy, coins);
+    const action = act(sideOf(policy, side), 0, 0, coins);
+    if (!arms[action]) throw new Error(`it chose arm ${action} of 0 to ${arms.length - 1}`);
+    const at = this.#at;
+    const due = at - downtime + header.spec.reward.window;
+    const probability = chanceOf(policy, (other) => other === action);
+    const type = "ArmServed";
+    const served: ArmServed = { seq, type, episode, at, unit, action, side, probability, due };
+    // A retired arm may be the proven side that pays for the other, so neither is safe to serve.
+    const diverted = this.#hasRetired && chanceOf(policy, (other) => arms[other]?.retired) > 0;
+    return diverted ? { ...served, probability: 1, diverted } : served;
+  }
+
+  #answer(assignment: Assignment | undefined): Decided {
+    const { state, arms, baselineArm, finishedWith } = this.#standing;
+    const own = assignment && state === "running" && !arms[assignment.action].retired;
+    const { arm, value } = arms[own ? assignment.action : finishedWith ?? baselineArm];
+    if (!assignment && state !== "finished") this.#unrecorded++;
+    return {
+      arm,
+      // A caller in this process could otherwise change what everyone is served.
+      value: typeof value === "object" ? structuredClone(value) : value,
+      probability: own ? assignment.probability : 1,
+      decision: assignment && state !== "finished" ? assignment.episode : null,
+    };
+  }
+
+  observe({ unit, reward, final, fallback }: Observation, assignment?: Assignment): Observed {
+    if (!assignment) {
+      const error = `no decision is recorded for the unit ${quote(unit)}; report a reward only ` +
+        `after decide has given the unit a decision that is not null`;
+      return { status: "unknown", error };
+    }
+    const [{ episode }, at] = [assignment, this.#at];
+    if (this.#standing.state === "finished") return { status: "late" };
+    if (episode <= this.#standing.settled) {
+      this.#recorder.record({ seq, type: "RewardCameLate", episode, at, reward });
+      return { status: "late" };
+    }
+    this.#recorder.record({ seq, type: "RewardReported", episode, at, reward, final, fallback });
+    return { status: "recorded" };
+  }
+
+  /** Brings the record up to date. Requests that made no decision are counted only now and then. */
+  catchUp(): void {
+    const [at, count] = [this.#at, this.#unrecorded];
+    this.#unrecorded = 0;
+    if (count > 0) this.#recorder.record({ seq, type: "UnitsUnrecorded", at, count });
+    this.#settler.readLedger(at);
+  }
+
+  status(): ExperimentStatus {
+    this.catchUp();
+    return statusOf(this.#standing, this.#at);
+  }
+
+  turnTo(state: "paused" | "running"): ExperimentStatus {
+    this.#demandUnfinished();
+    const type = state === "paused" ? "GuardPaused" : "GuardResumed";
+    if (this.#standing.state !== state) this.#recorder.record({ seq, type, at: this.#at });
+    return this.status();
+  }
+
+  finish(arm: string): ExperimentStatus {
+    const action = this.#actions.get(arm);
+    if (action === this.#standing.finishedWith) return this.status();
+    this.#demandUnfinished();
+    if (action === undefined || this.#standing.arms[action].retired) {
+      throw invalid("arm", arm, `the experiment has no such arm in use; ${this.#nearest(arm)}`);
+    }
+    this.catchUp();
+    this.#recorder.record({ seq, type: "GuardFinished", at: this.#at, action });
+    return this.status();
+  }
+
+  #demandUnfinished(): void {
+    const { finishedWith, arms, header } = this.#standing;
+    if (finishedWith === null) return;
+    throw new GuardError(
+      "conflict",
+      `${quote(header.experiment)} has finished with ${quote(arms[finishedWith].arm)}, for good; ` +
+        `to go on, add an experiment with a new name`,
+    );
+  }
+}

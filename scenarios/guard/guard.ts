@@ -1,0 +1,125 @@
+import type { ExperimentStatus } from "../../streams/events/live_status.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { nearest, quote, suggest } from "../text/words.ts";
+import {
+  type Decided,
+  type Guard,
+  GuardError,
+  type GuardOptions,
+  type Observed,
+  type Readiness,
+} from "./api.ts";
+import { Clock } from "./clock.ts";
+import type { Experiment } from "./experiment.ts";
+import { type GuardFile, loadGuardFile } from "./file.ts";
+import { eachOf, finalArmOf, observationOf, questionOf } from "./requests.ts";
+import { about, type Plan, planOf } from "./restore.ts";
+import { storeAt } from "./stores/open.ts";
+import type { Store } from "./stores/store.ts";
+import { Writer } from "./writer.ts";
+
+const OPTIONS = ["store", "seed", "now", "notify"];
+
+/**
+ * Guards the experiments of a file, given as its path or as its contents. It rejects with an
+ * `InputError` if the file is wrong, contradicts the store's history, or the store cannot be used.
+ *
+ * @example
+ * ```ts
+ * import assert from "node:assert/strict";
+ * import { createGuard } from "@belay/belay/guard";
+ *
+ * const guard = await createGuard({
+ *   experiments: {
+ *     checkout: { arms: ["control", "video"], baseline: "control", constraint: { alpha: 0.1 } },
+ *   },
+ * });
+ * const { arm } = await guard.decide("checkout", { unit: "visitor-1" });
+ * await guard.observe("checkout", { unit: "visitor-1", reward: 1, final: true });
+ * const { arms } = await guard.status("checkout");
+ * assert.equal(arms.find((one) => one.arm === arm)!.mean, 1);
+ * await guard.close();
+ * ```
+ */
+export async function createGuard(
+  file: string | { readonly experiments: Readonly<Record<string, object>> },
+  options: GuardOptions = {},
+): Promise<Guard> {
+  // A misspelt store would otherwise be a guard that forgets everything.
+  const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
+  if (unknown) {
+    throw new InputError(
+      `createGuard has no option ${quote(unknown)}; ${suggest(unknown, OPTIONS)}`,
+    );
+  }
+  return await guardOn(loadGuardFile(file), await storeAt(options.store), options);
+}
+
+/** The same, on any store. */
+export async function guardOn(
+  { experiments, files }: GuardFile,
+  store: Store,
+  { seed, now, notify = () => {} }: GuardOptions = {},
+): Promise<Guard> {
+  const plans = new Map<string, Plan>();
+  for (const [name, spec] of experiments) {
+    plans.set(name, await about(name, () => planOf(name, spec, files, seed)));
+  }
+  const writer = new Writer(plans, store, new Clock(now), notify);
+  await writer.start();
+  const names = Object.freeze([...plans.keys()]);
+
+  function planFor(name: string): Plan {
+    const plan = plans.get(name);
+    if (plan) return plan;
+    const remedy = nearest(String(name), names);
+    throw new GuardError("unknown", `there is no experiment ${quote(String(name))}; ${remedy}`);
+  }
+
+  async function decide(name: string, given: unknown): Promise<Decided | Decided[]> {
+    const { spec, readContext } = planFor(name);
+    const questions = eachOf(given, (request) => questionOf(request, spec, readContext));
+    const answers = await writer.take(name, {
+      units: questions,
+      urgent: true,
+      run: (experiment, hashes, known) => experiment.decide(questions, hashes, known),
+    });
+    return Array.isArray(given) ? answers : answers[0];
+  }
+
+  async function observe(name: string, given: unknown): Promise<Observed | Observed[]> {
+    const { spec } = planFor(name);
+    const observations = eachOf(given, (request) => observationOf(request, spec));
+    const answers = await writer.take(name, {
+      units: observations,
+      run: (experiment, hashes, known) =>
+        observations.map((one, i) => experiment.observe(one, known.get(hashes[i]))),
+    });
+    if (Array.isArray(given)) return answers;
+    if (answers[0].error) throw new GuardError("unknown", answers[0].error);
+    return answers[0];
+  }
+
+  async function control(
+    name: string,
+    run: (experiment: Experiment) => ExperimentStatus,
+    urgent: boolean = false,
+  ): Promise<ExperimentStatus> {
+    planFor(name);
+    return await writer.take(name, { units: [], urgent, run });
+  }
+
+  return {
+    experiments: names,
+    get readiness(): Readiness {
+      return writer.readiness;
+    },
+    decide: decide as Guard["decide"],
+    observe: observe as Guard["observe"],
+    status: (name) => control(name, (experiment) => experiment.status()),
+    pause: (name) => control(name, (experiment) => experiment.turnTo("paused"), true),
+    resume: (name) => control(name, (experiment) => experiment.turnTo("running"), true),
+    finish: (name, request) => control(name, (one) => one.finish(finalArmOf(request))),
+    close: () => writer.close(),
+  };
+}

@@ -1,0 +1,143 @@
+import { deflateSync, inflateSync } from "node:zlib";
+import type { PendingDecision } from "../../../streams/agent/settlement.ts";
+import type { PolicyCommitted, PolicyProposed } from "../../../streams/events/events.ts";
+import type { GuardStarted, LiveEvent } from "../../../streams/events/live.ts";
+import { endsWhole, revive } from "../../../streams/log/live_decoder.ts";
+import { LiveEncoder } from "../../../streams/log/live_encoder.ts";
+import { PolicyDecoder } from "../../../streams/log/policy_codec.ts";
+import type { MarkovPolicy } from "../../../streams/model/policy.ts";
+import {
+  type Assignment,
+  type Change,
+  flagsOf,
+  type Journal,
+  reportOf,
+  type Store,
+  type Waiting,
+  waitingOf,
+} from "./store.ts";
+import type { Chunk, ExperimentRow, Tables } from "./tables.ts";
+import { newKey } from "./units.ts";
+
+/** A chunk ends soon after this many events, and so makes fewer decisions than are read at once. */
+const CHUNK_EVENTS = 1024;
+const DECISIONS_READ = 1024;
+const CHUNKS_READ = 128;
+
+/** An experiment in a database. Pending decisions are read back from the history when due. */
+export class DurableJournal implements Journal {
+  readonly key: string;
+  readonly alive: number;
+  readonly snapshot: Uint8Array | undefined;
+  readonly #tables: Tables;
+  readonly #id: number;
+  readonly #end: number;
+  #baseline: MarkovPolicy | undefined;
+
+  private constructor(tables: Tables, { id, key, next, alive, snapshot }: ExperimentRow) {
+    [this.#tables, this.#id, this.#end] = [tables, id, next];
+    [this.key, this.alive, this.snapshot] = [key, alive, snapshot ?? undefined];
+  }
+
+  static async open(tables: Tables, experiment: string): Promise<DurableJournal> {
+    const journal = new DurableJournal(tables, await tables.experiment(experiment));
+    const [first] = await tables.chunksFrom(journal.#id, 0, 1);
+    if (first) journal.#baseline = (journal.#decode(first)[0] as GuardStarted).baseline;
+    return journal;
+  }
+
+  async find(units: readonly string[]): Promise<Assignment[]> {
+    return await this.#tables.units(this.#id, units);
+  }
+
+  async waiting(from: number): Promise<Waiting[]> {
+    const chunks = await this.#tables.chunksDeciding(this.#id, from, from + DECISIONS_READ);
+    const waiting = chunks.flatMap((chunk) => decisionsIn(this.#decode(chunk), from));
+    const to = from + waiting.length - 1;
+    if (waiting.at(-1)?.decision.proposed.episode !== to) {
+      throw new Error(`its history lacks decision ${from}, or one soon after`);
+    }
+    for (const { episode, reward, flags } of await this.#tables.reports(this.#id, from, to)) {
+      waiting[episode - from].report = reportOf(reward, flags);
+    }
+    return waiting;
+  }
+
+  async append(change: Change): Promise<void> {
+    const { expected, events, closedBefore, closed, alive, snapshot = null } = change;
+    if (events[0]?.type === "GuardStarted") this.#baseline = events[0].baseline;
+    const written = await this.#tables.write(this.#id, {
+      expected,
+      next: expected + events.length,
+      alive,
+      chunks: [...this.#encode(events)],
+      units: change.units,
+      reports: [...change.reports].filter(([episode]) => episode > closed)
+        .map(([episode, report]) => ({ episode, reward: report.reward, flags: flagsOf(report) })),
+      closed: [closedBefore, closed],
+      snapshot,
+    });
+    if (!written) throw new Error("another guard has written to it");
+  }
+
+  async *read(seq: number): AsyncGenerator<LiveEvent[]> {
+    while (seq < this.#end) {
+      const chunks = await this.#tables.chunksFrom(this.#id, seq, CHUNKS_READ);
+      for (let i = 0; (i === 0 || i < chunks.length) && seq < this.#end; i++) {
+        if (chunks[i]?.seq !== seq) throw new Error(`its history lacks event ${seq}`);
+        const events = this.#decode(chunks[i]);
+        seq += events.length;
+        yield events;
+      }
+    }
+  }
+
+  *#encode(events: readonly LiveEvent[]): Generator<Chunk> {
+    for (let i = 0; i < events.length;) {
+      const [start, encoder] = [i, new LiveEncoder(this.#baseline)];
+      let text = "";
+      let decision: number | null = null;
+      while (i < events.length && (i - start < CHUNK_EVENTS || !endsWhole(events[i - 1].type))) {
+        const event = events[i++];
+        text += encoder.encode(event);
+        if (event.type === "ArmServed") decision = event.episode;
+      }
+      yield { seq: events[start].seq, decision, body: deflateSync(text, { level: 1 }) };
+    }
+  }
+
+  #decode({ body }: Chunk): LiveEvent[] {
+    const policies = new PolicyDecoder(this.#baseline);
+    const lines = inflateSync(body).toString().split("\n").slice(0, -1);
+    return lines.map((line) => revive(JSON.parse(line), policies));
+  }
+}
+
+function decisionsIn(events: readonly LiveEvent[], from: number): Waiting[] {
+  const waiting: Waiting[] = [];
+  let start = 0;
+  events.forEach((event, i) => {
+    if (event.type === "PolicyProposed") start = i;
+    if (event.type !== "ArmServed" || event.episode < from) return;
+    const proposed = events[start] as PolicyProposed;
+    const reviewed = events.slice(start + 1, i - 1) as PendingDecision["reviewed"];
+    const committed = events[i - 1] as PolicyCommitted;
+    waiting.push(waitingOf({ proposed, reviewed, committed }, event));
+  });
+  return waiting;
+}
+
+export function durableStore(tables: Tables): Store {
+  return {
+    name: tables.name,
+    durable: true,
+    acquire: (experiments) => tables.acquire(experiments),
+    async journal(experiment: string): Promise<Journal> {
+      await tables.enrol(experiment, newKey());
+      return await DurableJournal.open(tables, experiment);
+    },
+    check: () => tables.check(),
+    reset: () => tables.reset(),
+    close: () => tables.close(),
+  };
+}

@@ -1,0 +1,68 @@
+import type { LiveEvent } from "../../../streams/events/live.ts";
+import { InputError } from "../../../streams/model/errors.ts";
+import { nearest, quote } from "../../text/words.ts";
+import { DurableJournal, durableStore } from "./durable.ts";
+import { memoryStore } from "./memory.ts";
+import type { Store } from "./store.ts";
+import type { Tables } from "./tables.ts";
+
+/** Each database's package is loaded only when asked for, since Node 20 has no SQLite. */
+async function tablesAt(place: string): Promise<Tables> {
+  if (/^postgres(ql)?:\/\//i.test(place)) {
+    return new (await import("./postgres.ts")).PostgresTables(place);
+  }
+  const [scheme] = /^\w+:\/\//.exec(place) ?? [];
+  if (scheme || place === "" || place === ":memory:") {
+    throw new InputError(
+      `the store is ${quote(scheme ? `${scheme}…` : place)}; give the path of an SQLite file, ` +
+        `or a postgres:// URL`,
+    );
+  }
+  const { SqliteTables } = await import("./sqlite.ts").catch((error: Error) => {
+    throw new InputError(
+      `cannot load SQLite (${error.message}); use Deno, Node 22.13 or later, or a postgres:// store`,
+    );
+  });
+  return new SqliteTables(place);
+}
+
+/** The store at a path or a URL, or with neither one in memory. It has yet to connect. */
+export async function storeAt(place: string | undefined): Promise<Store> {
+  return place === undefined ? memoryStore() : durableStore(await tablesAt(place));
+}
+
+/** What went wrong. A refused connection has a code and no message. */
+export function causeOf(error: unknown): string {
+  const { message, code } = Object(error);
+  return message || code || String(error);
+}
+
+/** A store's failure, as bad input. */
+export function unusable(store: string, error: unknown): Error {
+  if (error instanceof InputError) return error;
+  return new InputError(`cannot use the store ${store}: ${causeOf(error)}`, { cause: error });
+}
+
+/**
+ * An experiment's history, in batches of whole decisions, up to the last commit before the call.
+ * It only reads, so a guard may be writing all the while.
+ */
+export async function* readHistory(
+  place: string,
+  experiment: string,
+): AsyncGenerator<readonly LiveEvent[]> {
+  const tables = await tablesAt(place);
+  try {
+    await tables.visit();
+    const names = await tables.names();
+    if (!names.includes(experiment)) {
+      const remedy = names.length > 0 ? nearest(experiment, names) : "it holds none";
+      throw new InputError(`${tables.name} has no experiment ${quote(experiment)}; ${remedy}`);
+    }
+    yield* (await DurableJournal.open(tables, experiment)).read(0);
+  } catch (error) {
+    throw unusable(tables.name, error);
+  } finally {
+    await tables.close();
+  }
+}

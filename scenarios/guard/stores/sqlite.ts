@@ -1,0 +1,201 @@
+import { existsSync, realpathSync, statSync, writeFileSync } from "node:fs";
+import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
+import { InputError } from "../../../streams/model/errors.ts";
+import { asInputError } from "../../files/system.ts";
+import type { Assignment } from "./store.ts";
+import {
+  type Chunk,
+  demandFormat,
+  type ExperimentRow,
+  type ReportRow,
+  type Rows,
+  STORE_FORMAT,
+  type Tables,
+} from "./tables.ts";
+
+/** "Bely", which marks the file as a store. */
+const APPLICATION = 0x42656c79;
+
+const SCHEMA = `
+  begin;
+  create table experiments (
+    id integer primary key, name text not null unique, key text not null,
+    next integer not null default 0, alive real not null default 0);
+  create table events (
+    experiment integer not null, seq integer not null, decision integer, body blob not null,
+    primary key (experiment, seq));
+  create index decisions on events (experiment, decision) where decision is not null;
+  create table units (
+    experiment integer, unit text, episode integer not null, action integer not null,
+    probability real not null, primary key (experiment, unit)) without rowid;
+  create table reports (
+    experiment integer, episode integer, reward real not null, flags integer not null,
+    primary key (experiment, episode)) without rowid;
+  create table snapshots (experiment integer primary key, body blob not null);
+  pragma application_id = ${APPLICATION};
+  pragma user_version = ${STORE_FORMAT};
+  commit`;
+
+/** A store in one SQLite file. */
+export class SqliteTables implements Tables {
+  #database: DatabaseSync | undefined;
+  #lock: DatabaseSync | undefined;
+  readonly #statements = new Map<string, StatementSync>();
+
+  constructor(readonly name: string) {}
+
+  acquire(): Promise<boolean> {
+    try {
+      // It holds the key of the units' hashes.
+      if (!existsSync(this.name)) writeFileSync(this.name, "", { mode: 0o600, flag: "a" });
+    } catch (error) {
+      throw asInputError(error, `create the store ${this.name}`);
+    }
+    const database = this.#open(false);
+    this.#lock ??= this.#takeLock();
+    database.exec("pragma journal_mode = wal; pragma synchronous = full");
+    database.exec("pragma cache_size = -32768; pragma wal_autocheckpoint = 8192");
+    if (this.#isEmpty()) database.exec(SCHEMA);
+    return Promise.resolve(true);
+  }
+
+  visit(): void {
+    if (!existsSync(this.name)) throw new InputError(`there is no store at ${this.name}`);
+    this.#open(true);
+  }
+
+  #open(readOnly: boolean): DatabaseSync {
+    if (statSync(this.name).isDirectory()) {
+      throw new InputError(`${this.name} is a folder; give the store a file's name`);
+    }
+    this.#database = new DatabaseSync(this.name, { readOnly });
+    this.#database.exec("pragma busy_timeout = 1000");
+    const [{ application_id }] = this.#all<{ application_id: number }>("pragma application_id");
+    if (application_id !== APPLICATION && !this.#isEmpty()) {
+      throw new InputError(`${this.name} is another program's database; give the store a new file`);
+    }
+    const [{ user_version }] = this.#all<{ user_version: number }>("pragma user_version");
+    demandFormat(this.name, user_version);
+    return this.#database;
+  }
+
+  #isEmpty(): boolean {
+    return this.#all("select 1 from sqlite_schema limit 1").length === 0;
+  }
+
+  /** A lock on the store itself would keep readers out. The system frees this one on any exit. */
+  #takeLock(): DatabaseSync {
+    const lock = new DatabaseSync(`${realpathSync(this.name)}-lock`);
+    try {
+      lock.exec("pragma journal_mode = memory; begin exclusive");
+      return lock;
+    } catch (error) {
+      lock.close();
+      if (!/locked/.test((error as Error).message)) throw error;
+      throw new InputError(
+        `another guard is writing to ${this.name}, and SQLite allows one; stop that one, give ` +
+          `this one a store of its own, or use PostgreSQL, where it would stand by`,
+      );
+    }
+  }
+
+  #prepared(sql: string): StatementSync {
+    let statement = this.#statements.get(sql);
+    if (!statement) this.#statements.set(sql, statement = this.#database!.prepare(sql));
+    return statement;
+  }
+
+  #all<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
+    return this.#prepared(sql).all(...values) as Row[];
+  }
+
+  #run(sql: string, ...values: SQLInputValue[]): number {
+    return Number(this.#prepared(sql).run(...values).changes);
+  }
+
+  names(): string[] {
+    if (this.#isEmpty()) return [];
+    return this.#all<{ name: string }>("select name from experiments where next > 0 order by id")
+      .map(({ name }) => name);
+  }
+
+  enrol(name: string, key: string): void {
+    this.#run("insert or ignore into experiments (name, key) values (?, ?)", name, key);
+  }
+
+  experiment(name: string): ExperimentRow {
+    const sql = `select id, key, next, alive, body as snapshot
+      from experiments left join snapshots on experiment = id where name = ?`;
+    return this.#all<ExperimentRow>(sql, name)[0];
+  }
+
+  units(id: number, units: readonly string[]): Assignment[] {
+    const sql = `select unit, episode, action, probability from units
+      where experiment = ? and unit in (select value from json_each(?))`;
+    return this.#all(sql, id, JSON.stringify(units));
+  }
+
+  chunksFrom(id: number, seq: number, limit: number): Chunk[] {
+    const sql = `select seq, decision, body from events
+      where experiment = ? and seq >= ? order by seq limit ?`;
+    return this.#all(sql, id, seq, limit);
+  }
+
+  chunksDeciding(id: number, from: number, to: number): Chunk[] {
+    const sql = `select seq, decision, body from events
+      where experiment = ? and decision between ? and ? order by decision`;
+    return this.#all(sql, id, from, to);
+  }
+
+  reports(id: number, from: number, to: number): ReportRow[] {
+    const sql = `select episode, reward, flags from reports
+      where experiment = ? and episode between ? and ?`;
+    return this.#all(sql, id, from, to);
+  }
+
+  /** If it throws, the `reset` that follows rolls the transaction back. */
+  write(id: number, rows: Rows): boolean {
+    this.#run("begin immediate");
+    const sql = "update experiments set next = ?, alive = ? where id = ? and next = ?";
+    const ours = this.#run(sql, rows.next, rows.alive, id, rows.expected) === 1;
+    if (ours) this.#insert(id, rows);
+    this.#run("commit");
+    return ours;
+  }
+
+  #insert(id: number, { chunks, units, reports, closed: [after, through], snapshot }: Rows): void {
+    for (const { seq, decision, body } of chunks) {
+      this.#run("insert into events values (?, ?, ?, ?)", id, seq, decision, body);
+    }
+    for (const { unit, episode, action, probability } of units) {
+      this.#run("insert into units values (?, ?, ?, ?, ?)", id, unit, episode, action, probability);
+    }
+    for (const { episode, reward, flags } of reports) {
+      const sql = `insert into reports values (?, ?, ?, ?)
+        on conflict do update set reward = excluded.reward, flags = flags | excluded.flags`;
+      this.#run(sql, id, episode, reward, flags);
+    }
+    if (through > after) {
+      this.#run("delete from reports where experiment = ? and episode <= ?", id, through);
+    }
+    if (snapshot) this.#run("insert or replace into snapshots values (?, ?)", id, snapshot);
+  }
+
+  check(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  reset(): Promise<void> {
+    const database = this.#database;
+    this.#database = undefined;
+    this.#statements.clear();
+    database?.close();
+    return Promise.resolve();
+  }
+
+  async close(): Promise<void> {
+    await this.reset();
+    this.#lock?.close();
+    this.#lock = undefined;
+  }
+}

@@ -1,0 +1,68 @@
+import { InputError } from "../../../streams/model/errors.ts";
+import type { Assignment, Store } from "./store.ts";
+
+/** The version of the tables' layout, which docs/guard.md describes. */
+export const STORE_FORMAT = 1;
+
+export interface ExperimentRow {
+  readonly id: number;
+  readonly key: string;
+  /** The `seq` that is due. */
+  readonly next: number;
+  readonly alive: number;
+  readonly snapshot: Uint8Array | null;
+}
+
+/** Some lines of the log, deflated. Each chunk can be read by itself. */
+export interface Chunk {
+  readonly seq: number;
+  /** The last decision that it makes, if it makes any. */
+  readonly decision: number | null;
+  readonly body: Uint8Array;
+}
+
+export interface ReportRow {
+  readonly episode: number;
+  readonly reward: number;
+  readonly flags: number;
+}
+
+/** One transaction. */
+export interface Rows {
+  readonly expected: number;
+  readonly next: number;
+  readonly alive: number;
+  readonly chunks: readonly Chunk[];
+  readonly units: readonly Assignment[];
+  readonly reports: readonly ReportRow[];
+  /** The reports of the decisions above the first of these, up to the second, are deleted. */
+  readonly closed: readonly [after: number, through: number];
+  readonly snapshot: Uint8Array | null;
+}
+
+type Soon<Result> = Result | Promise<Result>;
+
+/** What a database does for a store. Ranges of decisions include both ends. */
+export interface Tables extends Pick<Store, "name" | "acquire" | "check" | "reset" | "close"> {
+  /** Connects to read only, beside any writer. */
+  visit(): Soon<void>;
+  /** The experiments that have a history. */
+  names(): Soon<string[]>;
+  /** Adds an experiment, unless it is there. */
+  enrol(name: string, key: string): Soon<void>;
+  experiment(name: string): Soon<ExperimentRow>;
+  units(id: number, units: readonly string[]): Soon<Assignment[]>;
+  chunksFrom(id: number, seq: number, limit: number): Soon<Chunk[]>;
+  chunksDeciding(id: number, from: number, to: number): Soon<Chunk[]>;
+  reports(id: number, from: number, to: number): Soon<ReportRow[]>;
+  /** False, with nothing written, unless the history stands where it was `expected` to. */
+  write(id: number, rows: Rows): Soon<boolean>;
+}
+
+export function demandFormat(store: string, format: number): void {
+  if (format <= STORE_FORMAT) return;
+  throw new InputError(
+    `the store ${store} has format ${format}, and this Belay reads up to ${STORE_FORMAT}; ` +
+      `upgrade Belay`,
+  );
+}

@@ -1,0 +1,77 @@
+import type { ExperimentSpec } from "./live.ts";
+import { type ArmStanding, pendingOf, type Standing } from "./live_standing.ts";
+import type { ArmStatus, ExperimentStatus, ShareCause } from "./live_status.ts";
+import { sharesOf } from "./live_traffic.ts";
+
+/** The status of an experiment, at a time that is by default that of its latest event. */
+export function statusOf(standing: Standing, now: number = standing.at): ExperimentStatus {
+  const { header, arms, ledger, refuted, decisions, settled, lastRewardAt } = standing;
+  const evidence = Object.values(refuted);
+  const pending = pendingOf(standing);
+  const [baselineShare, shareCause] = shareOf(standing);
+  return structuredClone({
+    experiment: header.experiment,
+    state: standing.state,
+    baseline: header.spec.baseline,
+    finishedWith: standing.finishedWith === null ? null : arms[standing.finishedWith].arm,
+    startedAt: header.at,
+    reward: header.spec.reward,
+    constraint: header.spec.constraint,
+    guarantee: evidence.length > 0 ? "none" : header.guarantee,
+    guards: evidence.length > 0 ? [] : header.guards,
+    reasons: [...header.reasons, ...evidence],
+    assumptions: header.assumptions.map((assumption) => ({
+      ...assumption,
+      refuted: assumption.name in refuted,
+      evidence: refuted[assumption.name] ?? null,
+    })),
+    decisions,
+    settled,
+    pending,
+    dropped: decisions - settled - pending,
+    late: standing.late,
+    unrecorded: standing.unrecorded,
+    lastRewardAt,
+    lastRewardAge: lastRewardAt === null ? null : Math.max(0, now - lastRewardAt) / 1000,
+    baselineShare,
+    shareCause,
+    ledger,
+    choices: standing.choices.map(({ wrapper, choice, weight, compared }) => ({
+      wrapper,
+      choice,
+      weight,
+      compared,
+    })),
+    slackAtLeast: ledger && ledger.have,
+    gain: ledger && { estimate: ledger.gain, low: ledger.gainLow, high: ledger.gainHigh },
+    arms: arms.map(armStatus),
+    traffic: sharesOf(standing.traffic, arms.length),
+  });
+}
+
+function armStatus(standing: ArmStanding): ArmStatus {
+  const { arm, decisions, settled, sum, defaults, spoiled, retired } = standing;
+  const [mean, defaultShare] = settled > 0 ? [sum / settled, defaults / settled] : [null, null];
+  return { arm, decisions, settled, mean, defaults, defaultShare, spoiled, retired };
+}
+
+/** Shares nearer than this are one, but for rounding. */
+const SAME = 1e-9;
+
+function shareOf(standing: Standing): [number, ShareCause] {
+  const { state, ledger, finishedWith, baselineArm } = standing;
+  if (state === "finished") return [finishedWith === baselineArm ? 1 : 0, state];
+  if (state === "paused") return [1, state];
+  if (pendingOf(standing) >= standing.maxPending) return [1, "full"];
+  if (!ledger) return [standing.recentShare, "wrappers"];
+  const { share, have, need, past, pending, baselineAtMost } = ledger;
+  const room = need / baselineAtMost - share;
+  if (share <= holdoutOf(standing.header.spec)) return [share, "holdout"];
+  if (past <= 0) return [share, "unproven"];
+  const affordable = Math.min(have, past / (pending + 1)) / baselineAtMost;
+  return [share, room > affordable - SAME ? "pending" : "caution"];
+}
+
+function holdoutOf({ wrappers }: ExperimentSpec): number {
+  return Number(wrappers.find(({ kind }) => kind === "ramp")?.holdout);
+}

@@ -1,0 +1,201 @@
+import { AGENT_EVENTS, FORMAT_VERSION } from "../events/events.ts";
+import { firstArms, type GuardStarted, type LiveEvent } from "../events/live.ts";
+import { InputError } from "../model/errors.ts";
+import type { MarkovPolicy } from "../model/policy.ts";
+import { check, type Fields, GRAMMAR, oneOf, shown } from "./grammar.ts";
+import { LIVE_PLACEHOLDERS } from "./live_encoder.ts";
+import { isNumber, isNumbers, PolicyDecoder } from "./policy_codec.ts";
+
+type Test = (value: unknown) => boolean;
+
+const isText: Test = (value) => typeof value === "string";
+const isFlag = oneOf(true, false);
+const isCount: Test = (value) => Number.isSafeInteger(value) && value as number >= 0;
+const shaped = (fields: Record<string, Test> = {}): Test => (value) =>
+  typeof value === "object" && value !== null &&
+  Object.entries(fields).every(([field, test]) => test((value as Fields)[field]));
+const listOf = (test: Test): Test => (value) => Array.isArray(value) && value.every(test);
+const isComponent = shaped({ kind: isText });
+const at = isNumber;
+
+const OWN: Record<string, Record<string, Test>> = {
+  GuardStarted: {
+    at,
+    formatVersion: oneOf(2),
+    experiment: isText,
+    seed: isCount,
+    versions: shaped(),
+    spec: shaped({
+      arms: (arms) => arms === null || listOf(shaped({ arm: isText }))(arms),
+      baseline: isText,
+      reward: shaped({ range: isNumbers, window: isNumber, default: isNumber, clip: isFlag }),
+      constraint: shaped({ delta: isNumber, allowance: isNumber }),
+      learner: isComponent,
+      wrappers: listOf(isComponent),
+      maxPending: isCount,
+    }),
+    files: listOf(shaped({ path: isText, sha256: isText })),
+    guarantee: oneOf("certified", "tuned", "none"),
+    guards: listOf(oneOf("per-episode", "cumulative")),
+    reasons: listOf(isText),
+    assumptions: listOf(shaped({ name: isText, statement: isText, tested: isFlag })),
+  },
+  GuardRestarted: { at, downtime: isNumber, versions: shaped(), maxPending: isCount },
+  ClockJumped: { at, downtime: isNumber },
+  ArmServed: {
+    at,
+    unit: (unit) => /^[0-9a-f]+$/.test(String(unit)),
+    action: isCount,
+    side: oneOf(null, "explore", "fallback"),
+    probability: isNumber,
+    due: isNumber,
+    diverted: oneOf(undefined, true),
+  },
+  RewardReported: { at, reward: isNumber, final: isFlag, fallback: isFlag },
+  RewardCameLate: { at, reward: isNumber },
+  DecisionSettled: { at, action: isCount, reward: isNumber, defaulted: isFlag },
+  LedgerRead: { compared: (terms) => shaped()(terms) && Object.values(terms!).every(isNumber) },
+  AssumptionRefuted: { at, assumption: isText, evidence: isText },
+  UnitsUnrecorded: { at, count: isCount },
+  ArmAdded: { at, action: isCount, arm: isText },
+  ArmRetired: { at, action: isCount },
+  LearnerChanged: { at, learner: isComponent },
+  GuardPaused: { at },
+  GuardResumed: { at },
+  GuardFinished: { at, action: isCount },
+};
+
+const CHECKS = new Map<unknown, Parameters<typeof check>[1]>([
+  ...Object.entries(OWN).map(([type, fields]) => [type, Object.entries(fields)] as const),
+  ...AGENT_EVENTS.map((type) => [type, GRAMMAR.get(type)!.checks] as const),
+]);
+
+/** What must come next in the midst of a decision or a settlement. */
+const REVIEWING = ["LCBComputed", "MixtureChosen", "PolicyCommitted"];
+const DUE: Readonly<Record<string, readonly string[] | undefined>> = {
+  PolicyProposed: REVIEWING,
+  LCBComputed: REVIEWING,
+  MixtureChosen: REVIEWING,
+  PolicyCommitted: ["ArmServed"],
+  DecisionSettled: ["EpisodeCompleted"],
+};
+const NEVER_FIRST = new Set([...REVIEWING, "ArmServed", "EpisodeCompleted", "GuardStarted"]);
+
+/** Whether no decision or settlement is left half told by an event of this type. */
+export function endsWhole(type: LiveEvent["type"]): boolean {
+  return DUE[type] === undefined;
+}
+
+/** Whether a log that starts with this line is a live one. */
+export function isLiveLog(firstLine: string): boolean {
+  return /"type"\s*:\s*"GuardStarted"/.test(firstLine);
+}
+
+/** The event that a line's fields stand for, unchecked. */
+export function revive(fields: Fields, policies: PolicyDecoder): LiveEvent {
+  if (fields.type === "GuardStarted") {
+    const own = Object.entries(fields).filter(([key]) => !Object.hasOwn(LIVE_PLACEHOLDERS, key));
+    const baseline = policies.decode(fields.baseline);
+    return { ...Object.fromEntries(own), baseline } as GuardStarted;
+  }
+  if (fields.type === "PolicyProposed" || fields.type === "PolicyCommitted") {
+    fields.policy = policies.decode(fields.policy);
+  }
+  return fields as unknown as LiveEvent;
+}
+
+/** Reads a live log's lines, in order, into events. It checks them, and runs nothing they name. */
+export class LiveDecoder {
+  /** How many lines it has been given. */
+  line = 0;
+  #policies = new PolicyDecoder(undefined);
+  #last: LiveEvent["type"] | undefined;
+  #seq = 0;
+  #made = 0;
+  #settled = 0;
+  #arms = 0;
+
+  /** `source` names the log in messages. */
+  constructor(readonly source: string) {}
+
+  /** The line's event; undefined for a blank line, such as an editor leaves. */
+  decode(text: string): LiveEvent | undefined {
+    this.line++;
+    if (text.length < 8 && text.trim() === "") return undefined;
+    const place = (): string => `${this.source}:${this.line}`;
+    if (!this.#last && !isLiveLog(text)) {
+      throw new InputError(`${place()}: this is not a live log, whose first event is GuardStarted`);
+    }
+    try {
+      const fields: Fields = Object(JSON.parse(text));
+      if (!this.#last && Number(fields.formatVersion) > FORMAT_VERSION) {
+        throw new InputError(
+          `${place()}: the log has format version ${fields.formatVersion}, and this Belay reads ` +
+            `up to version ${FORMAT_VERSION}; upgrade Belay`,
+        );
+      }
+      return this.#next(fields);
+    } catch (error) {
+      if (!(error instanceof SyntaxError || error instanceof RangeError)) throw error;
+      throw new InputError(`${place()}: the log is damaged: ${error.message}. Export it again`);
+    }
+  }
+
+  #next(fields: Fields): LiveEvent {
+    const [checks, last, type] = [CHECKS.get(fields.type), this.#last, String(fields.type)];
+    if (fields.seq !== this.#seq) {
+      throw new SyntaxError(
+        `there is a gap in seq, which is ${shown(fields.seq)} where ${this.#seq} is due`,
+      );
+    }
+    const follows = last === undefined
+      ? type === "GuardStarted"
+      : DUE[last]?.includes(type) ?? (last !== "GuardFinished" && !NEVER_FIRST.has(type));
+    if (!checks || !follows) {
+      throw new SyntaxError(`an event of type ${shown(fields.type)} cannot follow ${last}`);
+    }
+    check(fields, checks);
+    const event = revive(fields, this.#policies);
+    if (event.type === "GuardStarted") this.#start(event);
+    else this.#place(event);
+    this.#seq++;
+    this.#last = event.type;
+    return event;
+  }
+
+  #start({ spec, baseline }: GuardStarted): void {
+    const arms = firstArms(spec);
+    if (!arms.some(({ arm }) => arm === spec.baseline)) {
+      throw new SyntaxError("its baseline is none of its arms");
+    }
+    this.#arms = arms.length;
+    this.#policies = new PolicyDecoder(baseline as MarkovPolicy);
+  }
+
+  /** Folds index their tables by episodes and arms, so they must be able to trust them. */
+  #place(event: LiveEvent): void {
+    if (event.type === "ArmAdded" && event.action === this.#arms) this.#arms++;
+    const actions = event.type === "EpisodeCompleted"
+      ? [event.actions[0]]
+      : "action" in event
+      ? [event.action]
+      : [];
+    for (const action of actions) {
+      if (isCount(action) && action < this.#arms) continue;
+      throw new SyntaxError(`its arm is ${action}, and the experiment has 0 to ${this.#arms - 1}`);
+    }
+    const [least, most] = this.#episodesFor(event.type) ?? [];
+    const { episode } = event as { episode?: number };
+    if (least === undefined || (isCount(episode) && episode! >= least && episode! <= most!)) return;
+    throw new SyntaxError(`its episode is ${shown(episode)}, which is out of turn`);
+  }
+
+  #episodesFor(type: LiveEvent["type"]): [least: number, most: number] | undefined {
+    if (type === "PolicyProposed") return [++this.#made, this.#made];
+    if (type === "ArmServed" || REVIEWING.includes(type)) return [this.#made, this.#made];
+    if (type === "RewardReported") return [this.#settled + 1, this.#made];
+    if (type === "RewardCameLate" || type === "AssumptionRefuted") return [1, this.#settled];
+    if (type === "DecisionSettled") return [++this.#settled, Math.min(this.#settled, this.#made)];
+    return type === "EpisodeCompleted" ? [this.#settled, this.#settled] : undefined;
+  }
+}

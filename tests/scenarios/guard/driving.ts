@@ -1,0 +1,76 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { createGuard } from "../../../scenarios/guard/mod.ts";
+import { readHistory } from "../../../scenarios/guard/stores/open.ts";
+
+export const HOUR = 3_600_000;
+
+/** An experiment whose allowance lets it explore from the first decision. */
+export const SHOP = {
+  arms: ["old", "bad", "good"],
+  baseline: "old",
+  reward: { window: "1h" },
+  constraint: { alpha: 0.1, allowance: 50 },
+};
+
+export function testClock(at = 1_700_000_000_000) {
+  return { now: () => at, pass: (milliseconds) => void (at += milliseconds) };
+}
+
+/** A guard of the one experiment "shop", whose calls need not name it. */
+export function shopOf(guard) {
+  const calls = ["decide", "observe", "status", "pause", "resume", "finish"]
+    .map((call) => [call, (request) => guard[call]("shop", request)]);
+  return { ...Object.fromEntries(calls), guard, [Symbol.asyncDispose]: guard.close };
+}
+
+export async function shop(changes = {}, options = {}) {
+  const experiments = { shop: { ...SHOP, ...changes } };
+  return shopOf(await createGuard({ experiments }, { seed: 1, ...options }));
+}
+
+export function units(from, to, more = {}) {
+  return Array.from({ length: to - from }, (_, i) => ({ unit: `u${from + i}`, ...more }));
+}
+
+/** Decides these units in batches, and gives each its final reward. */
+export async function play(guard, from, to, rewardOf, batch = 50, more = {}) {
+  const answers = [];
+  for (let first = from; first < to; first += batch) {
+    const asked = units(first, Math.min(first + batch, to), more);
+    const decided = await guard.decide(asked);
+    await guard.observe(
+      asked.map(({ unit }, i) => ({
+        unit,
+        reward: rewardOf(decided[i].arm, first + i),
+        final: true,
+      })),
+    );
+    answers.push(...decided);
+  }
+  return answers;
+}
+
+export const pays = (arm, i) => ({ old: i % 2, bad: 0 })[arm] ?? 1;
+
+export function scratch() {
+  const folder = mkdtempSync(join(tmpdir(), "belay-guard-"));
+  return {
+    folder,
+    store: join(folder, "guard.db"),
+    [Symbol.dispose]: () => rmSync(folder, { recursive: true }),
+  };
+}
+
+export async function historyOf(store) {
+  return (await Array.fromAsync(readHistory(store, "shop"))).flat();
+}
+
+export async function until(condition) {
+  for (let tries = 0; !condition(); tries++) {
+    if (tries > 3000) throw new Error(`${condition} never held`);
+    await setTimeout(10);
+  }
+}
