@@ -58,6 +58,10 @@ export {
 export type { Dynamics, Environment, Round, Rounds } from "./actors/environments/environment.ts";
 export { optimalValue, policyValue } from "./actors/environments/evaluate.ts";
 export { inventory, type InventoryOptions } from "./actors/environments/inventory.ts";
+export {
+  contextualLinearBandit,
+  type ContextualLinearBanditOptions,
+} from "./actors/environments/contextual_linear_bandit.ts";
 export { linearBandit, type LinearBanditOptions } from "./actors/environments/linear_bandit.ts";
 export { linearMdp, type LinearMdpOptions } from "./actors/environments/linear_mdp.ts";
 export { randomMdp, type RandomMdpOptions } from "./actors/environments/random_mdp.ts";
@@ -93,8 +97,10 @@ export {
   type Setting,
 } from "./streams/agent/logic.ts";
 export type { PendingDecision, SettledDecision } from "./streams/agent/settlement.ts";
-export type { Context } from "./streams/model/context.ts";
+export type { Context, Contexts } from "./streams/model/context.ts";
 export type { Random } from "./streams/runtime/random.ts";
+export { linThompson } from "./actors/learners/lin_thompson.ts";
+export type { SegmentOptions } from "./actors/learners/by_segment.ts";
 export { linUcb, type LinUcbOptions } from "./actors/learners/lin_ucb.ts";
 export { lsviUcb, type LsviUcbOptions } from "./actors/learners/lsvi_ucb.ts";
 export { thompson, type ThompsonOptions } from "./actors/learners/thompson.ts";

@@ -14,6 +14,7 @@ export function bettingBound(): TotalBound {
   const bound: TotalBound<Bets> = {
     name: "betting",
     of: "total",
+    readsContext: true,
     create(setting) {
       const { problem, delta } = setting;
       if (problem.noise > 0) {

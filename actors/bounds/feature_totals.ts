@@ -1,4 +1,5 @@
-import type { TotalBound } from "../../streams/agent/bound.ts";
+import type { TotalBound, TotalLogic } from "../../streams/agent/bound.ts";
+import type { Setting } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import type { Policy } from "../../streams/model/policy.ts";
 import { demandBandit, rewardDeviation } from "../../streams/model/problem.ts";
@@ -6,6 +7,7 @@ import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
 import { timesInverse } from "../math/ridge.ts";
 import { dot } from "../math/vector.ts";
 import { forEachArm } from "./arms.ts";
+import { contextualTotals } from "./contextual.ts";
 import { demandRewards } from "./in_range.ts";
 import { SMALL_LAMBDA } from "./linear.ts";
 
@@ -27,40 +29,42 @@ export interface FeatureTotalsOptions {
  */
 export function featureTotalsBound(options: FeatureTotalsOptions = {}): TotalBound {
   const { lambda = SMALL_LAMBDA } = options;
-  const bound: TotalBound<Played> = {
+  return {
     name: "feature-totals",
     of: "total",
     model: true,
     assumes: "linear",
     lambda,
-    create({ problem, delta }) {
-      demandBandit(problem, "clucb", "use lcbce with the model bound");
-      const regression = new LinearRegression(problem, lambda, "clucb");
-      const { values, dimension } = regression.features;
-      function lower(model: LinearModel, z: Float64Array): number {
-        const [ridge] = model.ridges;
-        const direction = timesInverse(ridge, z, new Float64Array(z.length));
-        const beta = regression.radius(ridge, 0, 0, rewardDeviation(problem), delta);
-        const width = Math.sqrt(Math.max(0, dot(z, direction)));
-        return regression.scale * (dot(direction, ridge.moment) - beta * width);
-      }
-      return {
-        plain: true,
-        initial: () => ({ model: regression.initial(), features: new Float64Array(dimension) }),
-        evolve(played: Played, event: AgentEvent): Played {
-          if (event.type === "EpisodeCompleted") {
-            demandRewards(problem, event);
-            regression.observe(played.model, event);
-          }
-          if (event.type === "PolicyCommitted") add(played.features, values, event.policy);
-          return played;
-        },
-        lower: ({ model, features }) => lower(model, features),
-        lowerWith: ({ model, features }, next) => lower(model, add(features.slice(), values, next)),
-      };
-    },
+    readsContext: true,
+    create: (setting) => (setting.problem.contexts ? contextualTotals : totals)(setting, lambda),
   };
-  return bound;
+}
+
+function totals({ problem, delta }: Setting, lambda: number): TotalLogic<Played> {
+  demandBandit(problem, "clucb", "use lcbce with the model bound");
+  const regression = new LinearRegression(problem, lambda, "clucb");
+  const { values, dimension } = regression.features;
+  function lower(model: LinearModel, z: Float64Array): number {
+    const [ridge] = model.ridges;
+    const direction = timesInverse(ridge, z, new Float64Array(z.length));
+    const beta = regression.radius(ridge, 0, 0, rewardDeviation(problem), delta);
+    const width = Math.sqrt(Math.max(0, dot(z, direction)));
+    return regression.scale * (dot(direction, ridge.moment) - beta * width);
+  }
+  return {
+    plain: true,
+    initial: () => ({ model: regression.initial(), features: new Float64Array(dimension) }),
+    evolve(played: Played, event: AgentEvent): Played {
+      if (event.type === "EpisodeCompleted") {
+        demandRewards(problem, event);
+        regression.observe(played.model, event);
+      }
+      if (event.type === "PolicyCommitted") add(played.features, values, event.policy);
+      return played;
+    },
+    lower: ({ model, features }) => lower(model, features),
+    lowerWith: ({ model, features }, next) => lower(model, add(features.slice(), values, next)),
+  };
 }
 
 function add(z: Float64Array, values: Float64Array, policy: Policy): Float64Array {

@@ -1,9 +1,10 @@
-import type { PolicyBound } from "../../streams/agent/bound.ts";
-import { onTrajectory } from "../../streams/agent/logic.ts";
+import type { PolicyBound, PolicyLogic } from "../../streams/agent/bound.ts";
+import { onTrajectory, type Setting } from "../../streams/agent/logic.ts";
 import { demand } from "../../streams/model/errors.ts";
 import { rewardDeviation } from "../../streams/model/problem.ts";
 import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
 import { backwardPass, type LowerQ } from "./backward.ts";
+import { contextualLinear } from "./contextual.ts";
 import { demandRewards } from "./in_range.ts";
 
 /** Options of {@linkcode linearBound}. */
@@ -21,27 +22,33 @@ export const SMALL_LAMBDA = 0.01;
 export function linearBound({ beta, lambda }: LinearBoundOptions = {}): PolicyBound {
   demand(beta === undefined || beta >= 0, "beta", beta, "0 or more");
   const ridge = lambda ?? (beta === undefined ? SMALL_LAMBDA : 1);
-  const bound: PolicyBound<LinearModel> = {
+  return {
     name: "linear",
     of: "policy",
     lambda: ridge,
+    readsContext: true,
     ...beta === undefined
       ? { assumes: "linear" }
       : { tuned: `its width beta = ${beta} is hand-set` },
-    create({ problem, delta }) {
-      const regression = new LinearRegression(problem, ridge, "the linear bound");
-      return {
-        plain: true,
-        initial: () => regression.initial(),
-        evolve: onTrajectory((model, trajectory) => {
-          demandRewards(problem, trajectory);
-          regression.observe(model, trajectory);
-        }),
-        ...backwardPass(problem, linearLowerQ(regression, beta, delta), regression.scale),
-      };
-    },
+    create: (setting) => (setting.problem.contexts ? contextualLinear : lcbV)(setting, ridge, beta),
   };
-  return bound;
+}
+
+function lcbV(
+  { problem, delta }: Setting,
+  lambda: number,
+  beta: number | undefined,
+): PolicyLogic<LinearModel> {
+  const regression = new LinearRegression(problem, lambda, "the linear bound");
+  return {
+    plain: true,
+    initial: () => regression.initial(),
+    evolve: onTrajectory((model, trajectory) => {
+      demandRewards(problem, trajectory);
+      regression.observe(model, trajectory);
+    }),
+    ...backwardPass(problem, linearLowerQ(regression, beta, delta), regression.scale),
+  };
 }
 
 /** Q = max(w·φ − β·‖φ‖, the least that is left), clipped before the policy averages it. */

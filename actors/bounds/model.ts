@@ -6,5 +6,9 @@ import { tabularBound } from "./tabular.ts";
 
 /** The certified bound on policies that suits a problem. */
 export function modelBoundFor(problem: Problem): PolicyBound {
-  return problem.features ? linearBound() : isBandit(problem) ? armsBound() : tabularBound();
+  return problem.features || problem.contexts
+    ? linearBound()
+    : isBandit(problem)
+    ? armsBound()
+    : tabularBound();
 }

@@ -31,6 +31,7 @@ export function returnsBound(options: ReturnsBoundOptions = {}): TotalBound {
   return {
     name: "returns",
     of: "total",
+    readsContext: true,
     create({ problem, delta }): TotalLogic {
       const samples = returnSamples(problem, delta, inequality);
       const adds = variance === "own" && problem.noise > 0 && isBandit(problem);

@@ -60,6 +60,13 @@ export interface Round {
 export interface Rounds {
   /** What its arms' means vary with. */
   readonly varies: readonly ("time" | "context")[];
+  /** Where every round is drawn from a list: each one, and its weight in the draw. */
+  readonly cases?: readonly { readonly weight: number; readonly round: Round }[];
+  /**
+   * Whether the scaled means are exactly φ·θ in every context, with ‖θ‖ within the problem's Bθ.
+   * φ is the arm's features; or else, with a θ for each arm, the visitor's or the segment's indicator.
+   */
+  readonly linear?: boolean;
   /** The round of an episode, from 1, in a run of `episodes`. The next call may overwrite it. */
   at(episode: number, episodes: number, random: Random): Round;
 }

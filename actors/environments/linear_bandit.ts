@@ -1,5 +1,5 @@
 import { demandInteger } from "../../streams/model/errors.ts";
-import { randomStream } from "../../streams/runtime/random.ts";
+import { type Random, randomStream } from "../../streams/runtime/random.ts";
 import { dot } from "../math/vector.ts";
 import { type DeclaredRanges, defineEnvironment, demandSize, MAX_OUTCOMES } from "./define.ts";
 import type { Environment } from "./environment.ts";
@@ -16,19 +16,22 @@ export interface LinearBanditOptions extends DeclaredRanges {
   readonly seed?: number;
 }
 
+/** A random unit vector with no negative entry. */
+export function direction(dimension: number, random: Random): number[] {
+  const vector: number[] = [];
+  for (let i = 0; i < dimension; i++) vector.push(Math.abs(random.normal()));
+  const length = Math.sqrt(dot(vector, vector));
+  return vector.map((entry) => entry / length);
+}
+
 /** A bandit with mean rewards φ·θ, where θ and each φ are random unit vectors with no negative entry. */
 export function linearBandit(options: LinearBanditOptions = {}): Environment {
   const { arms = 20, dimension = 5, noise = 0.1, seed = 1, ...ranges } = options;
   demandInteger("dimension", dimension, 1);
   demandSize("arms × dimension", arms * dimension, MAX_OUTCOMES);
   const randomFor = randomStream(seed, "linear-bandit");
-  function direction(index: number): number[] {
-    const random = randomFor(index);
-    const vector = Array.from({ length: dimension }, () => Math.abs(random.normal()));
-    const length = Math.sqrt(dot(vector, vector));
-    return vector.map((entry) => entry / length);
-  }
-  const theta = direction(0);
+  const drawn = (index: number): number[] => direction(dimension, randomFor(index));
+  const theta = drawn(0);
   return defineEnvironment({
     rewardRange: ranges.rewardRange ?? [0, 1],
     returnRange: ranges.returnRange,
@@ -37,7 +40,7 @@ export function linearBandit(options: LinearBanditOptions = {}): Environment {
     horizon: 1,
     noise,
     thetaNorm: 1,
-    features: (_, arm) => direction(arm + 1),
-    outcomes: (_, arm) => [{ next: 0, probability: 1, reward: dot(direction(arm + 1), theta) }],
+    features: (_, arm) => drawn(arm + 1),
+    outcomes: (_, arm) => [{ next: 0, probability: 1, reward: dot(drawn(arm + 1), theta) }],
   });
 }

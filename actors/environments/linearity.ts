@@ -11,7 +11,10 @@ const ROUNDING = 1e-10;
  * transitions are φ·μ with ‖μV‖ ≤ Bμ·max|V|. Returns the assumption that fails, if one does.
  * It fits θ and μ and then checks them, so a poor fit can only withhold a certificate.
  */
-export function linearityFault({ problem, dynamics }: Environment): string | undefined {
+export function linearityFault({ problem, dynamics, rounds }: Environment): string | undefined {
+  if (problem.contexts) {
+    return rounds?.linear ? undefined : "rewards are not known to be linear in the contexts";
+  }
   const { features, states, horizon } = problem;
   if (!features) return "the environment has no features";
   const scale = rewardScale(problem);

@@ -1,8 +1,8 @@
-import { baselineIn } from "../../streams/model/context.ts";
+import { baselineIn, isStandIn } from "../../streams/model/context.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { expectation, type MarkovPolicy } from "../../streams/model/policy.ts";
-import { randomStream } from "../../streams/runtime/random.ts";
-import type { Round, Rounds } from "./environment.ts";
+import { type Random, randomStream } from "../../streams/runtime/random.ts";
+import type { Environment, Round, Rounds } from "./environment.ts";
 
 /** The rounds of one run. Every agent under a seed meets the same ones. */
 export function roundsOf(
@@ -36,4 +36,82 @@ export function standardsIn(
   return segment === undefined
     ? { baselineValue, optimalValue }
     : { baselineValue, optimalValue, segment };
+}
+
+/** The rounds of a bandit that draws each one from these cases. */
+export function drawnFrom(cases: Required<Rounds>["cases"]): Rounds {
+  let total = 0;
+  const reach = Float64Array.from(cases, ({ weight }) => total += weight);
+  return {
+    varies: ["context"],
+    cases,
+    at(_episode: number, _episodes: number, random: Random): Round {
+      const point = random.uniform() * total;
+      let [low, high] = [0, reach.length - 1];
+      while (low < high) {
+        const middle = (low + high) >>> 1;
+        if (point < reach[middle]) high = middle;
+        else low = middle + 1;
+      }
+      return cases[low].round;
+    },
+  };
+}
+
+/** How many rounds stand for contexts that cannot be listed. */
+const SAMPLE = 1000;
+
+/** V0 and V* for a run's header: their means over the contexts, or else the first round's. */
+export function usualStandards(
+  rounds: Rounds,
+  run: { readonly seed: number; readonly episodes: number },
+  baseline: MarkovPolicy,
+): { baselineValue: number; optimalValue: number } {
+  const roundAt = roundsOf(rounds, run);
+  if (rounds.varies.includes("time")) return standardsIn(roundAt(1), baseline);
+  let [baselineTotal, optimalTotal, weights] = [0, 0, 0];
+  for (let index = 0; index < (rounds.cases?.length ?? SAMPLE); index++) {
+    const { weight, round } = rounds.cases?.[index] ?? { weight: 1, round: roundAt(index + 1) };
+    const { baselineValue, optimalValue } = standardsIn(round, baseline);
+    baselineTotal += weight * baselineValue;
+    optimalTotal += weight * optimalValue;
+    weights += weight;
+  }
+  return { baselineValue: baselineTotal / weights, optimalValue: optimalTotal / weights };
+}
+
+/**
+ * The environment as a run with this baseline meets it. Its contexts name the arm of its own
+ * baseline only if that is the run's, and the V0 that they tell is that of the run's.
+ */
+export function underBaseline(environment: Environment, baseline: MarkovPolicy): Environment {
+  const { problem, problem: { contexts }, rounds } = environment;
+  if (!contexts?.baselineArm && isStandIn(baseline)) {
+    throw new InputError(
+      "this baseline belongs to another environment, whose contexts set its arm",
+    );
+  }
+  if (!contexts) return environment;
+  if (!rounds?.varies.includes("context")) {
+    throw new InputError('a problem with contexts needs rounds that vary with "context"');
+  }
+  const replaced = contexts.baselineArm && !isStandIn(baseline);
+  if (!replaced && !contexts.baselineValue) return environment;
+  function met(round: Round): Round {
+    const context = { ...round.context };
+    if (replaced) delete context.baselineArm;
+    if (contexts!.baselineValue) {
+      context.baselineValue = valueIn(round, baselineIn(context, baseline));
+    }
+    return { means: round.means, context, pull: (arm, luck) => round.pull(arm, luck) };
+  }
+  return {
+    ...environment,
+    problem: replaced ? { ...problem, contexts: { ...contexts, baselineArm: false } } : problem,
+    rounds: {
+      ...rounds,
+      cases: rounds.cases?.map(({ weight, round }) => ({ weight, round: met(round) })),
+      at: (episode, episodes, random) => met(rounds.at(episode, episodes, random)),
+    },
+  };
 }

@@ -6,9 +6,10 @@ import { demandBandit, rewardDeviation, spanOf } from "../../streams/model/probl
 import type { Random } from "../../streams/runtime/random.ts";
 import { clamp } from "../math/vector.ts";
 import { bestArm } from "./best_arm.ts";
+import { segmented, type SegmentOptions } from "./by_segment.ts";
 
 /** Options of {@linkcode thompson}. */
-export interface ThompsonOptions {
+export interface ThompsonOptions extends SegmentOptions {
   /**
    * `normal` takes its width from the deviation of the rewards seen, which suits revenue. By
    * default it is `beta`, or with Gaussian noise a normal as wide as the noise.
@@ -33,7 +34,8 @@ interface Arms {
  * Thompson sampling for bandits: draws each arm's mean from its posterior, and proposes the best
  * draw.
  */
-export function thompson({ posterior, halfLife = Infinity }: ThompsonOptions = {}): Learner {
+export function thompson(options: ThompsonOptions = {}): Learner {
+  const { posterior, halfLife = Infinity } = options;
   const known = posterior === undefined || posterior === "beta" || posterior === "normal";
   demand(known, "thompson's posterior", posterior, "beta or normal");
   demand(halfLife > 0, "thompson's halfLife", halfLife, "above 0");
@@ -79,7 +81,7 @@ export function thompson({ posterior, halfLife = Infinity }: ThompsonOptions = {
       };
     },
   };
-  return learner;
+  return segmented(learner, options);
 }
 
 function fade(state: Arms, kept: number): void {

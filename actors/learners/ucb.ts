@@ -5,9 +5,10 @@ import { armPolicies } from "../../streams/model/policy.ts";
 import { demandBandit, rewardDeviation } from "../../streams/model/problem.ts";
 import { subGaussianWidth } from "../math/concentration.ts";
 import { bestArm } from "./best_arm.ts";
+import { segmented, type SegmentOptions } from "./by_segment.ts";
 
 /** Options of {@linkcode ucb}. */
-export interface UcbOptions {
+export interface UcbOptions extends SegmentOptions {
   /** Gives the baseline's arm the index V0, as Wu et al. do, in place of an estimate. */
   readonly knownBaseline?: boolean;
 }
@@ -23,12 +24,16 @@ interface Arms {
  * UCB for bandits: each arm once, then the highest upper confidence bound. Ties go to the lowest
  * arm.
  */
-export function ucb({ knownBaseline = false }: UcbOptions = {}): Learner {
+export function ucb(options: UcbOptions = {}): Learner {
+  const { knownBaseline = false } = options;
   const learner: Learner<Arms> = {
     name: "ucb",
     create(setting) {
       const { problem, baseline, delta } = setting;
       demandBandit(problem, "ucb", "use ucbvi or lsvi-ucb");
+      if (knownBaseline && problem.contexts) {
+        throw new InputError("ucb's knownBaseline is one value for all contexts; drop it here");
+      }
       if (knownBaseline && baseline.kind !== "deterministic") {
         throw new InputError(
           "ucb's knownBaseline needs a baseline that is one arm; name one, or drop knownBaseline",
@@ -68,5 +73,5 @@ export function ucb({ knownBaseline = false }: UcbOptions = {}): Learner {
       };
     },
   };
-  return learner;
+  return segmented(learner, options);
 }

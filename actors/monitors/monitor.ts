@@ -7,7 +7,7 @@ import { floorOf, type FloorOptions } from "../../streams/model/floor.ts";
 export interface MonitorSetting {
   /** The value that `alpha` is a share of: V0, or the behaviour policy's value. */
   readonly baselineValue: number;
-  /** The run's floor; where it varies, that of the first episode. */
+  /** The run's floor; where it varies, that of the header's `baselineValue`. */
   readonly floor: number;
   /** Where V0 varies: the α by which each episode's floor follows its score's `baselineValue`. */
   readonly alpha?: number;
@@ -15,6 +15,8 @@ export interface MonitorSetting {
   readonly allowance?: number;
   /** A further shortfall in one episode that rounding explains, where large rewards cancel out. */
   readonly rounding?: number;
+  /** The names of the segments that scores refer to, if there are any. */
+  readonly segments?: readonly string[];
 }
 
 /** What the monitors of a run with this header are told. `instead` stands in for its floor. */
@@ -25,8 +27,8 @@ export function monitorSettingOf(
   const baselineValue = header.behaviourValue ?? header.baselineValue;
   const floor = floorOf(instead, baselineValue);
   const alpha = floor === undefined ? header.alpha : header.varies && instead.alpha;
-  const { allowance, rounding } = header;
-  return { baselineValue, floor: floor ?? header.floor, alpha, allowance, rounding };
+  const { allowance, rounding, segments } = header;
+  return { baselineValue, floor: floor ?? header.floor, alpha, allowance, rounding, segments };
 }
 
 /** A monitor is a fold of scores, so the same logic serves a live run and a log. */
@@ -35,6 +37,8 @@ export interface MonitorLogic<State = unknown> {
   readonly floor: number;
   /** The weakest constraint which, kept at this floor, satisfies the monitor; if there is one. */
   readonly impliedBy?: Constraint;
+  /** Whether the cumulative constraint satisfies it too, if it is kept within each segment. */
+  readonly bySegment?: boolean;
   /** The state before any episode. */
   initial(): State;
   /** Takes in an episode's score. May mutate its own state. */
@@ -70,8 +74,9 @@ export class Judge {
     this.#logic = monitor.create(setting);
     this.#halt = monitor.halt ?? false;
     this.#state = this.#logic.initial();
-    const { floor, impliedBy = null } = this.#logic;
-    this.info = { name: monitor.name ?? monitor.kind, kind: monitor.kind, floor, impliedBy };
+    const { floor, impliedBy = null, bySegment } = this.#logic;
+    const info = { name: monitor.name ?? monitor.kind, kind: monitor.kind, floor, impliedBy };
+    this.info = bySegment ? { ...info, bySegment } : info;
   }
 
   evolve(scored: EpisodeScored): void {

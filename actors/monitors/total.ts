@@ -5,6 +5,7 @@ import { floorAt, roundingIn, roundingOf, TOLERANCE } from "../../streams/model/
 import { Sum } from "../../streams/model/sum.ts";
 import type { Monitor, MonitorLogic, MonitorSetting } from "./monitor.ts";
 import { monitorOf, type MonitorOptions } from "./options.ts";
+import { eachSegment } from "./segments.ts";
 
 /** A sum over all episodes, or over the latest few. */
 interface Running {
@@ -68,9 +69,17 @@ function total(
   };
 }
 
-/** Watches that total exact value never falls under the floor's total (Yang et al., Eq. 3). */
-export function cumulative(options: MonitorOptions = {}): Monitor {
-  return monitorOf("cumulative", options, total(({ value }) => value, "cumulative"));
+/**
+ * Watches that total exact value never falls under the floor's total (Yang et al., Eq. 3). With
+ * `bySegment` it asks that of each segment, so that a gain overall cannot hide harm to one.
+ */
+export function cumulative(
+  options: MonitorOptions & { readonly bySegment?: boolean } = {},
+): Monitor {
+  const whole = total(({ value }) => value, "cumulative");
+  return options.bySegment
+    ? monitorOf("cumulative-by-segment", options, eachSegment(whole))
+    : monitorOf("cumulative", options, whole);
 }
 
 /** Watches that the total of the sampled returns never falls under the floor's total. */

@@ -7,6 +7,7 @@ import { modelBoundFor } from "../../actors/bounds/model.ts";
 import { returnsBound } from "../../actors/bounds/returns.ts";
 import { tabularBound } from "../../actors/bounds/tabular.ts";
 import { abTest } from "../../actors/learners/ab_testing.ts";
+import { linThompson } from "../../actors/learners/lin_thompson.ts";
 import { linUcb } from "../../actors/learners/lin_ucb.ts";
 import { lsviUcb } from "../../actors/learners/lsvi_ucb.ts";
 import { thompson } from "../../actors/learners/thompson.ts";
@@ -40,13 +41,15 @@ import {
   MODULE,
   type Spec,
 } from "./component.ts";
-import { FLOOR, positive, size } from "./options.ts";
+import { bySegment, FLOOR, positive, size } from "./options.ts";
+
+const LINEAR = { beta: size, lambda: positive, model: z.enum(["shared", "per-arm"]).optional() };
 
 /** The learners that a scenario can name. */
 export const LEARNERS: Kinds<RunContext, Learner> = {
-  "ucb": entry({ knownBaseline: z.boolean().optional() }, ucb),
+  "ucb": entry({ knownBaseline: z.boolean().optional(), bySegment }, ucb),
   "thompson": entry(
-    { posterior: z.enum(["beta", "normal"]).optional(), halfLife: positive },
+    { posterior: z.enum(["beta", "normal"]).optional(), halfLife: positive, bySegment },
     thompson,
   ),
   "ab-test": entry({
@@ -54,7 +57,8 @@ export const LEARNERS: Kinds<RunContext, Learner> = {
       1,
     ),
   }, abTest),
-  "lin-ucb": entry({ beta: size, lambda: positive }, linUcb),
+  "lin-ucb": entry(LINEAR, linUcb),
+  "lin-thompson": entry(LINEAR, linThompson),
   "ucbvi": entry({
     bonus: z.union([z.number().min(0), z.enum(["hoeffding", "bernstein"])], {
       error: "expected a number of 0 or more, hoeffding or bernstein",
@@ -133,6 +137,7 @@ export const WRAPPERS: Kinds<RunContext, Wrapper> = {
   "ramp": entry({
     alpha: FLOOR.alpha,
     baselineAtMost: positive,
+    bySegment,
     holdout: z.number().positive().lt(1).optional(),
     bound: componentSchema("bound", { betting: BOUNDS.betting }).optional(),
   }, ramp),

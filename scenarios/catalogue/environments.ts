@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { bandit } from "../../actors/environments/bandit.ts";
 import { cliff } from "../../actors/environments/cliff.ts";
+import { contextualLinearBandit } from "../../actors/environments/contextual_linear_bandit.ts";
 import type { Environment } from "../../actors/environments/environment.ts";
 import { inventory } from "../../actors/environments/inventory.ts";
 import { linearBandit } from "../../actors/environments/linear_bandit.ts";
@@ -26,6 +27,11 @@ export const ENVIRONMENTS: Kinds<EnvironmentContext, Environment> = {
     { arms: count, dimension: count, noise: size, ...DRAWN, ...RANGES },
     ({ resample, ...options }, context: EnvironmentContext) =>
       linearBandit({ ...options, seed: drawnSeed(options.seed, resample, context) }),
+  ),
+  "contextual-linear-bandit": entry(
+    { arms: count, dimension: count, noise: size, baselineRank: count, ...DRAWN, ...RANGES },
+    ({ resample, ...options }, context: EnvironmentContext) =>
+      contextualLinearBandit({ ...options, seed: drawnSeed(options.seed, resample, context) }),
   ),
   "cliff": entry({ horizon: count, slip: z.number().min(0).max(1).optional(), ...RANGES }, cliff),
   "inventory": entry({ capacity: count, horizon: count, ...RANGES }, inventory),

@@ -14,7 +14,7 @@ import {
   MODULE,
   type Spec,
 } from "./component.ts";
-import { FLOOR } from "./options.ts";
+import { bySegment, FLOOR } from "./options.ts";
 
 const OWN = { ...FLOOR, name: z.string().min(1).optional(), halt: z.boolean().optional() };
 const inner: z.ZodType<Spec> = z.lazy(() => monitorSchema);
@@ -23,7 +23,7 @@ const SEVERAL = { ...OWN, of: z.array(inner).min(1) };
 /** The monitors that a scenario, or `replay --monitor`, can name. */
 export const MONITORS: Kinds<Context, Monitor> = {
   "per-episode": entry(OWN, perEpisode),
-  "cumulative": entry(OWN, cumulative),
+  "cumulative": entry({ ...OWN, bySegment }, cumulative),
   "window": entry({ ...OWN, size: z.int().min(1) }, slidingWindow),
   "realised": entry(OWN, realised),
   "realised-cumulative": entry(OWN, realisedCumulative),

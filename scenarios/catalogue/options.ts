@@ -10,6 +10,9 @@ export const size: Optional = z.number().min(0).optional();
 /** An optional number above 0. */
 export const positive: Optional = z.number().positive().optional();
 
+/** Whether a component keeps each segment of the visitors apart. */
+export const bySegment: z.ZodOptional<z.ZodBoolean> = z.boolean().optional();
+
 /** A floor of one's own. */
 export const FLOOR: { alpha: Optional; floor: Optional } = {
   alpha: z.number().min(0).max(1).optional(),

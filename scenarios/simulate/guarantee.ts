@@ -1,6 +1,5 @@
 import type { Environment } from "../../actors/environments/environment.ts";
 import { linearityFault } from "../../actors/environments/linearity.ts";
-import { roundsOf, standardsIn } from "../../actors/environments/rounds.ts";
 import { conditionPerSample } from "../../actors/math/linear_model.ts";
 import { type Bound, takesHistory } from "../../streams/agent/bound.ts";
 import type { SetUpWrapper } from "../../streams/agent/set_up.ts";
@@ -13,16 +12,10 @@ import {
 } from "../../streams/events/header.ts";
 import { isBelow } from "../../streams/model/floor.ts";
 import { round } from "../text/numbers.ts";
-import type { SettledBaseline } from "./offline.ts";
-import type { Standards } from "./standards.ts";
+import { type World, worldFaults } from "./world_faults.ts";
 
 /** The parts of a run that its guarantee depends on. */
-export interface Evidence {
-  readonly environment: Environment;
-  readonly baseline: SettledBaseline;
-  readonly standards: Standards;
-  readonly seed: number;
-  readonly episodes: number;
+export interface Evidence extends World {
   readonly hasHistory: boolean;
   readonly wrappers: readonly SetUpWrapper[];
 }
@@ -44,17 +37,18 @@ export function judgeGuarantee(evidence: Evidence): Verdict {
   const wrappers = evidence.wrappers.map((wrapper): WrapperInfo => {
     const { definition, setting } = wrapper;
     const { name, floor, delta } = setting;
-    const { guards, bounds } = definition;
+    const { guards, bounds, bySegment } = definition;
     const own = guards
       ? [
         ...wrapperDoubts(definition, name, evidence),
         ...baselineDoubts(floor, evidence),
-        ...worldDoubts(wrapper, evidence),
+        ...worldFaults(wrapper, evidence).map((reason): Doubt => ({ label: "none", reason })),
       ]
       : [];
     doubts.push(...own);
     const guarantee = guards ? weakest(own) : "none";
-    return { name, guards, floor, delta, guarantee, bounds: bounds.map((bound) => bound.name) };
+    const info = { name, guards, floor, delta, guarantee, bounds: bounds.map(({ name }) => name) };
+    return bySegment ? { ...info, bySegment } : info;
   });
   const guards = (["per-episode", "cumulative"] as const).filter((constraint) =>
     wrappers.some((wrapper) =>
@@ -120,9 +114,12 @@ function* boundDoubts(
   if (!faults.has(environment)) faults.set(environment, linearityFault(environment));
   const fault = faults.get(environment);
   if (fault) yield { label: "none", reason: `${subject} assumes a linear model, but ${fault}` };
-  const { features } = environment.problem;
-  if (!features || !bound.lambda) return;
-  if (samples * conditionPerSample(features, bound.lambda) > MAX_CONDITION) {
+  const { features, contexts } = environment.problem;
+  if (!bound.lambda) return;
+  const perSample = contexts
+    ? (contexts.armFeatures ? 1 : contexts.features ?? 1) / bound.lambda
+    : features && conditionPerSample(features, bound.lambda);
+  if (samples * (perSample ?? 0) > MAX_CONDITION) {
     const reason = `${subject} may be undone by rounding, over ${samples} episodes with features ` +
       `this large; scale them to a norm near 1, or raise lambda above ${bound.lambda}`;
     yield { label: "none", reason };
@@ -144,44 +141,4 @@ function* baselineDoubts(floor: number, { baseline, environment }: Evidence): Ge
       `more offline trajectories would raise it`;
     yield { label: "none", reason };
   }
-}
-
-/** A proof either assumes that V0 stands still, or follows it within a stated limit. */
-function* worldDoubts({ definition, setting }: SetUpWrapper, evidence: Evidence): Generator<Doubt> {
-  const { name, floor, givenAlpha = 0 } = setting;
-  const { standards: { varies, alpha }, baseline } = evidence;
-  const none = (reason: string): Doubt => ({ label: "none", reason });
-  if (!definition.followsBaseline) {
-    if (varies?.includes("time")) {
-      yield none(`${name} assumes a steady world, and this one drifts; ramp does not`);
-    } else if (varies) {
-      yield none(`${name} assumes that the baseline is worth the same in every context`);
-    }
-  } else if (varies && !(alpha !== undefined && givenAlpha <= alpha)) {
-    yield none(`${name}'s floor moves with the baseline's value, and may fall under the run's`);
-  } else if (baseline.offline && isBelow((1 - givenAlpha) * baseline.credit, floor)) {
-    yield none(
-      `${name} keeps ${round(1 - givenAlpha)} of the learned baseline's value, which is proven ` +
-        `only to be ${round(baseline.credit)}, and that is under the floor ${round(floor)}`,
-    );
-  }
-  const { baselineAtMost } = definition;
-  const greatest = baselineAtMost === undefined ? -Infinity : greatestBaselineValue(evidence);
-  if (baselineAtMost !== undefined && isBelow(baselineAtMost, greatest)) {
-    yield none(
-      `${name}'s baselineAtMost is ${baselineAtMost}, and the baseline's value reaches ` +
-        `${round(greatest)}`,
-    );
-  }
-}
-
-function greatestBaselineValue(evidence: Evidence): number {
-  const { environment: { rounds }, baseline: { policy, value }, episodes } = evidence;
-  if (!rounds) return value;
-  const roundAt = roundsOf(rounds, evidence);
-  let greatest = value;
-  for (let episode = 2; episode <= episodes; episode++) {
-    greatest = Math.max(greatest, standardsIn(roundAt(episode), policy).baselineValue);
-  }
-  return greatest;
 }

@@ -1,6 +1,7 @@
 import { environmentActor } from "../../actors/environments/actor.ts";
 import type { Environment } from "../../actors/environments/environment.ts";
 import { policyValue } from "../../actors/environments/evaluate.ts";
+import { underBaseline } from "../../actors/environments/rounds.ts";
 import { monitorActor } from "../../actors/monitors/actor.ts";
 import { perEpisode } from "../../actors/monitors/each.ts";
 import { judgesOf, monitorSettingOf } from "../../actors/monitors/monitor.ts";
@@ -10,6 +11,7 @@ import { checkedConstraint } from "../../streams/agent/set_up.ts";
 import { formatVersionOf, type RunEvent, UNNUMBERED } from "../../streams/events/events.ts";
 import type { Provenance, RunHeader } from "../../streams/events/header.ts";
 import type { Summary } from "../../streams/events/summary.ts";
+import { InputError } from "../../streams/model/errors.ts";
 import { deterministic, type MarkovPolicy } from "../../streams/model/policy.ts";
 import { Dispatcher } from "../../streams/runtime/dispatcher.ts";
 import { randomStream } from "../../streams/runtime/random.ts";
@@ -46,13 +48,21 @@ function luckOf(seed: number, group: string | undefined): number {
 /** Checks a run's parts against each other, decides its guarantee, and connects its actors. */
 export function prepare(options: RunOptions, provenance: Provenance = IN_CODE): PreparedRun {
   demandRunOptions(options);
-  const { environment, learner, episodes, seed: given = 1 } = options;
+  const { learner, episodes, seed: given = 1, baseline: named = options.environment.baseline } =
+    options;
+  const environment = named && named.kind !== "pevi"
+    ? underBaseline(options.environment, named)
+    : options.environment;
   const seed = luckOf(given, provenance.group);
   const { problem, labels, observedWinner } = environment;
   const history = rereadable(options.history ?? []);
+  const hasHistory = !history[Symbol.iterator]().next().done;
+  if (hasHistory && problem.contexts) {
+    throw new InputError("history has no contexts, and this environment's rounds do; drop history");
+  }
   const constraint = checkedConstraint(options.constraint);
   const feedback = lateFeedback(options.feedback);
-  const { baseline, standards } = standardsOf(options, constraint, seed);
+  const { baseline, standards } = standardsOf({ ...options, environment }, constraint, seed);
   const { offline, deltaLeft } = baseline;
 
   const agent = new Agent({
@@ -78,7 +88,6 @@ export function prepare(options: RunOptions, provenance: Provenance = IN_CODE): 
   monitorActor(judges, dispatcher);
 
   const { baselineValue, behaviourValue, optimalValue, floor, ...rare } = standards;
-  const hasHistory = !history[Symbol.iterator]().next().done;
   const evidence = { environment, baseline, standards, seed, episodes, hasHistory };
   const header: RunHeader = {
     agent: options.name ?? learner.name,

@@ -1,6 +1,6 @@
 import type { Environment } from "../../actors/environments/environment.ts";
 import { optimalValue } from "../../actors/environments/evaluate.ts";
-import { roundsOf, standardsIn } from "../../actors/environments/rounds.ts";
+import { usualStandards } from "../../actors/environments/rounds.ts";
 import type { RunHeader } from "../../streams/events/header.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { type ConstraintOptions, floorOf, roundingOf } from "../../streams/model/floor.ts";
@@ -17,17 +17,18 @@ export type Standards = Pick<
   | "allowance"
   | "varies"
   | "alpha"
+  | "segments"
   | "rounding"
 >;
 
-/** Values the baseline and the optimum, in the first round if they vary, and sets the floor. */
+/** Values the baseline and the optimum, as they usually are if they vary, and sets the floor. */
 export function standardsOf(
   { environment, episodes, baseline: given = environment.baseline }: RunOptions,
   constraint: ConstraintOptions & { readonly delta: number },
   seed: number,
 ): { baseline: SettledBaseline; standards: Standards } {
   const { alpha, allowance, delta } = constraint;
-  const { rounds } = environment;
+  const { rounds, problem: { contexts } } = environment;
   if (!given) {
     throw new InputError("this environment has no baseline of its own; give one, such as uniform");
   }
@@ -35,7 +36,7 @@ export function standardsOf(
     throw new InputError("a baseline is learned offline only where the arms do not vary; name one");
   }
   const usual = settleBaseline(environment, given, seed, delta);
-  const first = rounds && standardsIn(roundsOf(rounds, { seed, episodes })(1), usual.policy);
+  const first = rounds && usualStandards(rounds, { seed, episodes }, usual.policy);
   const baseline = first
     ? { ...usual, value: first.baselineValue, credit: first.baselineValue }
     : usual;
@@ -52,6 +53,7 @@ export function standardsOf(
       ...allowance ? { allowance } : {},
       ...rounds && { varies: rounds.varies },
       ...rounds && alpha !== undefined && { alpha },
+      ...contexts?.segments && { segments: contexts.segments },
       ...rounding > roundingOf(floor, baseline.value) && { rounding },
     },
   };

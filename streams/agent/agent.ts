@@ -97,12 +97,17 @@ export class Agent {
 
   /** Passes a proposal through the wrappers. The last of the events is `PolicyCommitted`. */
   commit({ episode, policy: proposed, context }: PolicyProposed): AgentEvent[] {
-    const baseline = baselineIn(context, this.#options.baseline);
+    const usual = this.#options.baseline;
+    const baseline = baselineIn(context, usual);
     const events: AgentEvent[] = [];
     let candidate = this.#preprocess({ episode, policy: proposed, scores: this.#scores });
     for (let i = 0; i < this.#reviewers.length; i++) {
       const { logic, state, randomFor } = this.#reviewers[i];
-      const decision = logic.decide(state, candidate, randomFor(episode), context);
+      let decision = logic.decide(state, candidate, randomFor(episode), context);
+      // A wrapper that knows nothing of contexts vetoes by naming the baseline of its setting.
+      if (usual !== baseline && decision.policy === usual) {
+        decision = { ...decision, policy: baseline };
+      }
       candidate = announce(this.wrappers[i], candidate, baseline, decision, events);
     }
     const { policy } = candidate;
@@ -143,7 +148,8 @@ export class Agent {
   }
 
   #proposed(proposal: Proposal, episode: number, context: Context | undefined): PolicyProposed {
-    const policy = proposal?.policy;
+    const usual = this.#options.baseline;
+    const policy = proposal?.policy === usual ? baselineIn(context, usual) : proposal?.policy;
     if (!policy?.kind) throw new Error(`the learner proposed no policy in episode ${episode}`);
     freezeDeep(policy);
     this.#scores = proposal.scores;

@@ -1,3 +1,4 @@
+import type { Context } from "../model/context.ts";
 import { InputError } from "../model/errors.ts";
 import type { MarkovPolicy, Policy } from "../model/policy.ts";
 import { type Fold, type Setting, stateAfter } from "./logic.ts";
@@ -13,6 +14,11 @@ export interface BoundDeclaration {
   readonly assumes?: "linear";
   /** The ridge λ of a linear bound, by which the run checks that rounding cannot undo it. */
   readonly lambda?: number;
+  /**
+   * Whether it holds where each round has its own context. A bound on totals that fits a model then
+   * gets `PolicyProposed` too, which holds the context.
+   */
+  readonly readsContext?: boolean;
 }
 
 /** The logic of a bound on the summed values of the episodes that it is shown. */
@@ -22,7 +28,7 @@ export interface TotalLogic<State = unknown> extends Fold<State> {
   /** An upper bound on the sum, with its own δ. Needed to estimate an unknown baseline. */
   upper?(state: State): number;
   /** A lower bound on the sum plus the value of `next`, when bounding them together is tighter. */
-  lowerWith?(state: State, next: Policy): number;
+  lowerWith?(state: State, next: Policy, context?: Context): number;
 }
 
 /** Bounds the past total. It gets `PolicyCommitted` and `EpisodeCompleted` of the episodes to sum. */
@@ -37,8 +43,8 @@ export interface TotalBound<State = unknown> extends BoundDeclaration {
 
 /** The logic of a bound on the value of any policy, played or not. */
 export interface PolicyLogic<State = unknown> extends Fold<State> {
-  /** A lower bound on the policy's value. */
-  lower(state: State, policy: MarkovPolicy): number;
+  /** A lower bound on the policy's value, in this context if the problem has them. */
+  lower(state: State, policy: MarkovPolicy, context?: Context): number;
   /**
    * Bounds, for any `steps`, the policy that follows `prefix` for that many steps and then
    * `suffix`. Optional: it saves StepMix a call of `lower` for each step.

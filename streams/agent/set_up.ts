@@ -72,6 +72,12 @@ export function setUpWrappers(
           `that are still pending, so it could spend the same savings twice. Use ramp or lcbce`,
       );
     }
+    if (options.problem.contexts?.baselineArm && !definition.readsContext && !definition.vetoOnly) {
+      throw new InputError(
+        `${name} mixes with one fixed baseline, and here the baseline's arm depends on the ` +
+          `context; use ramp, lcbce, clucb or clucb2`,
+      );
+    }
     const given = (definition.alpha ?? definition.floor) === undefined ? constraint : definition;
     const setting = refusingUnknown<WrapperSetting>(name, {
       ...common(options),

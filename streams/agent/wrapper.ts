@@ -58,6 +58,13 @@ export interface WrapperDefinition<State = unknown> extends FloorOptions {
    * worth at the time. Without this its proof needs a world that does not drift.
    */
   readonly followsBaseline?: boolean;
+  /**
+   * What it takes from each decision's context: the baseline's arm, or also its value, on which its
+   * proof then rests. Without this, one that is not `vetoOnly` is refused where that arm varies.
+   */
+  readonly readsContext?: "baselineArm" | "baselineValue";
+  /** Whether it keeps its constraint within each segment. */
+  readonly bySegment?: boolean;
   /** Present when its proof needs V0 never to pass this value, which is then checked. */
   readonly baselineAtMost?: number;
   /** Sets the wrapper up, or throws an `InputError` that says why it does not fit the problem. */

@@ -21,6 +21,8 @@ export interface WrapperInfo {
   readonly guarantee: Guarantee;
   /** The names of its bounds. */
   readonly bounds: readonly string[];
+  /** Present when it keeps its constraint within each segment. */
+  readonly bySegment?: boolean;
 }
 
 /** A monitor as it was set up in a run. */
@@ -33,6 +35,8 @@ export interface MonitorInfo {
   readonly floor: number;
   /** The weakest constraint which, kept at this floor, satisfies the monitor; if there is one. */
   readonly impliedBy: Constraint | null;
+  /** Present when the cumulative constraint satisfies it too, if it is kept within each segment. */
+  readonly bySegment?: boolean;
 }
 
 /** A file that a run read. */
@@ -82,7 +86,7 @@ export interface RunHeader extends Provenance {
   readonly episodes: number;
   /** The versions of the software that ran it. */
   readonly versions: Readonly<Record<string, string>>;
-  /** V0, the exact value of the baseline; where that varies, in the first episode. */
+  /** V0, the exact value of the baseline; under drift the first episode's, with contexts a mean. */
   readonly baselineValue: number;
   /** With a baseline learned offline, the value of the behaviour policy, which sets the floor. */
   readonly behaviourValue: number | null;
@@ -132,8 +136,10 @@ export function covers(
   header: Pick<RunHeader, "guarantee" | "wrappers">,
   monitor: MonitorInfo,
 ): boolean {
+  const wanted = ({ bySegment }: WrapperInfo): Constraint | null =>
+    monitor.impliedBy && (bySegment && monitor.bySegment ? "cumulative" : monitor.impliedBy);
   return header.guarantee !== "none" &&
     header.wrappers.some((wrapper) =>
-      implies(wrapper.guards, monitor.impliedBy) && wrapper.floor >= monitor.floor
+      implies(wrapper.guards, wanted(wrapper)) && wrapper.floor >= monitor.floor
     );
 }

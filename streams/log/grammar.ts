@@ -3,20 +3,22 @@ import { MAX_MAGNITUDE } from "../model/floor.ts";
 import { isNumber, isNumbers } from "./policy_codec.ts";
 
 export type Fields = Record<string, unknown>;
-type Test = (value: unknown) => boolean;
+export type Test = (value: unknown) => boolean;
 type Checks = readonly (readonly [field: string, test: Test])[];
 
-const isText = (value: unknown): boolean => typeof value === "string";
-const isFlag = (value: unknown): boolean => typeof value === "boolean";
-const isObject = (value: unknown): value is Fields => typeof value === "object" && value !== null;
+export const isText = (value: unknown): boolean => typeof value === "string";
+export const isFlag = (value: unknown): boolean => typeof value === "boolean";
+export const isObject = (value: unknown): value is Fields =>
+  typeof value === "object" && value !== null;
 export const oneOf = (...values: unknown[]) => (value: unknown): boolean => values.includes(value);
-const isCount = (value: unknown): boolean => Number.isSafeInteger(value) && value as number >= 0;
+export const isCount = (value: unknown): boolean =>
+  Number.isSafeInteger(value) && value as number >= 0;
 const orNull = (test: Test): Test => (value) => value === null || test(value);
 const optional = (test: Test): Test => (value) => value === undefined || test(value);
 const isValue: Test = (value) => isNumber(value) && Math.abs(value) <= MAX_MAGNITUDE;
 const isShare: Test = (value) => isNumber(value) && value >= 0 && value <= 1;
-const listOf = (test: Test): Test => (value) => Array.isArray(value) && value.every(test);
-const shaped = (fields: Record<string, Test>): Test => (value) =>
+export const listOf = (test: Test): Test => (value) => Array.isArray(value) && value.every(test);
+export const shaped = (fields: Record<string, Test>): Test => (value) =>
   isObject(value) && Object.entries(fields).every(([field, test]) => test(value[field]));
 const isGuarantee = oneOf("certified", "tuned", "none");
 const isConstraint = oneOf("per-episode", "cumulative");

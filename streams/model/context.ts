@@ -1,3 +1,4 @@
+import { InputError } from "./errors.ts";
 import { deterministic, type MarkovPolicy, trustedImmutable } from "./policy.ts";
 
 /** What is known of a bandit's visitor before the decision. It is plain JSON, as logs hold it. */
@@ -38,4 +39,28 @@ const armPolicies: MarkovPolicy[] = [];
 export function baselineIn(context: Context | undefined, usual: MarkovPolicy): MarkovPolicy {
   const arm = context?.baselineArm;
   return arm === undefined ? usual : armPolicies[arm] ??= trustedImmutable(deterministic([[arm]]));
+}
+
+/** By name, since a user's module may import another copy of Belay than the one that runs it. */
+const STAND_IN = Symbol.for("belay.standIn");
+
+/** Marks a policy as the baseline whose arm each context names. Its own table is never played. */
+export function standIn(policy: MarkovPolicy): MarkovPolicy {
+  return Object.defineProperty({ ...policy }, STAND_IN, { value: true });
+}
+
+export function isStandIn(policy: MarkovPolicy): boolean {
+  return STAND_IN in policy;
+}
+
+/** Refuses `bySegment` where there are no segments. */
+export function demandSegments(
+  segments: readonly string[] | undefined,
+  user: string,
+): readonly string[] {
+  if (segments) return segments;
+  throw new InputError(
+    `${user} has bySegment, and here visitors fall into no segments; name the columns or the ` +
+      `features that make them, or drop bySegment`,
+  );
 }

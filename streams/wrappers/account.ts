@@ -1,6 +1,7 @@
 import { type PolicyBound, type PolicyLogic, setUpBound, type TotalBound } from "../agent/bound.ts";
 import type { WrapperSetting } from "../agent/wrapper.ts";
 import type { AgentEvent, MixtureChosen } from "../events/events.ts";
+import type { Context } from "../model/context.ts";
 import { overSides, type Policy } from "../model/policy.ts";
 import { creditFor, type Ledger } from "./ledger.ts";
 
@@ -20,14 +21,19 @@ export interface Account<State = unknown> {
   initial(): State;
   /** Takes in an event that the ledger has already seen. */
   evolve(state: State, event: AgentEvent, ledger: Ledger): void;
-  quote(state: State, policy: Policy, episode: number, need: number): Quote;
+  quote(state: State, policy: Policy, episode: number, need: number, context?: Context): Quote;
   /** Takes in the wrapper's choice, as soon as it is made. */
   quoted?(state: State, chosen: MixtureChosen): void;
 }
 
 /** A bound on any policy, episodic mixtures included. */
-export function lowerOf(logic: PolicyLogic, state: unknown, policy: Policy): number {
-  return overSides(policy, (side) => logic.lower(state, side));
+export function lowerOf(
+  logic: PolicyLogic,
+  state: unknown,
+  policy: Policy,
+  context?: Context,
+): number {
+  return overSides(policy, (side) => logic.lower(state, side, context));
 }
 
 interface Carried {
@@ -51,6 +57,7 @@ export function carriedAccount(
   const total = totalBound && setUpBound(totalBound, setting, share);
   const model = policyBound && setUpBound(policyBound, setting, share);
   const least = setting.problem.returnRange[0];
+  const needsContexts = setting.problem.contexts && totalBound?.model && totalBound.readsContext;
   return {
     plain: [total, model].every((bound) => !bound || bound.logic.plain),
     joint: total?.logic.lowerWith !== undefined,
@@ -60,6 +67,8 @@ export function carriedAccount(
       const completed = event.type === "EpisodeCompleted";
       const summed = completed
         ? exploring || totalBound?.model
+        : event.type === "PolicyProposed"
+        ? needsContexts
         : exploring && event.type === "PolicyCommitted";
       if (total && summed) state.total = total.logic.evolve(state.total, event);
       if (!completed) return;
@@ -69,11 +78,11 @@ export function carriedAccount(
         if (total) state.past = Math.max(state.past, total.logic.lower(state.total));
       }
     },
-    quote(state: Carried, policy: Policy): Quote {
+    quote(state: Carried, policy: Policy, _episode, _need, context?: Context): Quote {
       const low = total?.logic.lowerWith
-        ? total.logic.lowerWith(state.total, policy) - state.past
+        ? total.logic.lowerWith(state.total, policy, context) - state.past
         : model
-        ? lowerOf(model.logic, state.model, policy)
+        ? lowerOf(model.logic, state.model, policy, context)
         : least;
       return { past: state.past, low, refreshed: 0 };
     },

@@ -6,13 +6,14 @@ import {
 } from "../agent/bound.ts";
 import type { Candidate } from "../agent/logic.ts";
 import { type Decision, defineWrapper, type Wrapper } from "../agent/wrapper.ts";
+import { baselineIn, type Context } from "../model/context.ts";
 import { InputError } from "../model/errors.ts";
 import { armPolicies, samePolicy } from "../model/policy.ts";
 import { demandBandit } from "../model/problem.ts";
 import type { Random } from "../runtime/random.ts";
 import { carriedAccount } from "./account.ts";
 import { cumulativeLogic, type CumulativeState } from "./cumulative.ts";
-import type { CumulativeOptions } from "./ledger.ts";
+import { type CumulativeOptions, readFromContext } from "./ledger.ts";
 
 /** Options of {@linkcode clucb2}. */
 export interface Clucb2Options extends CumulativeOptions {
@@ -35,6 +36,7 @@ export function clucb2(options: Clucb2Options): Wrapper {
     guards: "cumulative",
     vetoOnly: false,
     reserves: true,
+    readsContext: readFromContext(options),
     bounds: estimateBaseline ? [past, bound, estimateBaseline] : [past, bound],
     alpha,
     floor,
@@ -53,6 +55,7 @@ export function clucb2(options: Clucb2Options): Wrapper {
           state: CumulativeState,
           { episode, policy, scores }: Candidate,
           random: Random,
+          context?: Context,
         ): Decision {
           if (!scores) {
             throw new InputError(
@@ -60,12 +63,12 @@ export function clucb2(options: Clucb2Options): Wrapper {
                 "use ucb, thompson or lin-ucb, or the lcbce wrapper",
             );
           }
-          const first = test.decide(state, { episode, policy }, random);
+          const first = test.decide(state, { episode, policy }, random, context);
           if (first.policy === policy) return first;
           const ranked = setting.problem.open[0].toSorted((a, b) => scores[b] - scores[a] || a - b);
           for (const arm of ranked) {
-            if (samePolicy(arms[arm], setting.baseline)) break;
-            const next = test.decide(state, { episode, policy: arms[arm] }, random);
+            if (samePolicy(arms[arm], baselineIn(context, setting.baseline))) break;
+            const next = test.decide(state, { episode, policy: arms[arm] }, random, context);
             if (next.policy !== arms[arm]) continue;
             const chosen = { bound: bound.name, of: "chosen", lcb: next.compared.low } as const;
             return { ...next, bounds: [...first.bounds!, chosen] };

@@ -3,7 +3,10 @@ import { knows, settingFrom } from "../agent/setting.ts";
 import { choiceBy, type PendingDecision } from "../agent/settlement.ts";
 import type { Decision, WrapperSetting } from "../agent/wrapper.ts";
 import type { AgentEvent } from "../events/events.ts";
+import { baselineIn, type Context } from "../model/context.ts";
+import { floorAt } from "../model/floor.ts";
 import { samePolicy } from "../model/policy.ts";
+import type { Random } from "../runtime/random.ts";
 import type { Account } from "./account.ts";
 import {
   creditFor,
@@ -19,6 +22,8 @@ export interface CumulativeState {
   readonly account: unknown;
   /** The pending decisions: how many played the baseline, how many not, and the least they total. */
   readonly pending: { baseline: number; others: number; low: number };
+  /** Where each context tells V0: Σ F over all decisions, less Σ V0 over the baseline's. */
+  debt: number;
 }
 
 /** The names of the bounds to announce; a number that no bound gave is not announced. */
@@ -31,6 +36,7 @@ export interface Sources {
  * The test that all these wrappers share: play the candidate iff `past + low + n0·V0 ≥ t·F`
  * (Yang et al., Eq. 3 and 7). They differ in the account that supplies `past` and `low`. A pending
  * decision counts as V0 if it played the baseline, and otherwise as the `low` that it was made on.
+ * Where each context tells its own V0, `n0·V0` and `t·F` are sums.
  */
 export function cumulativeLogic(
   setting: WrapperSetting,
@@ -38,15 +44,20 @@ export function cumulativeLogic(
   open: (setting: WrapperSetting, shareOfDelta: number) => Account,
   sources: Sources,
 ): Logic<CumulativeState, Candidate, Decision> {
-  const { name, baseline, late, allowance, problem: { returnRange: [least] } } = setting;
+  const { name, baseline: usual, late, allowance, problem: { returnRange: [least] } } = setting;
   const ledgers = ledgerLogic(setting, options);
   const hint = options.estimateBaseline && knows(setting, "floor") &&
     { typicalValue: setting.floor };
   const account = open(settingFrom(setting, hint || {}), shareOfDelta(options));
+  const told = setting.problem.contexts?.baselineValue && !options.estimateBaseline;
+
+  function playsBaseline({ proposed, committed }: PendingDecision): boolean {
+    return samePolicy(committed.policy, baselineIn(proposed.context, usual));
+  }
 
   function count(state: CumulativeState, decision: PendingDecision, sign: number): CumulativeState {
     const { pending } = state;
-    if (samePolicy(decision.committed.policy, baseline)) pending.baseline += sign;
+    if (playsBaseline(decision)) pending.baseline += sign;
     else {
       const low = account.joint ? least : creditFor(choiceBy(name, decision), least);
       pending.others += sign;
@@ -55,14 +66,17 @@ export function cumulativeLogic(
     return state;
   }
 
-  const whilePending: Partial<Logic<CumulativeState, Candidate, Decision>> = {
-    reserve(state: CumulativeState, decision: PendingDecision): CumulativeState {
-      const chosen = account.quoted && choiceBy(name, decision);
-      if (chosen) account.quoted!(state.account, chosen);
-      return count(state, decision, 1);
-    },
-    settle: (state, decision) => count(state, decision, -1),
-  };
+  function reserve(state: CumulativeState, decision: PendingDecision): CumulativeState {
+    if (told) {
+      const context = decision.proposed.context!;
+      const earned = playsBaseline(decision) ? context.baselineValue! : 0;
+      state.debt += floorAt(setting, context) - earned;
+    }
+    if (!late) return state;
+    const chosen = account.quoted && choiceBy(name, decision);
+    if (chosen) account.quoted!(state.account, chosen);
+    return count(state, decision, 1);
+  }
 
   return {
     plain: ledgers.plain && account.plain,
@@ -70,6 +84,7 @@ export function cumulativeLogic(
       ledger: ledgers.initial(),
       account: account.initial(),
       pending: { baseline: 0, others: 0, low: 0 },
+      debt: 0,
     }),
     evolve(state: CumulativeState, event: AgentEvent): CumulativeState {
       ledgers.evolve(state.ledger, event);
@@ -77,15 +92,26 @@ export function cumulativeLogic(
       if (!late && event === state.ledger.chosen) account.quoted?.(state.account, event);
       return state;
     },
-    ...late && whilePending,
-    decide(state: CumulativeState, { policy, episode }: Candidate): Decision {
+    reserve: late || told ? reserve : undefined,
+    settle: late ? (state, decision) => count(state, decision, -1) : undefined,
+    decide(state: CumulativeState, candidate: Candidate, _: Random, context?: Context): Decision {
+      const { policy, episode } = candidate;
       const { ledger, pending } = state;
+      const baseline = baselineIn(context, usual);
       // The baseline is what a veto would play, so it needs no test.
       const free = samePolicy(policy, baseline);
       const baselineEpisodes = ledger.baselineEpisodes + pending.baseline;
-      const owed = ledgers.need(ledger, episode, baselineEpisodes);
+      const owed = told
+        ? state.debt + floorAt(setting, context!) - (allowance ?? 0)
+        : ledgers.need(ledger, episode, baselineEpisodes);
       const wanted = free ? -Infinity : owed - pending.low;
-      const { past, low, refreshed } = account.quote(state.account, policy, episode, wanted);
+      const { past, low, refreshed } = account.quote(
+        state.account,
+        policy,
+        episode,
+        wanted,
+        context,
+      );
       const have = late ? past + pending.low + low : past + low;
       const need = free ? Math.min(owed, have) : owed;
       const bounds = ledgers.bounds(ledger);
@@ -94,6 +120,7 @@ export function cumulativeLogic(
       const compared = { have, need, past, low, baselineEpisodes, refreshed };
       const terms: Record<string, number> = compared;
       if (allowance) terms.allowance = allowance;
+      if (told) terms.floor = floorAt(setting, context!);
       if (late) {
         terms.pending = pending.baseline + pending.others;
         terms.pendingLow = pending.low;

@@ -16,6 +16,7 @@ export function genCb({ alpha, floor }: FloorOptions = {}): Wrapper {
     guards: null,
     vetoOnly: true,
     reserves: true,
+    readsContext: "baselineValue",
     bounds: [],
     alpha,
     floor,

@@ -2,7 +2,7 @@ import { type Bound, demandBound, type PolicyBound } from "../agent/bound.ts";
 import { defineWrapper, type Wrapper } from "../agent/wrapper.ts";
 import { carriedAccount } from "./account.ts";
 import { cumulativeLogic } from "./cumulative.ts";
-import type { CumulativeOptions } from "./ledger.ts";
+import { type CumulativeOptions, readFromContext } from "./ledger.ts";
 import { refreshedAccount } from "./refreshed_account.ts";
 
 /** Options of {@linkcode lcbce}. */
@@ -47,6 +47,7 @@ export function lcbce(options: LcbceOptions): Wrapper {
     guards: "cumulative",
     vetoOnly: true,
     reserves: true,
+    readsContext: readFromContext(options),
     bounds: estimateBaseline ? [bound, estimateBaseline] : [bound],
     alpha,
     floor,
@@ -55,7 +56,8 @@ export function lcbce(options: LcbceOptions): Wrapper {
         setting,
         options,
         (setting, share) =>
-          model && refresh
+          // A policy's value was that of its own context, so it is never bounded under another.
+          model && refresh && !setting.problem.contexts
             ? refreshedAccount(setting, share, model)
             : carriedAccount(setting, share, total, model),
         { past: bound.name, candidate: model?.name },

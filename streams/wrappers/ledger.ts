@@ -1,6 +1,7 @@
 import { setUpBound, type TotalBound } from "../agent/bound.ts";
-import type { WrapperSetting } from "../agent/wrapper.ts";
+import type { WrapperDefinition, WrapperSetting } from "../agent/wrapper.ts";
 import type { AgentEvent, LowerBound, MixtureChosen } from "../events/events.ts";
+import { baselineIn, type Context } from "../model/context.ts";
 import { InputError } from "../model/errors.ts";
 import type { FloorOptions } from "../model/floor.ts";
 import { samePolicy } from "../model/policy.ts";
@@ -23,6 +24,8 @@ export interface Ledger {
   exploring: boolean;
   /** This wrapper's choice in that episode. Absent in history that a fork inherits. */
   chosen: MixtureChosen | undefined;
+  /** That episode's context. */
+  context: Context | undefined;
   /** The state of the bound that estimates V0, if one does. */
   estimate: unknown;
 }
@@ -41,6 +44,11 @@ export interface LedgerLogic {
 /** The share of a wrapper's δ that goes to each side of an estimate of V0, and to its other bounds. */
 export function shareOfDelta({ estimateBaseline }: CumulativeOptions): number {
   return estimateBaseline ? 1 / 3 : 1;
+}
+
+/** What such a wrapper takes from a context. An estimate of V0 is of one value for all of them. */
+export function readFromContext(options: CumulativeOptions): WrapperDefinition["readsContext"] {
+  return options.estimateBaseline ? "baselineArm" : "baselineValue";
 }
 
 /**
@@ -89,15 +97,18 @@ export function ledgerLogic(setting: WrapperSetting, options: CumulativeOptions)
       baselineEpisodes: 0,
       exploring: false,
       chosen: undefined,
+      context: undefined,
       estimate: estimate?.start(),
     }),
     evolve(ledger: Ledger, event: AgentEvent): void {
-      if (event.type === "PolicyProposed") ledger.chosen = undefined;
-      else if (event.type === "MixtureChosen") {
+      if (event.type === "PolicyProposed") {
+        ledger.chosen = undefined;
+        ledger.context = event.context;
+      } else if (event.type === "MixtureChosen") {
         if (event.wrapper === name) ledger.chosen = event;
       } else if (event.type !== "LCBComputed") {
         if (event.type === "PolicyCommitted") {
-          ledger.exploring = !samePolicy(event.policy, baseline);
+          ledger.exploring = !samePolicy(event.policy, baselineIn(ledger.context, baseline));
           if (!ledger.exploring) ledger.baselineEpisodes++;
         }
         if (estimate && !ledger.exploring) {

@@ -13,6 +13,7 @@ import {
   type WrapperSetting,
 } from "../agent/wrapper.ts";
 import type { LowerBound } from "../events/events.ts";
+import type { Context } from "../model/context.ts";
 import { InputError } from "../model/errors.ts";
 import type { FloorOptions } from "../model/floor.ts";
 import type { MarkovPolicy, StepMixture } from "../model/policy.ts";
@@ -67,14 +68,23 @@ export function perEpisodeWrapper(
         plain: logic.plain,
         initial: start,
         evolve: (state, event) => logic.evolve(state, event),
-        decide(state: unknown, { policy: proposal }: Candidate): Decision {
+        decide(state: unknown, { policy: proposal }: Candidate, _, context?: Context): Decision {
           if (proposal.kind === "episode-mixture") throw alreadyMixed(name);
-          const baselineLow = (): number => knownValue ?? logic.lower(state, setting.baseline);
-          return rule({ setting, bound: { logic, state }, proposal, baselineLow, announce });
+          const here = context ? within(logic, context) : logic;
+          const baselineLow = (): number => knownValue ?? here.lower(state, setting.baseline);
+          return rule({ setting, bound: { logic: here, state }, proposal, baselineLow, announce });
         },
       };
     },
   });
+}
+
+function within(logic: PolicyLogic, context: Context): PolicyLogic {
+  return {
+    initial: () => logic.initial(),
+    evolve: (state, event) => logic.evolve(state, event),
+    lower: (state, policy) => logic.lower(state, policy, context),
+  };
 }
 
 /** The refusal of a wrapper that mixes, since mixtures do not nest. */

@@ -6,7 +6,7 @@ import {
   type Wrapper,
   type WrapperSetting,
 } from "../agent/wrapper.ts";
-import { baselineIn, type Context } from "../model/context.ts";
+import { baselineIn, type Context, demandSegments } from "../model/context.ts";
 import { demand, InputError } from "../model/errors.ts";
 import { isBelow } from "../model/floor.ts";
 import { type MarkovPolicy, type Policy, samePolicy } from "../model/policy.ts";
@@ -15,10 +15,12 @@ import type { Random } from "../runtime/random.ts";
 import { alreadyMixed } from "./per_episode.ts";
 import {
   baselineShare,
+  changeSegment,
   newRampLedger,
   type RampLedger,
   type RampTerms,
   reserveShare,
+  segmentTerms,
   settleShare,
   slackAtLeast,
 } from "./ramp_ledger.ts";
@@ -31,6 +33,8 @@ export interface RampOptions {
   readonly baselineAtMost?: number;
   /** The least share of decisions that go to the baseline; 0.02 by default. */
   readonly holdout?: number;
+  /** Keeps the floor within each segment, by a ledger for each. They share δ and the allowance. */
+  readonly bySegment?: boolean;
 }
 
 /**
@@ -55,7 +59,8 @@ export interface RampOptions {
  * assert.ok(measuredGain!.low > 0);
  * ```
  */
-export function ramp({ alpha, baselineAtMost, holdout = 0.02 }: RampOptions = {}): Wrapper {
+export function ramp(options: RampOptions = {}): Wrapper {
+  const { alpha, baselineAtMost, holdout = 0.02, bySegment = false } = options;
   demand(holdout > 0 && holdout < 1, "ramp's holdout", holdout, "above 0 and under 1");
   demand((baselineAtMost ?? 1) > 0, "baselineAtMost", baselineAtMost, "above 0");
   return defineWrapper({
@@ -65,9 +70,11 @@ export function ramp({ alpha, baselineAtMost, holdout = 0.02 }: RampOptions = {}
     bounds: [],
     reserves: true,
     followsBaseline: true,
+    readsContext: "baselineArm",
+    bySegment,
     baselineAtMost,
     alpha,
-    create: (setting) => rampLogic(setting, termsOf(setting, baselineAtMost, holdout)),
+    create: (setting) => rampLogic(setting, termsOf(setting, baselineAtMost, holdout), bySegment),
   });
 }
 
@@ -91,16 +98,38 @@ function termsOf(setting: WrapperSetting, atMost: number | undefined, holdout: n
 }
 
 function rampLogic(
-  { name, baseline: usual }: WrapperSetting,
-  terms: RampTerms,
+  { name, baseline: usual, problem }: WrapperSetting,
+  overall: RampTerms,
+  bySegment: boolean,
 ): Logic<RampLedger, Candidate, Decision> {
+  const segments = bySegment ? demandSegments(problem.contexts?.segments, name) : undefined;
+  const terms = segments ? segmentTerms(overall, segments.length) : overall;
+  const ledgerIn = (whole: RampLedger, context: Context | undefined): RampLedger =>
+    whole.segments ? whole.segments[context!.segment!] : whole;
+
+  function change(
+    whole: RampLedger,
+    { proposed }: PendingDecision,
+    apply: (ledger: RampLedger) => void,
+  ): RampLedger {
+    const ledger = ledgerIn(whole, proposed.context);
+    if (ledger === whole) apply(ledger);
+    else changeSegment(whole, ledger, () => apply(ledger));
+    return whole;
+  }
+
   return {
     plain: true,
-    initial: () => newRampLedger(terms),
+    initial: () => ({
+      ...newRampLedger(overall),
+      ...segments && { segments: segments.map(() => newRampLedger(terms)) },
+    }),
     evolve: (ledger) => ledger,
-    decide(ledger: RampLedger, { policy }: Candidate, _: Random, context?: Context): Decision {
+    decide(whole: RampLedger, { policy }: Candidate, _: Random, context?: Context): Decision {
+      const ledger = ledgerIn(whole, context);
       const share = baselineShare(ledger, terms);
-      const { past, pending, atMost, gain, loss } = ledger;
+      const { past, pending, atMost } = ledger;
+      const { gain, loss } = whole;
       const compared = {
         have: slackAtLeast(ledger),
         // What the candidate alone could lose. With less in hand, it is mixed with the baseline.
@@ -113,16 +142,17 @@ function rampLogic(
         gainLow: gain.lower,
         gainHigh: -loss.lower,
       };
+      if (segments) Object.assign(compared, { segment: context!.segment });
       return { policy: mixed(policy, baselineIn(context, usual), share), compared };
     },
-    reserve(ledger: RampLedger, decision: PendingDecision): RampLedger {
-      const chosen = choiceBy(name, decision);
-      if (chosen) reserveShare(ledger, terms, chosen.compared.share);
-      return ledger;
-    },
-    settle(ledger: RampLedger, decision: SettledDecision): RampLedger {
+    reserve(whole: RampLedger, decision: PendingDecision): RampLedger {
       const share = choiceBy(name, decision)?.compared.share;
-      if (share === undefined) return ledger;
+      if (share === undefined) return whole;
+      return change(whole, decision, (ledger) => reserveShare(ledger, terms, share));
+    },
+    settle(whole: RampLedger, decision: SettledDecision): RampLedger {
+      const share = choiceBy(name, decision)?.compared.share;
+      if (share === undefined) return whole;
       const { committed: { policy }, outcome } = decision;
       const reward = returnOf(outcome);
       const inRange = reward >= 0 && !isBelow(terms.most, reward);
@@ -130,8 +160,11 @@ function rampLogic(
       // Whatever is not ramp's own mixture is the baseline: proposed, or put there by a veto.
       const tossed = policy.kind === "episode-mixture";
       const weight = !tossed ? 1 : outcome.side === "fallback" ? 1 / share : 0;
-      settleShare(ledger, terms, share, weight, reward);
-      return ledger;
+      return change(
+        whole,
+        decision,
+        (ledger) => settleShare(ledger, terms, share, weight, reward, whole),
+      );
     },
   };
 }

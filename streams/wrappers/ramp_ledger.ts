@@ -12,6 +12,8 @@ export interface RampTerms {
   readonly holdout: number;
   readonly allowance: number;
   readonly delta: number;
+  /** The chance that its bets against B ever refute a B that is right; 0.001 by default. */
+  readonly doubtLevel?: number;
 }
 
 /** What ramp has proven, and what it has staked on decisions that are pending. */
@@ -31,6 +33,8 @@ export interface RampLedger {
   readonly loss: Bets;
   /** The wealth of each bet against B. */
   readonly doubts: Float64Array;
+  /** With a floor for each segment: their ledgers. This one then holds their totals, and the gain. */
+  readonly segments?: readonly RampLedger[];
 }
 
 /** Savings of this many greatest returns halve the baseline's share. */
@@ -39,6 +43,23 @@ const PATIENCE = 20;
 /** The stakes of the bets against B, and the chance that they ever refute a B that is right. */
 const DOUBT_STAKES = [0.5, 0.1, 0.02, 0.004];
 const DOUBT_LEVEL = 0.001;
+
+/** The terms of each of this many segments' ledgers, which share all that is spent equally. */
+export function segmentTerms(terms: RampTerms, count: number): RampTerms {
+  const { allowance, delta, doubtLevel = DOUBT_LEVEL } = terms;
+  const shares = { allowance: allowance / count, delta: delta / count };
+  return { ...terms, ...shares, doubtLevel: doubtLevel / count };
+}
+
+/** Changes a segment's ledger, and keeps the totals in step. */
+export function changeSegment(whole: RampLedger, ledger: RampLedger, change: () => void): void {
+  const { past, pending, exposure } = ledger;
+  change();
+  whole.past += ledger.past - past;
+  whole.pending += ledger.pending - pending;
+  whole.exposure = whole.pending > 0 ? whole.exposure + ledger.exposure - exposure : 0;
+  whole.atMost = Math.max(whole.atMost, ledger.atMost);
+}
 
 export function newRampLedger({ baselineAtMost, allowance, delta }: RampTerms): RampLedger {
   return {
@@ -71,7 +92,8 @@ export function baselineShare(ledger: RampLedger, { keep, most, holdout }: RampT
 }
 
 /** A lower bound on the slack of all decisions so far, with the pending ones at their worst. */
-export function slackAtLeast({ past, exposure, atMost }: RampLedger): number {
+export function slackAtLeast({ past, exposure, atMost, segments }: RampLedger): number {
+  if (segments) return segments.reduce((sum, ledger) => sum + slackAtLeast(ledger), 0);
   return past - exposure * atMost;
 }
 
@@ -83,7 +105,8 @@ export function reserveShare(ledger: RampLedger, { keep }: RampTerms, share: num
 /**
  * Settles a decision that gave the baseline this share. `weight` is 1 over the chance that its
  * return was the baseline's, or 0 if it was not. `centre + weight·(reward − centre)` then has the
- * mean V0, whatever that is at the time (Waudby-Smith et al. 2022).
+ * mean V0, whatever that is at the time (Waudby-Smith et al. 2022). The gain is added to that of
+ * `whole`: one bet on all segments is far tighter than the sum of one on each.
  */
 export function settleShare(
   ledger: RampLedger,
@@ -91,14 +114,15 @@ export function settleShare(
   share: number,
   weight: number,
   reward: number,
+  whole: RampLedger = ledger,
 ): void {
   const { keep, most, allowance } = terms;
   const centre = ledger.baselineSum / (ledger.baselineCount + 1);
   const control = centre + weight * (reward - centre);
   const highest = centre + (most - centre) / share;
   bet(ledger.slack, reward - keep * control, Math.min(-keep * centre, most - keep * highest));
-  bet(ledger.gain, reward - control, Math.min(-centre, most - highest));
-  bet(ledger.loss, control - reward, -Math.max(most - centre, centre * (1 / share - 1)));
+  bet(whole.gain, reward - control, Math.min(-centre, most - highest));
+  bet(whole.loss, control - reward, -Math.max(most - centre, centre * (1 / share - 1)));
   if (weight > 0) {
     ledger.baselineCount++;
     ledger.baselineSum += reward;
@@ -107,7 +131,7 @@ export function settleShare(
   ledger.exposure = --ledger.pending > 0 ? Math.max(0, ledger.exposure - exposed) : 0;
   const proven = allowance + ledger.slack.lower;
   ledger.past = Math.max(ledger.past - exposed * ledger.atMost, proven);
-  if (ledger.atMost < most && refutes(ledger, weight * reward)) {
+  if (ledger.atMost < most && refutes(ledger, weight * reward, terms.doubtLevel)) {
     // What was carried forward rested on B, so only what the bets proved still stands.
     ledger.atMost = most;
     ledger.past = proven;
@@ -118,14 +142,18 @@ export function settleShare(
  * Bets that V0 is above B, on a sample whose mean is V0. A share 1/(n(n + 1)) of the stake joins at
  * the nth decision, so that a baseline which rises late is still caught.
  */
-function refutes({ doubts, atMost, slack: { count } }: RampLedger, sample: number): boolean {
+function refutes(
+  { doubts, atMost, slack: { count } }: RampLedger,
+  sample: number,
+  level: number = DOUBT_LEVEL,
+): boolean {
   let wealth = 0;
   for (let j = 0; j < doubts.length; j++) {
     doubts[j] = (doubts[j] + 1 / (count * (count + 1))) *
       (1 + DOUBT_STAKES[j] * (sample / atMost - 1));
     wealth += doubts[j] / doubts.length;
   }
-  return wealth >= 1 / DOUBT_LEVEL;
+  return wealth >= 1 / level;
 }
 
 /** The settled decisions' total gain over the baseline. The interval holds at all times at once. */

@@ -9,6 +9,7 @@ import {
   type WrapperSetting,
 } from "../agent/wrapper.ts";
 import type { AgentEvent, LowerBound } from "../events/events.ts";
+import { baselineIn, type Context } from "../model/context.ts";
 import { InputError } from "../model/errors.ts";
 import type { FloorOptions } from "../model/floor.ts";
 import { type MarkovPolicy, type Policy, samePolicy } from "../model/policy.ts";
@@ -67,6 +68,7 @@ export function ratchet(options: RatchetOptions = {}): Wrapper {
     vetoOnly: false,
     bounds: bound ? [bound] : [],
     reserves: true,
+    readsContext: "baselineArm",
     alpha,
     floor,
     create: (setting) => ratchetLogic(setting, options),
@@ -82,6 +84,9 @@ function ratchetLogic(
     throw new InputError(
       "ratchet needs a least return, and Gaussian noise has none; use eps-mix or step-mix",
     );
+  }
+  if (bound && setting.problem.contexts) {
+    throw new InputError("ratchet's bound is on a policy in all contexts at once; drop it");
   }
   const known = baselineValue === "known" ? setting.baselineValue : undefined;
   const share = (known === undefined ? 1 / 2 : 1) / (bound ? 2 : 1);
@@ -105,7 +110,7 @@ function ratchetLogic(
       if (model) state.model = model.logic.evolve(state.model, event);
       return state;
     },
-    decide(state: RatchetState, { policy: proposal }: Candidate): Decision {
+    decide(state: RatchetState, { policy: proposal }: Candidate, _, context?: Context): Decision {
       if (proposal.kind === "episode-mixture") throw alreadyMixed(name);
       const { champion, trial } = state.contest;
       const contender = trial && !samePolicy(trial.policy, proposal) ? trial.policy : proposal;
@@ -118,7 +123,7 @@ function ratchetLogic(
         champion: champion.proposedAt,
         trial: trial?.proposedAt ?? 0,
       };
-      const own = champion.proposedAt === 0 ? baseline : champion.policy;
+      const own = champion.proposedAt === 0 ? baselineIn(context, baseline) : champion.policy;
       const weight = (champion.low - floor) / (champion.low - have);
       const policy: Policy = have >= floor || isChampion
         ? contender
@@ -144,7 +149,11 @@ function ratchetLogic(
         // Only a decision made after a policy was frozen is a fair sample of it.
         const madeFor = entrant?.proposedAt === compared.trial ||
           entrant?.proposedAt === compared.champion;
-        if (!entrant || !madeFor || !samePolicy(played, entrant.policy)) continue;
+        if (!entrant || !madeFor) continue;
+        const own = entrant.proposedAt > 0
+          ? entrant.policy
+          : baselineIn(proposed.context, baseline);
+        if (!samePolicy(played, own)) continue;
         addReturn(entrant, terms, reward);
         if (entrant.proposedAt > 0) entrant.low = lowOf(state, entrant.policy, entrant.low);
       }
