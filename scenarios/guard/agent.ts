@@ -12,6 +12,7 @@ import { LEARNERS, WRAPPERS } from "../catalogue/agents.ts";
 import { create } from "../catalogue/component.ts";
 import { quiet } from "../files/context.ts";
 import type { Files } from "../files/files.ts";
+import { encodingIn } from "./context.ts";
 import { LIMITS } from "./limits.ts";
 
 /** All that a live agent is built from. */
@@ -49,6 +50,7 @@ function problemOf({ spec, arms }: AgentPlan): Problem {
     randomRewards: true,
     stationary: true,
     endsEarly: false,
+    contexts: encodingIn(spec)?.contexts,
   };
 }
 

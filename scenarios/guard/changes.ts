@@ -37,6 +37,8 @@ export function demandContinuity({ header }: Standing, spec: ExperimentSpec, fil
   if ((first.learner.kind === "caller") !== (spec.learner.kind === "caller")) {
     demandSame("learner", first.learner.kind, spec.learner.kind);
   }
+  const [was, is] = [first, spec].map(({ features = {} }) => Object.keys(features).join(", "));
+  demandSame("the order of the features", was, is);
   if (!first.arms !== !spec.arms) throw refusal(`arms is ${spec.arms ? "new" : "gone"}`);
   for (const { path } of pathsOf(spec.wrappers)) {
     if (header.files.some((file) => file.sha256 === files.sha256(path))) continue;

@@ -1,11 +1,8 @@
-import { act, coinsOf, drawSide, sideOf } from "../../streams/agent/coins.ts";
 import { type AgentEvent, type PolicyCommitted, UNNUMBERED } from "../../streams/events/events.ts";
 import type { ArmServed } from "../../streams/events/live.ts";
 import { pendingOf, type Standing } from "../../streams/events/live_standing.ts";
 import type { ExperimentStatus } from "../../streams/events/live_status.ts";
 import { statusOf } from "../../streams/events/live_summary.ts";
-import { expectation, overSides, type Policy } from "../../streams/model/policy.ts";
-import type { Random } from "../../streams/runtime/random.ts";
 import { VERSIONS } from "../files/versions.ts";
 import { number } from "../text/numbers.ts";
 import { nearest, quote } from "../text/words.ts";
@@ -18,14 +15,9 @@ import type { Restored } from "./restore.ts";
 import { Settler } from "./settler.ts";
 import { causeOf } from "./stores/open.ts";
 import type { Assignment, Journal } from "./stores/store.ts";
+import { type Toss, tossFor } from "./toss.ts";
 
 const seq = UNNUMBERED;
-
-/** The chance that a policy plays an arm that passes this test. */
-function chanceOf(policy: Policy, test: (action: number) => boolean): number {
-  const indicator = (_: number, action: number): number => test(action) ? 1 : 0;
-  return overSides(policy, (side) => expectation(side, 0, 0, indicator));
-}
 
 /** The decisions of the units in a turn, by their hashes. Deciding adds to it. */
 export type Known = Map<string, Assignment>;
@@ -41,9 +33,8 @@ export class Experiment {
   readonly #recorder: Recorder;
   readonly #settler: Settler;
   readonly #clock: Clock;
-  readonly #coinsFor: (episode: number) => Random;
+  readonly #toss: Toss;
   readonly #actions: Map<string, number>;
-  readonly #hasRetired: boolean;
   /** The time of this turn. It never goes back, but by a recorded leap. */
   #at: number;
   #unrecorded = 0;
@@ -58,9 +49,8 @@ export class Experiment {
     [this.#state, this.#standing, this.journal, this.#clock] = [state, standing, journal, clock];
     this.#recorder = new Recorder(state, journal, opening);
     this.#settler = new Settler(state, this.#recorder, notify);
-    this.#coinsFor = coinsOf(standing.header.seed);
+    this.#toss = tossFor(standing);
     this.#actions = new Map(standing.arms.map(({ arm }, action) => [arm, action]));
-    this.#hasRetired = standing.arms.some(({ retired }) => retired);
     this.#at = standing.at;
   }
 
@@ -142,7 +132,7 @@ export class Experiment {
           const proposing = agent.propose(questions[i].context);
           const proposed = proposing instanceof Promise ? await proposing : proposing;
           events = agent.commit(proposed);
-          served = this.#toss(events[events.length - 1] as PolicyCommitted, units[i]);
+          served = this.#toss(events.at(-1) as PolicyCommitted, units[i], this.#at);
           events.unshift(proposed);
         } catch (cause) {
           // Deciding changes nothing, so the experiment can go on.
@@ -189,22 +179,6 @@ export class Experiment {
       this.#recorder.record({ seq, type: "ArmAdded", at: this.#at, action, arm, value: arm });
     }
     return arms[action].retired ? baselineArm : action;
-  }
-
-  #toss({ episode, policy }: PolicyCommitted, unit: string): ArmServed {
-    const { arms, header, downtime } = this.#standing;
-    const coins = this.#coinsFor(episode);
-    const side = drawSide(policy, coins);
-    const action = act(sideOf(policy, side), 0, 0, coins);
-    if (!arms[action]) throw new Error(`it chose arm ${action} of 0 to ${arms.length - 1}`);
-    const at = this.#at;
-    const due = at - downtime + header.spec.reward.window;
-    const probability = chanceOf(policy, (other) => other === action);
-    const type = "ArmServed";
-    const served: ArmServed = { seq, type, episode, at, unit, action, side, probability, due };
-    // A retired arm may be the proven side that pays for the other, so neither is safe to serve.
-    const diverted = this.#hasRetired && chanceOf(policy, (other) => arms[other]?.retired) > 0;
-    return diverted ? { ...served, probability: 1, diverted } : served;
   }
 
   #answer(assignment: Assignment | undefined): Decided {

@@ -4,6 +4,7 @@ import type { ArmSpec, ComponentSpec, ExperimentSpec } from "../../streams/event
 import { InputError } from "../../streams/model/errors.ts";
 import { LEARNERS, WRAPPERS } from "../catalogue/agents.ts";
 import { componentSchema, strict } from "../catalogue/component.ts";
+import { VISITOR } from "../catalogue/features.ts";
 import { FLOOR } from "../catalogue/options.ts";
 import { Files } from "../files/files.ts";
 import { parseYaml } from "../files/yaml.ts";
@@ -74,6 +75,7 @@ const experiment = strict({
     ({ alpha, floor }) => (alpha === undefined) !== (floor === undefined),
     "give one of alpha (a share of the baseline's value) and floor (a number)",
   ),
+  ...VISITOR,
   learner: componentSchema("learner", { ...LEARNERS, caller: { shape: {} } }, {
     seesBaseline: z.boolean().optional(),
   }).prefault("thompson"),

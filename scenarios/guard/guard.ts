@@ -77,8 +77,8 @@ export async function guardOn(
   }
 
   async function decide(name: string, given: unknown): Promise<Decided | Decided[]> {
-    const { spec, readContext } = planFor(name);
-    const questions = eachOf(given, (request) => questionOf(request, spec, readContext));
+    const { spec, encoding } = planFor(name);
+    const questions = eachOf(given, (request) => questionOf(request, spec, encoding));
     const answers = await writer.take(name, {
       units: questions,
       urgent: true,

@@ -3,7 +3,6 @@ import { knows } from "../../streams/agent/setting.ts";
 import { implies } from "../../streams/events/header.ts";
 import type { Assumption, ExperimentSpec, Promised } from "../../streams/events/live.ts";
 import { floorOf } from "../../streams/model/floor.ts";
-import { contextReaderOf } from "./context.ts";
 
 /** The least `baselineAtMost` that says more than the reward's range does. */
 export function baselineLimit(
@@ -55,7 +54,7 @@ export function promiseOf(spec: ExperimentSpec, wrappers: readonly SetUpWrapper[
   const voids = guards.length > 0 ? [] : ["no wrapper guards the experiment's floor"];
   const tunings: string[] = [];
   for (const { definition: { tuned, bounds, followsBaseline }, setting: { name } } of guarding) {
-    if (!followsBaseline && contextReaderOf(spec)) {
+    if (!followsBaseline && spec.features) {
       voids.push(`${name} assumes that the baseline is worth the same in every context`);
     }
     if (tuned) tunings.push(`${name}: ${tuned}`);

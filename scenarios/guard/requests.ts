@@ -2,10 +2,11 @@
 
 import type { ExperimentSpec } from "../../streams/events/live.ts";
 import type { Context } from "../../streams/model/context.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import type { Encoding } from "../data/encoding.ts";
 import { number } from "../text/numbers.ts";
 import { plain, quote, suggest } from "../text/words.ts";
 import { GuardError } from "./api.ts";
-import type { ContextReader } from "./context.ts";
 import { LIMITS } from "./limits.ts";
 import type { Report } from "./stores/store.ts";
 
@@ -63,13 +64,21 @@ function flagOf(what: string, value: unknown): boolean {
   throw invalid(what, value, "it must be true or false");
 }
 
+function contextOf(given: Fields | undefined, encoding: Encoding): Context {
+  try {
+    return encoding.encode(given);
+  } catch (error) {
+    throw error instanceof InputError ? new GuardError("invalid", error.message) : error;
+  }
+}
+
 const DECIDE = ["unit", "context", "candidate"];
 const OBSERVE = ["unit", "reward", "final", "fallback"];
 
 export function questionOf(
   request: unknown,
   { learner }: ExperimentSpec,
-  readContext: ContextReader | undefined,
+  encoding: Encoding | undefined,
 ): Question {
   const fields = fieldsOf(request, DECIDE);
   const [context, candidate] = [fields.context ?? undefined, fields.candidate ?? undefined];
@@ -81,7 +90,7 @@ export function questionOf(
   }
   return {
     unit: unitOf(fields.unit),
-    context: readContext?.(context),
+    context: encoding && contextOf(context, encoding),
     candidate: candidate === undefined ? undefined : textOf("candidate", candidate, LIMITS.name),
   };
 }

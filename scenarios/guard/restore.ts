@@ -12,6 +12,7 @@ import {
   startStanding,
 } from "../../streams/events/live_standing.ts";
 import { InputError } from "../../streams/model/errors.ts";
+import type { Encoding } from "../data/encoding.ts";
 import type { Files } from "../files/files.ts";
 import { VERSIONS } from "../files/versions.ts";
 import { pathsOf } from "../spec/paths.ts";
@@ -20,7 +21,7 @@ import { liveAgent } from "./agent.ts";
 import { Front } from "./backlog.ts";
 import { changesTo, demandContinuity } from "./changes.ts";
 import type { Clock } from "./clock.ts";
-import { type ContextReader, contextReaderOf } from "./context.ts";
+import { encodingIn } from "./context.ts";
 import { boundByArms, promiseOf } from "./promise.ts";
 import { type Snapshot, type State, tellAgent } from "./recorder.ts";
 import type { Journal } from "./stores/store.ts";
@@ -33,7 +34,7 @@ export interface Plan {
   /** Its first event, should the store have none. */
   readonly header: Omit<GuardStarted, "at">;
   readonly boundByArms: string | undefined;
-  readonly readContext: ContextReader | undefined;
+  readonly encoding: Encoding | undefined;
 }
 
 /** Puts the experiment's name before a refusal. */
@@ -76,7 +77,7 @@ export async function planOf(
     baseline,
     ...promiseOf(spec, agent.wrappers),
   } as const;
-  return { spec, files, header, boundByArms: splitting, readContext: contextReaderOf(spec) };
+  return { spec, files, header, boundByArms: splitting, encoding: encodingIn(spec) };
 }
 
 function snapshotIn({ snapshot }: Journal): Snapshot | undefined {

@@ -34,6 +34,10 @@ export interface ExperimentSpec {
     readonly delta: number;
     readonly allowance: number;
   };
+  /** What each request says of its unit: text by its categories, or a number by its range. */
+  readonly features?: Readonly<Record<string, readonly string[] | { readonly range: Range }>>;
+  /** The text features whose combinations are segments. */
+  readonly segments?: readonly string[];
   readonly learner: ComponentSpec;
   readonly wrappers: readonly ComponentSpec[];
   readonly maxPending: number;
