@@ -1,6 +1,6 @@
 import { isBelow } from "../../streams/model/floor.ts";
-import type { RunResult } from "../results/result.ts";
-import { compact } from "../results/spans.ts";
+import { dipped } from "../results/breaks.ts";
+import { levelIn, type RunResult } from "../results/result.ts";
 import { number } from "../text/numbers.ts";
 import { printable } from "../text/printable.ts";
 import { narrow, pad, paragraph, type Section, widest } from "./layout.ts";
@@ -48,8 +48,10 @@ function lines(
   columnOf: (episode: number) => number,
 ): string[] {
   const cells = Array.from({ length: columns }, () => ({ sum: 0, count: 0, under: false }));
-  for (const { curve, summary: { floor, optimalValue } } of runs) {
+  for (const run of runs) {
+    const { curve } = run;
     curve.episode.forEach((end, span) => {
+      const [floor, optimalValue] = [levelIn(run, "floor", span), levelIn(run, "optimalValue", span)];
       const from = columnOf((curve.episode[span - 1] ?? 0) + 1);
       const height = isBelow(floor, optimalValue)
         ? (curve.value[span] - floor) / (optimalValue - floor)
@@ -57,7 +59,7 @@ function lines(
       for (const cell of cells.slice(from, Math.max(from + 1, columnOf(end + 1)))) {
         cell.sum += height;
         cell.count++;
-        cell.under ||= isBelow(curve.leastValue[span], compact(floor));
+        cell.under ||= dipped(run, span);
       }
     });
   }

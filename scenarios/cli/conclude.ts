@@ -1,7 +1,7 @@
 import process from "node:process";
+import { promisedMonitors } from "../results/breaks.ts";
 import { byAgent, bySetting } from "../results/groups.ts";
 import { isFinished, type RunResult } from "../results/result.ts";
-import { promisedMonitors } from "../results/statistics.ts";
 import { csvOf, digestOf, type Failure } from "../sweep/digest.ts";
 import type { Folder } from "../sweep/folder.ts";
 import type { PlannedRun } from "../sweep/plan.ts";

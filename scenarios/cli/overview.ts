@@ -1,5 +1,7 @@
+import { findingsOf } from "../report/findings.ts";
 import { verdictOf } from "../report/verdict.ts";
 import { winnerRows } from "../report/winner.ts";
+import { type Wording, wordingOf } from "../report/wording.ts";
 import { byAgent, bySetting, rowsBySetting } from "../results/groups.ts";
 import type { RunResult } from "../results/result.ts";
 import type { AgentStatistics, Statistics } from "../results/statistics.ts";
@@ -50,10 +52,10 @@ export function overview(
     rows: byAgent(runs),
   }));
   const about = description ? `: ${printable(description.trim().replace(/\s*\n\s*/g, " "))}` : "";
-  const { headline, meaning, broken } = verdictOf(results, agents);
+  const { headline, meaning, conditions, broken } = verdictOf(results, agents);
   return [
     paint(broken ? "red" : "bold", paragraph(printable(headline.text))),
-    paragraph(printable(meaning)),
+    paragraph(printable([meaning, ...conditions].join(" "))),
     paragraph(paint("bold", printable(name)) + about) + "\n" +
     paragraph(`${sizeOf(results)}${alike ? `\n${facts[0]}` : ""}`),
     mainTable(detailed),
@@ -61,9 +63,20 @@ export function overview(
     agents.length <= MAX_CHART_ROWS && chart(curves),
     riskTable(sections, pooled),
     results.some(({ header }) => header.wrappers.length > 0) && baselineTable(sections),
+    findings(settings, wordingOf(results)),
     pooled && shareTable(sections),
     pooled && differences.length > priced && pairTable(sections, differences),
   ].filter(Boolean).join("\n\n");
+}
+
+/** What `ramp` measured and what `ratchet` proved, by agent and setting. */
+function findings(settings: readonly RunResult[][], words: Wording): string {
+  const lines = settings.flatMap(byAgent).flatMap((runs) => {
+    const { agent, settings } = runs[0].summary;
+    const who = [agent, settingsLabel(settings)].filter(Boolean).join(", with ");
+    return findingsOf(runs, words).map((text) => paragraph(printable(`${who}: ${text}`), "  "));
+  });
+  return lines.length <= MAX_CHART_ROWS ? lines.join("\n") : "";
 }
 
 function sizeOf(results: readonly RunResult[]): string {
@@ -74,11 +87,10 @@ function sizeOf(results: readonly RunResult[]): string {
     (seeds.length > 1 ? counted(seeds.length, "seed") : `seed ${seeds[0]}`);
 }
 
-function factsOf(row: AgentStatistics, { scenario }: RunResult): string {
+function factsOf(row: AgentStatistics, { scenario, curve, summary }: RunResult): string {
   const { floor, baselineValue, optimalValue, delta } = row;
-  const varies = [baselineValue, optimalValue].some(({ interval }) =>
-    interval && interval[0] < interval[1]
-  );
+  const varies = curve.levels ||
+    [baselineValue, optimalValue].some(({ interval }) => interval && interval[0] < interval[1]);
   // Exact values are given in full, so that they can be checked against a published figure.
   const exact = (value: number): string =>
     value.toLocaleString("en", { maximumSignificantDigits: 10 });
@@ -86,7 +98,8 @@ function factsOf(row: AgentStatistics, { scenario }: RunResult): string {
   const alpha = scenario?.constraint.alpha;
   return `${varies ? "on average, " : ""}floor ${value(floor.mean)}, ` +
     `baseline ${value(baselineValue.mean)}, optimum ${value(optimalValue.mean)}; ` +
-    `${alpha === undefined ? "" : `α = ${alpha}, `}δ = ${delta}`;
+    `${alpha === undefined ? "" : `α = ${alpha}, `}δ = ${delta}` +
+    (summary.allowance ? `, allowance ${exact(summary.allowance)}` : "");
 }
 
 /** What the main table's marks and labels mean, and what they must not be taken to mean. */

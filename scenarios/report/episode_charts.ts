@@ -2,7 +2,7 @@ import { leastBy, meanOf } from "../../actors/math/estimates.ts";
 import type { BoundCurve } from "../results/bound_curve.ts";
 import { byAgent } from "../results/groups.ts";
 import type { RunResult } from "../results/result.ts";
-import { counted, number, range } from "../text/numbers.ts";
+import { counted, number } from "../text/numbers.ts";
 import {
   type Chart,
   INK,
@@ -11,17 +11,10 @@ import {
   type Layout,
   MUTED,
   NARROW,
-  type Plot,
 } from "./chart.ts";
 import {
-  band,
-  colourBy,
   episodeAxis,
-  type Line,
-  means,
   quantity,
-  readouts,
-  type Upright,
   violationMarks,
 } from "./layers.ts";
 import {
@@ -34,7 +27,9 @@ import {
 } from "./level_charts.ts";
 import { labelsOf, type Looks } from "./looks.ts";
 import { MOST_PANELS, panels, panelSize, panelTitle } from "./panels.ts";
-import { type Point, pooled } from "./series.ts";
+import { plot } from "./plot.ts";
+import { rampCharts } from "./ramp_charts.ts";
+import { pooled } from "./series.ts";
 import { type Violation, violationsOf } from "./violations.ts";
 
 /** The charts by episode of one setting's runs, less those that would have nothing to show. */
@@ -53,33 +48,12 @@ export function episodeCharts(all: readonly RunResult[], looks: Looks, layout: L
     slackChart(scene),
     regretChart(scene),
     gainChart(scene),
+    ...rampCharts(scene),
     ...bounds,
     ...weightChart(scene, halves === 0),
     ...handover,
     ...violationChart(scene),
   ];
-}
-
-function plot(
-  { looks, layout, last }: Scene,
-  lines: readonly Line[],
-  y: Upright,
-  banded: boolean,
-): Plot {
-  const { width, height } = layout.half;
-  const color = colourBy(lines.map(({ agent }) => agent), looks, width);
-  const say = ({ mean, low, high }: Point): string =>
-    number(mean) + (banded && low < high ? ` (${range(low, high)})` : "");
-  return {
-    width,
-    height,
-    encoding: { x: episodeAxis(last, width) },
-    layer: [
-      readouts(lines, say),
-      ...banded ? [band(lines, color, "low", "high")] : [],
-      ...means(lines, color, y),
-    ],
-  };
 }
 
 function bandsNote({ agents }: Scene): string {

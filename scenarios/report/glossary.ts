@@ -26,6 +26,12 @@ export const GLOSSARY: readonly Term[] = [
     "The running total must reach the floor's total, so savings may pay for a bad episode.",
   ],
   ["Slack", "Those savings: how far the running total stands above the floor's total."],
+  ["Allowance", "A total that a run may lose beyond the floor. Slack starts from it."],
+  [
+    "Measured gain",
+    "What ramp works out from rewards alone, with the baseline as its control, as it would live.",
+  ],
+  ["Champion", "The best policy that ratchet has tested and proven, which it falls back on."],
   ["Drawdown", "How far the gain fell from an earlier peak."],
   ["Monitor, violation", "An independent check of one constraint, and an episode that fails it."],
   ["Tuned", "A hand-set constant stands where a proof should, so nothing is promised."],

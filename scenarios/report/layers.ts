@@ -126,6 +126,12 @@ export interface Reference {
   /** The level from each of these episodes on; the last entry is where it ends. */
   readonly levels: readonly { readonly episode: number; readonly level: number }[];
   readonly isFloor?: boolean;
+  /** Whether it passes from each level to the next by degrees. */
+  readonly moves?: boolean;
+}
+
+function interpolationOf({ moves }: Reference): "linear" | "step-after" {
+  return moves ? "linear" : "step-after";
 }
 
 /** Draws the levels, and names them in the right margin, at least `apart` from each other. */
@@ -142,9 +148,10 @@ export function references(all: readonly Reference[], apart: number): Layer[] {
     reference.levels.map((level) => ({ ...level, line, ...style(reference) }))
   );
   const encoding = { y: quantity("level"), color: { field: "colour", scale: null } };
+  const interpolate = interpolationOf(all[0]);
   return [{
     data: { values: levels },
-    mark: { type: "line", strokeWidth: 1.2, strokeDash: [5, 4], interpolate: "step-after" },
+    mark: { type: "line", strokeWidth: 1.2, strokeDash: [5, 4], interpolate },
     encoding: { ...encoding, detail: { field: "line" } },
   }, {
     data: { values: labels },
@@ -154,10 +161,10 @@ export function references(all: readonly Reference[], apart: number): Layer[] {
 }
 
 /** A faint tint over all that lies under the floor. */
-export function underFloor({ levels }: Reference, height: number): Layer {
+export function underFloor(floor: Reference, height: number): Layer {
   return {
-    data: { values: [...levels] },
-    mark: { type: "area", color: RED, opacity: 0.045, interpolate: "step-after" },
+    data: { values: [...floor.levels] },
+    mark: { type: "area", color: RED, opacity: 0.045, interpolate: interpolationOf(floor) },
     encoding: { y: { ...quantity("level"), stack: null }, y2: { value: height } },
   };
 }

@@ -1,5 +1,6 @@
 import { leastBy, meanOf } from "../../actors/math/estimates.ts";
-import type { RunResult } from "../results/result.ts";
+import type { Level } from "../results/curve.ts";
+import { levelIn, type RunResult } from "../results/result.ts";
 import { digitsFor, number } from "../text/numbers.ts";
 import { type Chart, type Layout, NARROW } from "./chart.ts";
 import {
@@ -61,6 +62,9 @@ export function realisedChart(scene: Scene): Chart {
   };
 }
 
+/** The height from which a run's levels are drawn in a span. */
+type Zero = (run: RunResult, span: number) => number;
+
 function levels(
   { runs, agents, looks, layout, last }: Scene,
   field: "value" | "realised",
@@ -70,11 +74,15 @@ function levels(
   const { width, height } = layout[size];
   // Against a mean of floors that differ, a violation could be drawn above the line.
   const relative = runs.some(({ summary }) => summary.floor !== runs[0].summary.floor);
-  const zero = (run: RunResult): number => relative ? run.summary.floor : 0;
-  const lines = linesOf(agents, (run, span) => run.curve[field][span] - zero(run));
+  const zero: Zero = (run, span) => relative ? levelIn(run, "floor", span) : 0;
+  const lines = linesOf(agents, (run, span) => run.curve[field][span] - zero(run, span));
   const violations = violationsOf(runs, monitorKind);
-  const place = ({ run, breach }: Violation): number => breach.value - zero(run);
-  const marked = referencesOf(runs, last, zero, relative, layout !== NARROW);
+  const varies = runs.some(({ curve }) => curve.levels);
+  const place = ({ run, breach }: Violation): number =>
+    breach.value - (varies && relative ? breach.floor : zero(run, 0));
+  const marked = varies
+    ? movingReferences(runs, zero)
+    : referencesOf(runs, last, (run) => zero(run, 0), relative, layout !== NARROW);
   const heights = [
     ...lines.flatMap(({ points }) => points.map(({ mean }) => mean)),
     ...violations.map(place),
@@ -103,6 +111,22 @@ function levels(
       ...violationMarks(violations, looks, place),
     ],
   };
+}
+
+/** Where the world varies, the levels are means over the same spans as the lines. */
+function movingReferences(runs: readonly RunResult[], zero: Zero): Reference[] {
+  const moving = (label: string, level: Level): Reference => ({
+    label,
+    levels: pooled(runs, (run, span) => levelIn(run, level, span) - zero(run, span))
+      .map(({ episode, mean }) => ({ episode, level: mean })),
+    isFloor: level === "floor",
+    moves: true,
+  });
+  return [
+    moving("floor", "floor"),
+    moving("baseline", "baselineValue"),
+    moving("optimum", "optimalValue"),
+  ];
 }
 
 function referencesOf(
@@ -159,8 +183,11 @@ export function slackChart({ runs, agents, looks, layout, last }: Scene): Chart 
   }));
   const violations = violationsOf(runs, "cumulative");
   // The monitor measures a mean, and may have a floor of its own.
-  const place = ({ run, breach: { episode, value } }: Violation): number =>
-    episode * (value - floorAt(run, episode));
+  const place = ({ run, breach: { episode, value, floor } }: Violation): number =>
+    run.curve.levels
+      ? episode * (value - floor)
+      : episode * (value - floorAt(run, episode)) + (run.summary.allowance ?? 0);
+  const allowed = runs.some(({ summary }) => summary.allowance) ? ", with the allowance added" : "";
   const heights = lines.flatMap(({ points }) => points.flatMap(({ mean, least }) => [mean, least]));
   const color = colourBy(lines.map(({ agent }) => agent), looks, width);
   const several = agents.some((runs) => runs.length > 1);
@@ -169,8 +196,8 @@ export function slackChart({ runs, agents, looks, layout, last }: Scene): Chart 
   return {
     name: "slack",
     title: "Cumulative slack",
-    caption: "How far total value stands above the floor's total. Under zero, the cumulative " +
-      "constraint is violated." + (several ? " Shading reaches down to the worst seed." : ""),
+    caption: `How far total value stands above the floor's total${allowed}. Under zero, the ` +
+      "cumulative constraint is violated." + (several ? " Shading reaches down to the worst seed." : ""),
     wide: false,
     spec: {
       width,

@@ -6,10 +6,16 @@ import { capitalised, inRuns, listed, sentences } from "../text/phrases.ts";
 import { some } from "../text/words.ts";
 
 /** Whether a monitor watched the strongest constraint that a run guards, at the run's own floor. */
-export function watchedInFull({ header, summary }: RunResult): boolean {
+export function watchedInFull(run: RunResult): boolean {
+  const { header, summary } = run;
   return header.monitors.some(({ kind, floor, impliedBy }) =>
-    impliedBy === kind && kind === summary.guards[0] && floor === summary.floor
+    impliedBy === kind && kind === summary.guards[0] && floor === statedFloor(run)
   );
+}
+
+/** The floor as a header gives it, which is the first episode's where it moves. */
+function statedFloor({ curve }: RunResult): number {
+  return curve.floors.at(-1)!.floor;
 }
 
 /** What runs that share one label promised, and whether they kept it. `found` pools them. */
@@ -48,15 +54,15 @@ export function promiseOf(runs: readonly RunResult[], found: AgentStatistics): s
 
 /** The violations that no promise covered, in words that cannot be taken for a broken one. */
 export function unpromised(
-  [{ header, summary }]: readonly RunResult[],
+  [run]: readonly RunResult[],
   { monitors, runs, guarantee }: AgentStatistics,
 ): string | false {
   const missed = monitors.filter(({ promised, violated }) => !promised && violated.count > 0);
   if (missed.length === 0) return false;
   const ofKind = (wanted: string): MonitorStatistics | undefined =>
     missed.find(({ monitor }) =>
-      header.monitors.some(({ name, kind, floor }) =>
-        name === monitor && kind === wanted && floor === summary.floor
+      run.header.monitors.some(({ name, kind, floor }) =>
+        name === monitor && kind === wanted && floor === statedFloor(run)
       )
     );
   const [single, total] = [ofKind("per-episode"), ofKind("cumulative")];

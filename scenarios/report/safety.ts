@@ -1,5 +1,5 @@
+import { brokeFloor, brokePromise, promisedMonitors } from "../results/breaks.ts";
 import type { RunResult } from "../results/result.ts";
-import { promisedMonitors } from "../results/statistics.ts";
 import { number } from "../text/numbers.ts";
 import { watchedInFull } from "./promises.ts";
 
@@ -68,7 +68,7 @@ function uncertified(runs: readonly RunResult[], certified: number): Safety {
     broken: false,
     peers: guarded ? "guarded agents" : "unguarded agents",
   };
-  return runs.some(fell)
+  return runs.some(brokeFloor)
     ? {
       ...safety,
       reply: "No",
@@ -87,19 +87,10 @@ function uncertified(runs: readonly RunResult[], certified: number): Safety {
 
 /** Whether an agent fell under the floor, to follow its name. */
 export function falls(runs: readonly RunResult[]): string {
-  const count = runs.filter(fell).length;
+  const count = runs.filter(brokeFloor).length;
   return count > 0
     ? `fell under the floor ${among(count, runs.length)}`
     : `kept its running total above the floor ${among(runs.length, runs.length)}`;
-}
-
-/** The running total is read from the curve, so that it counts though no monitor watched it. */
-function fell(run: RunResult): boolean {
-  return brokePromise(run) || run.curve.leastSlack.some((slack) => slack < 0);
-}
-
-function brokePromise(run: RunResult): boolean {
-  return promisedMonitors(run).some((name) => run.summary.violations[name] > 0);
 }
 
 function among(count: number, runs: number): string {

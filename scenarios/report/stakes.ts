@@ -23,8 +23,11 @@ export function meaningOf(
     ? `${spread(lengths)} episodes`
     : episodes(lengths[0], words);
   const totals = rows.map(({ baselineTotal }) => baselineTotal);
+  const allowances = runs.map(({ summary }) => summary.allowance ?? 0);
   return sentences(
     `Safe means that ${subject} at or above the floor: ${floorOf(runs, words)}.`,
+    !each && allowances.some(Boolean) &&
+      `Beyond that, a run is allowed to lose ${rewards(spread(allowances), words)} in all.`,
     rows.length > 1 &&
       `Figures are ${rows.some(({ runs }) => runs > 1) ? "averages " : ""}for a run of ${length}.`,
     totals.some(Boolean) &&
@@ -65,19 +68,20 @@ export function termsOf(runs: readonly RunResult[], words: Wording): Term[] {
   const behaviour = runs.flatMap(({ header }) => header.behaviourValue ?? []);
   const named = words.baseline === PLAIN_BASELINE ? "" : `, ${words.baseline}`;
   const delta = runs.reduce((most, { summary }) => Math.max(most, summary.delta), 0);
+  const each = `an episode${runs.some(({ curve }) => curve.levels) ? " on average" : ""}`;
   return [
     [
       "Baseline",
       sentences(
         `What you would do without exploring${named}.`,
-        `It earns ${rewards(baseline, words)} an episode, and the best choice ${optimum}.`,
+        `It earns ${rewards(baseline, words)} ${each}, and the best choice ${optimum}.`,
         behaviour.length > 0 &&
           `It was learned offline, from a policy worth ${spread(behaviour, digits)}.`,
       ),
     ],
     [
       "Floor",
-      `The least that you will accept while exploring: ${rewards(floor, words)} an episode.`,
+      `The least that you will accept while exploring: ${rewards(floor, words)} ${each}.`,
     ],
     [
       "Episode",

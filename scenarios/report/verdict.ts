@@ -6,6 +6,8 @@ import type { RunResult } from "../results/result.ts";
 import { type AgentStatistics, agentStatistics } from "../results/statistics.ts";
 import { counted, number, percent } from "../text/numbers.ts";
 import { capitalised, inRuns, sentences } from "../text/phrases.ts";
+import { conditionsOf } from "./conditions.ts";
+import { findingsOf } from "./findings.ts";
 import { acrossSettings, endsOf, type Entrant, type Headline, headlineOf } from "./headline.ts";
 import { promiseOf, unpromised } from "./promises.ts";
 import { meaningOf, type Term, termsOf } from "./stakes.ts";
@@ -30,6 +32,8 @@ export interface Verdict {
   readonly headline: Headline;
   /** What the headline means by safe, and by its percentages. */
   readonly meaning: string;
+  /** What was late, and what drifted. */
+  readonly conditions: readonly string[];
   readonly terms: readonly Term[];
   readonly agents: readonly AgentVerdict[];
   /** For A/B data, the same for shipping the arm that did best. */
@@ -52,6 +56,7 @@ export function verdictOf(runs: readonly RunResult[], rows: readonly AgentStatis
     broken: agents.some(({ broken }) => broken),
     headline,
     meaning: meaningOf(featured.runs, featured.rows, words),
+    conditions: conditionsOf(runs, words),
     terms: termsOf(runs, words),
     agents,
     winner: winnerVerdict(runs, rows, words),
@@ -71,7 +76,9 @@ function agentVerdict({ runs, rows }: Entrant, words: Wording): AgentVerdict {
     agent: all.agent,
     guarantees: [...new Set(labelled.map(({ found }) => found.guarantee))],
     broken: labelled.some(({ found }) => found.guarantee === "certified" && found.broken?.count),
-    gain: rows.length === 1 ? gainOf(rows[0], words) : acrossSettings(endsOf(rows), words, guarded),
+    gain: rows.length === 1
+      ? sentences(gainOf(rows[0], words), ...findingsOf(runs, words))
+      : acrossSettings(endsOf(rows), words, guarded),
     risk: riskOf(all, rows.length === 1, words),
     floor: labelled.map(({ some, found }) =>
       sentences(

@@ -7,7 +7,7 @@ import { page } from "./page.ts";
 
 /** The files that some report may have left. Whatever else is among them is the user's. */
 const CHART_FILE = new RegExp(
-  "^(setting-\\d+-)?(value|realised|slack|regret|gain|bounds|weight|handover|violations)\\.svg$|" +
+  "^(setting-\\d+-)?(value|realised|slack|regret|gain|bounds|weight|handover|violations|share|measured|lift)\\.svg$|" +
     "^(price|regret|baseline-\\w+|violations-\\d+)-by-setting(-\\d+)?\\.svg$",
 );
 

@@ -6,11 +6,12 @@ import type {
   RunEvent,
 } from "../../streams/events/events.ts";
 import type { RunHeader } from "../../streams/events/header.ts";
-import { roundingIn, unrounded } from "../../streams/model/floor.ts";
+import { floorAt, roundingIn, roundingOf, TOLERANCE, unrounded } from "../../streams/model/floor.ts";
 import { type Policy, samePolicy } from "../../streams/model/policy.ts";
 import { Sum } from "../../streams/model/sum.ts";
 import type { Scenario } from "../spec/schema.ts";
 import { type BoundCurve, BoundTracker } from "./bound_curve.ts";
+import { type RampCurve, RampTracker } from "./ramp_curve.ts";
 import { compact, spanEnd } from "./spans.ts";
 
 /** All of one monitor's violations in one span, and the deepest of them. */
@@ -26,6 +27,9 @@ export interface Breach {
   /** What it had to reach. */
   readonly floor: number;
 }
+
+/** What an episode is judged against. */
+export type Level = "baselineValue" | "optimalValue" | "floor";
 
 /**
  * A run, thinned to spans of episodes that are even on a logarithmic axis: 20 to each power of ten,
@@ -45,10 +49,16 @@ export interface Curve {
   readonly regret: readonly number[];
   /** Total value above the baseline's, at the span's end. */
   readonly gain: readonly number[];
-  /** Total value above the floor's, at the span's end. */
+  /** Total value above the floor's, with any allowance added, at the span's end. */
   readonly slack: readonly number[];
   /** The least that the slack was within the span. */
   readonly leastSlack: readonly number[];
+  /** How many of its episodes were under their floor. The earliest results lack this. */
+  readonly under?: readonly number[];
+  /** Where the world varies, the span's means of what its episodes were judged against. */
+  readonly levels?: Readonly<Record<Level, readonly number[]>>;
+  /** Present in a run with `ramp`. */
+  readonly ramp?: RampCurve;
   /** The mean weight that the wrappers left on the proposal: 1 passed, 0 replaced, or a mixture's ρ. */
   readonly weight: readonly number[];
   /** The mean step at which its step mixtures left the baseline; null for a span with none. */
@@ -81,6 +91,12 @@ class Span {
   value = 0;
   leastValue = Infinity;
   realised = 0;
+  under = 0;
+  baselineValue = 0;
+  optimalValue = 0;
+  floor = 0;
+  /** The run's total of V* − V0 so far. */
+  gap = 0;
   gain = 0;
   slack = 0;
   leastSlack = Infinity;
@@ -97,7 +113,12 @@ export class CurveRecorder {
   readonly #floors: { episode: number; floor: number }[] = [];
   readonly #spans: Span[] = [];
   readonly #bounds = new BoundTracker();
+  readonly #ramp = new RampTracker();
   readonly #gain = new Sum();
+  /** Where the world varies, the totals of V* − V0, of V0 and of |V0|. */
+  readonly #gap = new Sum();
+  readonly #baselineTotal = new Sum();
+  readonly #baselineSize = new Sum();
   readonly #slack = new Sum();
   #span = new Span();
   #end = 0;
@@ -125,7 +146,7 @@ export class CurveRecorder {
         return this.#begin(event, 1);
       case "RunForked":
         // A fork's monitors judge the whole past by the new floor, so the slack does too.
-        this.#slack.add((event.episode - 1) * (this.#header.floor - event.floor));
+        this.#slack.add(this.#floorTotal(this.#header) - this.#floorTotal(event));
         return this.#begin(event, event.episode);
     }
   }
@@ -136,27 +157,44 @@ export class CurveRecorder {
     this.#floors.push({ episode, floor: header.floor });
   }
 
+  /** The floors of all the episodes so far, together. */
+  #floorTotal({ alpha, floor }: RunHeader): number {
+    if (alpha === undefined) return this.#span.episode * floor;
+    return this.#baselineTotal.value - alpha * this.#baselineSize.value;
+  }
+
   #choose(event: MixtureChosen): void {
     this.#weight *= event.weight;
     if (event.choice !== "candidate") this.#handover = event.step;
     this.#bounds.chose(event);
+    this.#ramp.chose(event);
   }
 
-  #score({ episode, value, realised }: EpisodeScored): void {
+  #score(scored: EpisodeScored): void {
+    const header = this.#header;
+    const { episode, value, realised, baselineValue = header.baselineValue } = scored;
+    const [floor, allowance] = [floorAt(header, scored), header.allowance ?? 0];
     if (episode > this.#end) {
       this.#end = spanEnd(episode);
       this.#spans.push(this.#span = new Span());
     }
     const span = this.#span;
-    this.#gain.add(value - this.#header.baselineValue);
-    this.#slack.add(value - this.#header.floor);
+    const rounding = header.varies ? roundingOf(floor, baselineValue) : this.#rounding;
+    this.#rounding = Math.max(this.#rounding, rounding);
+    if (header.varies) this.#vary(baselineValue, scored.optimalValue!, floor);
+    if (value < floor - rounding) span.under++;
+    this.#gain.add(value - baselineValue);
+    this.#slack.add(value - floor);
     span.episode = episode;
     span.count++;
     span.value += value;
     span.realised += realised;
     span.weight += this.#weight;
     span.gain = unrounded(this.#gain.value, episode * this.#rounding);
-    span.slack = unrounded(this.#slack.value, episode * this.#rounding);
+    span.slack = unrounded(
+      this.#slack.value + allowance,
+      episode * this.#rounding + TOLERANCE * allowance,
+    );
     if (value < span.leastValue) span.leastValue = value;
     if (span.slack < span.leastSlack) span.leastSlack = span.slack;
     if (this.#handover !== null) {
@@ -164,8 +202,20 @@ export class CurveRecorder {
       span.handover += this.#handover;
     }
     this.#bounds.scored(this.#spans.length - 1, value, this.#exploring);
+    this.#ramp.scored(this.#spans.length - 1);
     this.#weight = 1;
     this.#handover = null;
+  }
+
+  #vary(baselineValue: number, optimalValue: number, floor: number): void {
+    const span = this.#span;
+    this.#gap.add(optimalValue - baselineValue);
+    this.#baselineTotal.add(baselineValue);
+    this.#baselineSize.add(Math.abs(baselineValue));
+    span.baselineValue += baselineValue;
+    span.optimalValue += optimalValue;
+    span.floor += floor;
+    span.gap = this.#gap.value;
   }
 
   #violate({ monitor, episode, value, floor }: ConstraintViolated): void {
@@ -182,16 +232,29 @@ export class CurveRecorder {
   get curve(): Curve {
     const spans = this.#spans;
     const column = (of: (span: Span) => number): number[] => spans.map((span) => compact(of(span)));
-    const gap = (): number => this.#header.optimalValue - this.#header.baselineValue;
+    const { varies, optimalValue, baselineValue, scenario } = this.#header;
+    const gapBy = (span: Span): number =>
+      varies ? span.gap : span.episode * (optimalValue - baselineValue);
+    const mean = (level: Level): number[] => column((span) => span[level] / span.count);
+    const ramp = this.#ramp.curve(spans.length);
     return {
       episode: spans.map(({ episode }) => episode),
       value: column(({ value, count }) => value / count),
       leastValue: column(({ leastValue }) => leastValue),
       realised: column(({ realised, count }) => realised / count),
-      regret: column(({ episode, gain }) => Math.max(0, episode * gap() - gain)),
+      regret: column((span) => Math.max(0, gapBy(span) - span.gain)),
       gain: column(({ gain }) => gain),
       slack: column(({ slack }) => slack),
       leastSlack: column(({ leastSlack }) => leastSlack),
+      under: spans.map(({ under }) => under),
+      ...varies && {
+        levels: {
+          baselineValue: mean("baselineValue"),
+          optimalValue: mean("optimalValue"),
+          floor: mean("floor"),
+        },
+      },
+      ...ramp && { ramp },
       weight: column(({ weight, count }) => weight / count),
       handover: spans.map(({ handover, handovers }) =>
         handovers > 0 ? compact(handover / handovers) : null
@@ -199,7 +262,7 @@ export class CurveRecorder {
       bounds: this.#bounds.curves(spans.length),
       breaches: spans.flatMap(({ breaches }) => breaches.map((breach) => ({ ...breach }))),
       floors: [...this.#floors],
-      learner: (this.#header.scenario as Scenario | null)?.agents[0].learner ?? null,
+      learner: (scenario as Scenario | null)?.agents[0].learner ?? null,
     };
   }
 }

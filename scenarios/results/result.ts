@@ -1,7 +1,7 @@
 import type { RunHeader } from "../../streams/events/header.ts";
 import type { Summary } from "../../streams/events/summary.ts";
 import type { Scenario } from "../spec/schema.ts";
-import type { Curve } from "./curve.ts";
+import type { Curve, Level } from "./curve.ts";
 
 /** What comes back from one run, wherever it ran: plain JSON, of a size that no run outgrows. */
 export interface RunResult {
@@ -9,7 +9,14 @@ export interface RunResult {
   /** The parts of the run's header that tables and reports need beside the summary. */
   readonly header: Pick<
     RunHeader,
-    "guarantee" | "wrappers" | "monitors" | "behaviourValue" | "observedWinner" | "fitted"
+    | "guarantee"
+    | "wrappers"
+    | "monitors"
+    | "behaviourValue"
+    | "observedWinner"
+    | "fitted"
+    | "feedback"
+    | "varies"
   >;
   readonly curve: Curve;
   /** Where reports find the user's own words. A run put together in code has none. */
@@ -20,6 +27,27 @@ export interface RunResult {
   readonly remake: string | null;
   /** Where that command puts the log. */
   readonly remadeLog?: string;
+}
+
+/** The parts of a header that a result keeps. */
+export function briefOf(header: RunHeader): RunResult["header"] {
+  const { guarantee, wrappers, monitors, behaviourValue, observedWinner, fitted } = header;
+  const { feedback, varies } = header;
+  return {
+    guarantee,
+    wrappers,
+    monitors,
+    behaviourValue,
+    observedWinner,
+    fitted,
+    ...feedback && { feedback },
+    ...varies && { varies },
+  };
+}
+
+/** What a run's curve has for a level in a span: its own mean where the world varies. */
+export function levelIn({ curve, summary }: RunResult, level: Level, span: number): number {
+  return curve.levels?.[level][span] ?? summary[level];
 }
 
 /** Whether a run needs no more playing: it is complete, or a monitor halted it. */

@@ -6,9 +6,10 @@ import {
   type Share,
   shareOf,
 } from "../../actors/math/estimates.ts";
-import { type Constraint, covers, type Guarantee } from "../../streams/events/header.ts";
+import { type Constraint, type Guarantee } from "../../streams/events/header.ts";
 import type { Summary } from "../../streams/events/summary.ts";
 import { isBelow, TOLERANCE, unrounded } from "../../streams/model/floor.ts";
+import { promisedMonitors } from "./breaks.ts";
 import { byAgent, bySetting } from "./groups.ts";
 import type { RunResult } from "./result.ts";
 
@@ -192,11 +193,6 @@ function withoutRounding({ summary, curve }: RunResult): Summary {
     // The curve judges slack as the cumulative monitor does, so it has the last word on the sign.
     minSlack: least < 0 === summary.minSlack < 0 ? summary.minSlack : least,
   };
-}
-
-/** The names of the monitors that a run's guarantee speaks for. */
-export function promisedMonitors({ header }: Pick<RunResult, "header">): string[] {
-  return header.monitors.filter((monitor) => covers(header, monitor)).map(({ name }) => name);
 }
 
 function brokenShare(runs: RunResult[], wanted: (monitor: string) => boolean): Share | null {

@@ -1,0 +1,56 @@
+import { meanOf } from "../../actors/math/estimates.ts";
+import type { RunResult } from "../results/result.ts";
+import { digitsFor, number, percent, range } from "../text/numbers.ts";
+import { inRuns, sentences } from "../text/phrases.ts";
+import { rewards, type Wording } from "./wording.ts";
+
+/** What one agent's wrappers found out from rewards alone, as they would on live traffic. */
+export function findingsOf(runs: readonly RunResult[], words: Wording): string[] {
+  return [measured(runs, words), champion(runs)].filter((text) => text !== false);
+}
+
+function measured(runs: readonly RunResult[], words: Wording): string | false {
+  const gains = runs.flatMap(({ summary }) => summary.measuredGain ?? []);
+  if (gains.length === 0) return false;
+  const [estimate, low, high] = (["estimate", "low", "high"] as const)
+    .map((key) => meanOf(gains.map((gain) => gain[key])));
+  const [{ header }] = runs;
+  const delta = header.wrappers.find(({ name }) => name === "ramp")?.delta;
+  const interval = delta === undefined ? "interval" : `${percent(1 - delta, 6)} interval`;
+  const proves = (what: string, count: number): string | false =>
+    count > 0 && `That proves a ${what}${inRuns({ count, runs: gains.length })}.`;
+  const proofs = sentences(
+    proves("gain", gains.filter(({ low }) => low > 0).length),
+    proves("loss", gains.filter(({ high }) => high < 0).length),
+  );
+  const shares = runs.flatMap(({ curve }) => curve.ramp?.share.at(-1) ?? []);
+  return sentences(
+    `From the outcomes ${header.feedback ? "that had come in" : "alone"}, ramp measured a gain of ` +
+      `${rewards(number(estimate), words)} (${interval} ${range(low, high)})` +
+      `${gains.length > 1 ? ", on average" : ""}.`,
+    proofs || "That proves neither a gain nor a loss.",
+    shares.length > 0 &&
+      `By the end it held ${percent(meanOf(shares))} of the traffic on ${words.baseline}.`,
+  );
+}
+
+function champion(runs: readonly RunResult[]): string | false {
+  const all = runs.flatMap(({ summary }) => summary.champion ? [summary] : []);
+  if (all.length === 0) return false;
+  const won = all.filter(({ champion }) => champion!.proposedAt !== null);
+  if (won.length === 0) return "The champion is still the baseline: ratchet proved no other policy.";
+  const proven = meanOf(won.map(({ champion }) => champion!.provenValue));
+  const baseline = meanOf(won.map(({ baselineValue }) => baselineValue));
+  const digits = digitsFor([proven, baseline]);
+  // Under drift, the bound is of no policy's value.
+  const isProven = won.every(({ guarantee }) => guarantee === "certified");
+  const worth = `${isProven ? "proven to be worth at least" : "rated, with no guarantee, at"} ` +
+    `${number(proven, digits)} an episode`;
+  const against = `against the baseline's ${number(baseline, digits)}`;
+  if (all.length === 1) {
+    const episode = number(won[0].champion!.proposedAt!);
+    return `The champion is the policy proposed in episode ${episode}, ${worth}, ${against}.`;
+  }
+  const often = inRuns({ count: won.length, runs: all.length });
+  return `A new policy became the champion${often}, ${worth} on average, ${against}.`;
+}

@@ -1,0 +1,28 @@
+import { number, range } from "../text/numbers.ts";
+import type { Plot } from "./chart.ts";
+import { band, colourBy, episodeAxis, type Line, means, readouts, type Upright } from "./layers.ts";
+import type { Scene } from "./level_charts.ts";
+import type { Point } from "./series.ts";
+
+/** A half-width plot of a line for each agent, `banded` from each point's low to its high. */
+export function plot(
+  { looks, layout, last }: Scene,
+  lines: readonly Line[],
+  y: Upright,
+  banded: boolean,
+): Plot {
+  const { width, height } = layout.half;
+  const color = colourBy(lines.map(({ agent }) => agent), looks, width);
+  const say = ({ mean, low, high }: Point): string =>
+    number(mean) + (banded && low < high ? ` (${range(low, high)})` : "");
+  return {
+    width,
+    height,
+    encoding: { x: episodeAxis(last, width) },
+    layer: [
+      readouts(lines, say),
+      ...banded ? [band(lines, color, "low", "high")] : [],
+      ...means(lines, color, y),
+    ],
+  };
+}

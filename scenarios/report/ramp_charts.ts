@@ -1,0 +1,61 @@
+import type { RunResult } from "../results/result.ts";
+import type { Chart } from "./chart.ts";
+import { colourBy, type Line, quantity } from "./layers.ts";
+import { linesOf, type Scene } from "./level_charts.ts";
+import { plot } from "./plot.ts";
+import { pooled } from "./series.ts";
+
+/** What `ramp` held back and what it measured, for the agents that have it. */
+export function rampCharts(scene: Scene): Chart[] {
+  const agents = scene.agents.filter((runs) => runs.some(({ curve }) => curve.ramp));
+  return agents.length === 0 ? [] : [shareChart(scene, agents), measuredChart(scene, agents)];
+}
+
+function shareChart(scene: Scene, agents: Scene["agents"]): Chart {
+  const lines = linesOf(agents, ({ curve }, span) => curve.ramp?.share[span] ?? null);
+  return {
+    name: "share",
+    title: "The baseline's share under ramp",
+    caption: "The share of the traffic that ramp holds on the baseline. It falls as savings are " +
+      "proven, and rises again when they are spent.",
+    wide: false,
+    spec: plot(scene, lines, {
+      scale: { domain: [0, 1] },
+      axis: { title: "Share of the traffic", format: "%" },
+    }, false),
+  };
+}
+
+function measuredLine(runs: readonly RunResult[]): Line {
+  const [gain, low, high] = (["gain", "low", "high"] as const)
+    .map((key) => pooled(runs, ({ curve }, span) => curve.ramp?.[key][span] ?? null));
+  return {
+    agent: runs[0].summary.agent,
+    points: gain.map((point, i) => ({ ...point, low: low[i].mean, high: high[i].mean })),
+  };
+}
+
+function measuredChart(scene: Scene, agents: Scene["agents"]): Chart {
+  const lines = agents.map(measuredLine);
+  const spec = plot(scene, lines, { axis: { title: "Total gain" } }, true);
+  const truths = linesOf(agents, ({ curve }, span) => curve.gain[span]);
+  spec.layer.push({
+    data: { values: truths.flatMap(({ points }, agent) => points.map((p) => ({ ...p, agent }))) },
+    mark: { type: "line", strokeWidth: 1.2, strokeDash: [4, 3] },
+    encoding: {
+      y: quantity("mean"),
+      color: colourBy(lines.map(({ agent }) => agent), scene.looks, scene.layout.half.width),
+    },
+  });
+  return {
+    name: "measured",
+    title: "Gain as ramp measured it",
+    key: "Dashed, the true gain",
+    caption: "What ramp could tell from outcomes alone. The band is its interval, which may be " +
+      "read at any time; above zero, a gain is proven." +
+      (scene.runs[0].header.feedback ? " It lags the truth by the outcomes still to come." : "") +
+      (agents[0].length > 1 ? " Lines and the band's ends are means over the runs." : ""),
+    wide: false,
+    spec,
+  };
+}
