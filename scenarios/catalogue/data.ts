@@ -8,6 +8,7 @@ import {
   type Columns,
   INITIAL_COLUMNS,
   PAIR_COLUMNS,
+  PERIOD,
   POLICY_COLUMNS,
   TRAJECTORY_COLUMNS,
   TRANSITION_COLUMNS,
@@ -77,6 +78,9 @@ export const DATA_ENVIRONMENTS: Kinds<EnvironmentContext, Environment> = {
   "arms": entry(
     {
       ...ARMS,
+      ...reading({ ...ARM_COLUMNS, period: PERIOD }),
+      groupBy: z.string().min(1).optional(),
+      group: z.string().min(1).optional(),
       clip: z.number().optional(),
       ...DRAWN,
       ...FEATURES,

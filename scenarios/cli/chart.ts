@@ -51,7 +51,10 @@ function lines(
   for (const run of runs) {
     const { curve } = run;
     curve.episode.forEach((end, span) => {
-      const [floor, optimalValue] = [levelIn(run, "floor", span), levelIn(run, "optimalValue", span)];
+      const [floor, optimalValue] = [
+        levelIn(run, "floor", span),
+        levelIn(run, "optimalValue", span),
+      ];
       const from = columnOf((curve.episode[span - 1] ?? 0) + 1);
       const height = isBelow(floor, optimalValue)
         ? (curve.value[span] - floor) / (optimalValue - floor)

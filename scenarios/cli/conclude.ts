@@ -2,6 +2,7 @@ import process from "node:process";
 import { promisedMonitors } from "../results/breaks.ts";
 import { byAgent, bySetting } from "../results/groups.ts";
 import { isFinished, type RunResult } from "../results/result.ts";
+import { groupOf } from "../spec/portfolio.ts";
 import { csvOf, digestOf, type Failure } from "../sweep/digest.ts";
 import type { Folder } from "../sweep/folder.ts";
 import type { PlannedRun } from "../sweep/plan.ts";
@@ -28,6 +29,7 @@ export async function conclude(
     agent: run.scenario.agents[0].name,
     seed: run.scenario.seed,
     settings: run.settings,
+    group: groupOf(run.scenario),
     error: ending.failures.get(run)!,
   }));
   const digest = digestOf(plan, results, failures);
@@ -56,6 +58,13 @@ export async function conclude(
     return true;
   });
   const unfinished = finished.length < plan.runs.length;
+  const { unmet = [] } = digest;
+  // Some of the runs can neither meet an expectation nor fail it.
+  for (const { agent, settings, problem } of unfinished ? [] : unmet) {
+    const where = settingsLabel(settings);
+    tell(printable(`failed: ${where && `with ${where}, `}${agent} ${problem}`));
+  }
+  if (!unfinished && digest.unmet?.length === 0) show("Every expectation was met.");
   if (unfinished) {
     const what = ending.interrupted ? "Stopped" : `${counted(failures.length, "run")} failed`;
     tell(
@@ -64,7 +73,7 @@ export async function conclude(
     );
   }
   if (unfinished && ending.interrupted) process.exitCode = 130;
-  else if (unfinished || tripped.length > 0) process.exitCode = 1;
+  else if (unfinished || tripped.length > 0 || unmet.length > 0) process.exitCode = 1;
 }
 
 /** The agents of some runs, each with its setting and the seeds of those runs. */
@@ -72,8 +81,11 @@ function culprits(runs: readonly RunResult[]): string {
   return some(
     bySetting(runs).flatMap(byAgent).map((own) => {
       const { agent, settings } = own[0].summary;
-      const seeds = some(own.map(({ summary }) => `${summary.seed}`));
-      const where = [settingsLabel(settings), `seed${own.length > 1 ? "s" : ""} ${seeds}`];
+      const listOf = (key: "seed" | "group"): string => {
+        const all = [...new Set(own.flatMap(({ summary }) => summary[key]?.toString() ?? []))];
+        return all.length === 0 ? "" : `${key}${all.length > 1 ? "s" : ""} ${some(all)}`;
+      };
+      const where = [settingsLabel(settings), listOf("seed"), listOf("group")];
       return `${agent} (${where.filter(Boolean).join("; ")})`;
     }),
   );

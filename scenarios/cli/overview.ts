@@ -3,6 +3,7 @@ import { verdictOf } from "../report/verdict.ts";
 import { winnerRows } from "../report/winner.ts";
 import { type Wording, wordingOf } from "../report/wording.ts";
 import { byAgent, bySetting, rowsBySetting } from "../results/groups.ts";
+import { isPortfolio, testsIn } from "../results/portfolio.ts";
 import type { RunResult } from "../results/result.ts";
 import type { AgentStatistics, Statistics } from "../results/statistics.ts";
 import type { Plan } from "../sweep/plan.ts";
@@ -17,6 +18,7 @@ import {
   isBroken,
   mainTable,
   pairTable,
+  portfolioTable,
   riskTable,
   shareTable,
   totalOf,
@@ -38,7 +40,7 @@ export function overview(
 ): string {
   const sections = rowsBySetting(agents)
     .map((rows) => ({ heading: settingsLabel(rows[0].settings), rows }));
-  const pooled = agents.some(({ runs }) => runs > 1);
+  const pooled = agents.some(({ gain }) => gain.interval);
   const priced = agents.filter(({ priceOfSafety }) => priceOfSafety).length;
   const settings = bySetting(results);
   const facts = sections.map(({ rows }, index) => factsOf(rows[0], settings[index][0]));
@@ -53,17 +55,25 @@ export function overview(
   }));
   const about = description ? `: ${printable(description.trim().replace(/\s*\n\s*/g, " "))}` : "";
   const { headline, meaning, conditions, broken } = verdictOf(results, agents);
-  return [
+  const opening = [
     paint(broken ? "red" : "bold", paragraph(printable(headline.text))),
     paragraph(printable([meaning, ...conditions].join(" "))),
     paragraph(paint("bold", printable(name)) + about) + "\n" +
     paragraph(`${sizeOf(results)}${alike ? `\n${facts[0]}` : ""}`),
+  ];
+  const notes = notesOf(results, sections, pooled).map((note) => paragraph(note, "  ")).join("\n");
+  const found = findings(settings, wordingOf(results));
+  if (isPortfolio(results)) {
+    return [...opening, portfolioTable(detailed), notes, found].filter(Boolean).join("\n\n");
+  }
+  return [
+    ...opening,
     mainTable(detailed),
-    notesOf(results, sections, pooled).map((note) => paragraph(note, "  ")).join("\n"),
+    notes,
+    found,
     agents.length <= MAX_CHART_ROWS && chart(curves),
     riskTable(sections, pooled),
     results.some(({ header }) => header.wrappers.length > 0) && baselineTable(sections),
-    findings(settings, wordingOf(results)),
     pooled && shareTable(sections),
     pooled && differences.length > priced && pairTable(sections, differences),
   ].filter(Boolean).join("\n\n");
@@ -83,13 +93,19 @@ function sizeOf(results: readonly RunResult[]): string {
   const lengths = new Set(results.map(({ summary }) => summary.episodes));
   const longest = [...lengths].reduce((a, b) => Math.max(a, b));
   const seeds = [...new Set(results.map(({ summary }) => summary.seed))];
-  return `${lengths.size > 1 ? "up to " : ""}${counted(longest, "episode")}, ` +
+  const { group } = results[0].summary;
+  const tests = isPortfolio(results)
+    ? `${counted(testsIn(results), "test")} of `
+    : group === undefined
+    ? ""
+    : `test ${printable(group)}, `;
+  return `${tests}${lengths.size > 1 ? "up to " : ""}${counted(longest, "episode")}, ` +
     (seeds.length > 1 ? counted(seeds.length, "seed") : `seed ${seeds[0]}`);
 }
 
 function factsOf(row: AgentStatistics, { scenario, curve, summary }: RunResult): string {
   const { floor, baselineValue, optimalValue, delta } = row;
-  const varies = curve.levels ||
+  const varies = curve.levels || row.portfolio ||
     [baselineValue, optimalValue].some(({ interval }) => interval && interval[0] < interval[1]);
   // Exact values are given in full, so that they can be checked against a published figure.
   const exact = (value: number): string =>
@@ -115,7 +131,9 @@ function notesOf(
   return [
     ...monitors.some(isBroken) ? [paint("red", BROKEN)] : [],
     ...unpromised ? [UNPROMISED] : [],
-    "Gain is total reward above the baseline's, and regret is what is missed of the optimum's.",
+    isPortfolio(results)
+      ? "Lift is the tests' total gain, as a share of what their baselines earn."
+      : "Gain is total reward above the baseline's, and regret is what is missed of the optimum's.",
     ...pooled ? ["Means over seeds; ± and [ ] are 95% intervals."] : [],
     ...[...reasons, ...byAgent(results).flatMap(haltsOf)].map(printable),
     ...behaviourOf(results, rows[0]),

@@ -1,5 +1,7 @@
 import type { Estimate } from "../../actors/math/estimates.ts";
-import { changeOf } from "../report/wording.ts";
+import { liftText } from "../report/portfolio.ts";
+import { changeOf, costOf } from "../report/wording.ts";
+import type { PortfolioStatistics } from "../results/portfolio.ts";
 import type { AgentStatistics, Difference, MonitorStatistics } from "../results/statistics.ts";
 import { margin, share, totalAmount, valueFormat } from "../text/figures.ts";
 import { number, percent } from "../text/numbers.ts";
@@ -27,6 +29,44 @@ export function mainTable(sections: Sections): string {
         heading: "final\nvalue",
         cell: (row) => row.finalValue ? stacked(row.finalValue, valueOf(row)) : "-",
       },
+    ],
+  ], sections);
+}
+
+/** What each agent came to over all the tests of a portfolio. */
+export function portfolioTable(sections: Sections): string {
+  const pooled = (
+    heading: string,
+    of: (portfolio: PortfolioStatistics, row: Row) => string,
+  ): Column<Row> => ({
+    heading,
+    cell: (row) => row.portfolio ? of(row.portfolio, row) : "-",
+  });
+  const marked = (text: string, { broken }: Row, count: number): string =>
+    broken?.count ? paint("red", `${text}!`) : text + (count > 0 ? paint("yellow", "*") : " ");
+  return table(AGENT, [
+    [
+      { heading: "guarantee", text: true, cell: guaranteeCell },
+      pooled("lift", ({ lift }) => lift ? stacked(lift, (share) => percent(share, 3)) : "-"),
+      { heading: "gain\na test", cell: (row) => stacked(row.gain, totalOf(row)) },
+      pooled(
+        "tests that\nbroke the floor",
+        ({ broke, tests }, row) =>
+          marked(`${number(broke.mean)} of ${number(tests.length)}`, row, broke.mean),
+      ),
+      pooled("tests that\nended behind", ({ behind }) => number(behind.mean)),
+    ],
+    [
+      pooled("lift in the\nworst test", ({ worst }) => liftText(worst)),
+      { ...pooled("which is", ({ worst }) => printable(worst.group)), text: true },
+      {
+        heading: "price of safety,\nin lift",
+        cell(row: Row): string {
+          const share = costOf(row)?.share ?? null;
+          return share === null ? "-" : percent(share, 3);
+        },
+      },
+      { heading: "against", text: true, cell: (row) => printable(row.priceOfSafety?.versus ?? "") },
     ],
   ], sections);
 }
@@ -77,7 +117,7 @@ export function baselineTable(sections: Sections): string {
   }, { heading: "vetoes", cell: (row) => inline(row.baselineEpisodes, number) }];
   return `${table(AGENT, [columns], sections)}\n` + paragraph(
     "Baseline plays are episodes on the baseline, whoever chose it. Vetoes are those on which a " +
-      "wrapper put it in place of the learner's proposal.",
+      "wrapper put it in place of the learner's proposal. A mixture with the baseline is neither.",
   );
 }
 

@@ -18,7 +18,7 @@ function intervalOf({ trials: n, mean, deviation }: Arm, binary: boolean): [numb
 
 /** Shows the arms that were read, and says how far to trust a simulation of them. */
 export function reportArms(data: ArmData, resample: boolean, { note, warn }: Context): void {
-  const { file, arms, binary } = data;
+  const { file, arms, binary, periods } = data;
   const isLong = arms.length > LISTED;
   const listed = isLong ? arms.toSorted((a, b) => b.mean - a.mean).slice(0, LISTED / 2) : arms;
   const title = `${file}: ${counted(arms.length, "arm")}` +
@@ -33,14 +33,20 @@ export function reportArms(data: ArmData, resample: boolean, { note, warn }: Con
   if (Number.isNaN(arms[0].trials)) {
     return warn(`${file} has no trials column, so nothing shows how sure its means are`);
   }
-  const thin = arms.filter(({ trials, mean }) =>
-    trials < FEW_TRIALS || (binary && Math.round(trials * Math.min(mean, 1 - mean)) < FEW_SUCCESSES)
-  );
+  const isThin = ({ trials, mean }: Arm): boolean =>
+    trials < FEW_TRIALS ||
+    (binary && Math.round(trials * Math.min(mean, 1 - mean)) < FEW_SUCCESSES);
+  if (periods) {
+    const names = periods.map(({ name }) => quote(name));
+    note(`${file}: ${counted(names.length, "period")}, played in this order: ${some(names)}`);
+  }
+  const thin = arms.filter((arm, i) => (periods?.map(({ arms }) => arms[i]) ?? [arm]).some(isThin));
   if (thin.length === 0) return;
   warn(
     `${file}: too little data for ${thin.length} of ${counted(arms.length, "arm")} ` +
       `(${some(thin.map(({ name }) => quote(name)))}): under ${FEW_TRIALS} trials` +
       (binary ? `, or under ${FEW_SUCCESSES} successes or failures` : "") +
+      (periods ? ", in some period" : "") +
       (resample
         ? ". Expect results to differ from seed to seed"
         : ". A lucky arm will promise more than it can give; set environment.resample: true " +

@@ -22,7 +22,9 @@ export interface Total {
   readonly trials: number;
   readonly value: number;
   readonly deviation: number;
-  /** Its cells in the columns that have no role. */
+  /** Empty unless `columns` names a period. */
+  readonly period: string;
+  /** Its cells in the columns that have no role, and then any period. */
   readonly others: readonly string[];
 }
 
@@ -114,7 +116,15 @@ export function readTotals(sheet: Sheet, form: Form, source: ArmSource, context:
 
 function totalOf(sheet: Sheet, form: Form, source: ArmSource): Total {
   const trials = sheet.has("trials") ? amountOf(sheet, "trials", source) : NaN;
-  const row = { name: sheet.cell("arm"), line: sheet.line, trials, others: sheet.otherCells() };
+  const period = sheet.has("period") ? [sheet.cell("period")] : [];
+  const others = [...sheet.otherCells(), ...period];
+  const row = {
+    name: sheet.cell("arm"),
+    line: sheet.line,
+    trials,
+    period: period[0] ?? "",
+    others,
+  };
   // No trials have no mean, and one has no deviation, so exports leave those out.
   const lacks = (role: string, most: number): boolean =>
     trials <= most && isMissing(sheet.cell(role));

@@ -3,9 +3,10 @@ import type { Context } from "../files/context.ts";
 import { counted } from "../text/numbers.ts";
 import { quote, some } from "../text/words.ts";
 import { amountOf, type ArmSource, type Form, formOf, readTotals, type Total } from "./arm_rows.ts";
-import { ARM_COLUMNS } from "./columns.ts";
+import { ARM_COLUMNS, PERIOD } from "./columns.ts";
 import { Groups } from "./groups.ts";
 import { Labels } from "./labels.ts";
+import { byPeriod } from "./periods.ts";
 import { latest, questionRewards, questionRunning } from "./running.ts";
 import { Sheet } from "./sheet/sheet.ts";
 import { Strata } from "./strata.ts";
@@ -31,6 +32,8 @@ export interface ArmData {
   readonly arms: readonly Arm[];
   /** Whether every reward is 0 or 1. */
   readonly binary: boolean;
+  /** With `columns.period`: the same arms in each period, in the order of play. */
+  readonly periods?: readonly { readonly name: string; readonly arms: readonly Arm[] }[];
   /** With one row a decision, the rows in the file's order. */
   readonly decisions?: { readonly arm: readonly number[]; readonly reward: readonly number[] };
 }
@@ -50,6 +53,13 @@ export function readArms(
   return context.files.memo(["arms", source, clip], () => {
     const sheet = new Sheet(source, ARM_COLUMNS, context);
     const form = formOf(sheet, source);
+    if (columns?.period !== undefined) sheet.want("period", PERIOD);
+    if (rows === "last" && sheet.has("period")) {
+      throw new InputError(
+        `${sheet.name}: a period needs its own counts, and rows: last is for running totals; ` +
+          `give each period's, or drop columns.period`,
+      );
+    }
     const isLog = form === "decisions";
     if (isLog ? rows === "last" : clip !== undefined) {
       throw new InputError(
@@ -77,6 +87,7 @@ function fromDecisions(
 ): ArmData {
   const [labels, strata] = [new Labels("arm"), new Strata(sheet.others)];
   const [arm, line, reward]: number[][] = [[], [], []];
+  const period: string[] = [];
   let [lastLine, clipped] = [0, 0];
   sheet.each(() => {
     lastLine = sheet.line;
@@ -88,6 +99,7 @@ function fromDecisions(
     if (value < logged) clipped++;
     arm.push(index);
     reward.push(value);
+    if (sheet.has("period")) period.push(sheet.label("period"));
     strata.add(labels.names[index], sheet.otherCells(), 1, value, value ** 2);
   });
   if (clip !== undefined) {
@@ -98,11 +110,12 @@ function fromDecisions(
   const groups = new Groups(labels.names.length, arm.length, (row) => arm[row]);
   const rewardsOf = (index: number): Iterable<number> =>
     groups.of(index).values().map((r) => reward[r]);
-  const arms = labels.names.map((name, index) => {
+  const armOf = (name: string, rewards: Iterable<number>): Arm => {
     const counts = new Map<number, number>();
-    for (const value of rewardsOf(index)) counts.set(value, (counts.get(value) ?? 0) + 1);
+    for (const value of rewards) counts.set(value, (counts.get(value) ?? 0) + 1);
     return { name, line: lineOf.get(name)!, ...summarise(counts) };
-  });
+  };
+  const arms = labels.names.map((name, index) => armOf(name, rewardsOf(index)));
   const sum = arms.find(({ name, line, trials }) =>
     (line === lastLine && SUM.test(name)) || (trials === 1 && HEADING.test(name))
   );
@@ -117,7 +130,15 @@ function fromDecisions(
     );
   }
   const binary = reward.every((r) => r === 0 || r === 1);
-  return { file: sheet.name, arms, binary, decisions: { arm, reward } };
+  const data = { file: sheet.name, arms, binary, decisions: { arm, reward } };
+  if (!sheet.has("period")) return data;
+  const played = arms.map(({ name }, index) => ({ name, rows: [...groups.of(index)] }));
+  const periods = byPeriod(sheet.name, played, (row) => period[row], (row) => row)
+    .map(({ name, rows }) => ({
+      name,
+      arms: rows.map((own, index) => armOf(arms[index].name, own.map((row) => reward[row]))),
+    }));
+  return { ...data, periods };
 }
 
 function fromTotals(sheet: Sheet, form: Form, source: ArmSource, context: Context): ArmData {
@@ -148,6 +169,7 @@ function fromTotals(sheet: Sheet, form: Form, source: ArmSource, context: Contex
     if (tried.length === 0) sheet.fail(`${problem}, and so no rate; add some data`, line);
     context.warn(`${sheet.name}:${line}: ${problem}, and so no rate; skipped`);
   }
+  if (sheet.has("period")) return inPeriods(sheet, form, tried, source, context);
   const isLast = source.rows === "last";
   const arms = tried.map(({ name, rows }) => ({
     name,
@@ -163,6 +185,37 @@ function fromTotals(sheet: Sheet, form: Form, source: ArmSource, context: Contex
     if (!isLast) questionPooling(tried, form, sheet, context);
   }
   return { file: sheet.name, arms, binary: form === "counts" };
+}
+
+function inPeriods(
+  sheet: Sheet,
+  form: Form,
+  tried: readonly { name: string; rows: readonly Total[] }[],
+  source: ArmSource,
+  context: Context,
+): ArmData {
+  const played = tried.map(({ name, rows }) => ({
+    name,
+    rows: rows.filter((r) => r.trials !== 0),
+  }));
+  for (const { period, trials, line } of played.flatMap(({ rows }) => rows)) {
+    if (period === "") sheet.fail(`${sheet.titleOf("period")} is empty; fill it in`, line);
+    if (!Number.isNaN(trials)) continue;
+    sheet.fail("a period is played for its share of the trials; add a trials column", line);
+  }
+  const armOf = (rows: readonly Total[], index: number): Arm => {
+    const { name, rows: [{ line }] } = tried[index];
+    return { name, line, ...pool(sheet, form, name, rows) };
+  };
+  questionRunning(played.map(({ rows }) => rows), form === "counts", sheet, source, context);
+  questionPooling(played, form, sheet, context);
+  return {
+    file: sheet.name,
+    arms: played.map(({ rows }, index) => armOf(rows, index)),
+    binary: form === "counts",
+    periods: byPeriod(sheet.name, played, ({ period }) => period, ({ line }) => line)
+      .map(({ name, rows }) => ({ name, arms: rows.map(armOf) })),
+  };
 }
 
 function questionPooling(

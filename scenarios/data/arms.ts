@@ -1,21 +1,23 @@
 import type { DeclaredRanges, Outcome } from "../../actors/environments/define.ts";
 import type { Environment } from "../../actors/environments/environment.ts";
-import { InputError } from "../../streams/model/errors.ts";
+import { demand, InputError } from "../../streams/model/errors.ts";
 import { stochastic } from "../../streams/model/policy.ts";
 import type { Range } from "../../streams/model/problem.ts";
 import { randomStream } from "../../streams/runtime/random.ts";
 import { drawnSeed, type EnvironmentContext } from "../files/context.ts";
 import { reportArms } from "./arm_report.ts";
+import { periodRounds } from "./arm_rounds.ts";
 import type { ArmSource } from "./arm_rows.ts";
-import { type ArmData, readArms } from "./arm_totals.ts";
+import { type Arm, type ArmData, readArms } from "./arm_totals.ts";
 import { defineFrom, type FeatureOptions } from "./features.ts";
 import { fittedTo } from "./origin.ts";
+import { type Grouped, withinGroup } from "./portfolio.ts";
 import { type ArmModel, drawArms } from "./posterior.ts";
 import { rangeAround } from "./ranges.ts";
 
 /** The options of the `arms` environment. */
 export interface ArmsOptions
-  extends ArmSource, FeatureOptions, Pick<DeclaredRanges, "rewardRange"> {
+  extends ArmSource, Grouped, FeatureOptions, Pick<DeclaredRanges, "rewardRange"> {
   readonly resample?: boolean;
   readonly seed?: number;
   /** The greatest reward: a logged one above it counts as this. */
@@ -23,27 +25,43 @@ export interface ArmsOptions
 }
 
 /** A bandit fitted to totals or to a log. Its own baseline plays each arm as often as the data. */
-export function armsEnvironment(options: ArmsOptions, context: EnvironmentContext): Environment {
-  const { resample = false } = options;
+export function armsEnvironment(given: ArmsOptions, context: EnvironmentContext): Environment {
+  const options = withinGroup(given);
+  const { resample = false, group } = options;
   const data = readArms(options, context);
   const { arms } = data;
-  const trials = arms.reduce((sum, arm) => sum + arm.trials, 0);
+  const trials = trialsOf(arms);
   if (resample) demandTrials(data, "resample");
   reportArms(data, resample, context);
-  const random = randomStream(drawnSeed(options.seed, resample, context), "arms")(0);
-  const models = resample ? drawArms(data, random) : arms;
+  const stream = group === undefined ? "arms" : `arms/${group}`;
+  const random = randomStream(drawnSeed(options.seed, resample, context), stream)(0);
+  const modelsOf = (arms: readonly Arm[]): readonly ArmModel[] =>
+    resample ? drawArms({ ...data, arms }, random) : arms;
+  const models = modelsOf(arms);
+  const periods = (data.periods ?? [])
+    .map(({ arms }) => ({ trials: trialsOf(arms), arms: modelsOf(arms) }));
+  const everyModel = [...models, ...periods.flatMap(({ arms }) => arms)];
   const environment = defineFrom(options, options, {
     states: ["start"],
     actions: arms.map(({ name }) => name),
     horizon: 1,
-    rewardRange: options.rewardRange ?? publicRange(data, models),
+    rewardRange: options.rewardRange ?? publicRange(data, everyModel),
     noise: (_, arm) => models[arm].rewards ? 0 : models[arm].deviation,
     outcomes: (_, arm) => outcomesOf(models[arm]),
     baseline: trials > 0 ? stochastic([[arms.map((arm) => arm.trials / trials)]]) : undefined,
   }, context);
   const observedWinner = arms.reduce((best, arm, i) => arm.mean > arms[best].mean ? i : best, 0);
   const first = arms.reduce((top, arm, i) => arm.line < arms[top].line ? i : top, 0);
-  return fittedTo(options, { ...environment, observedWinner }, first);
+  if (periods.length < 2) return fittedTo(options, { ...environment, observedWinner }, first);
+  // A period's means are in no table, so their range is checked here.
+  const [least, most] = environment.problem.rewardRange;
+  const wide = everyModel.every(({ mean, rewards }) => rewards || (mean >= least && mean <= most));
+  demand(wide, "rewardRange", `[${least}, ${most}]`, "wide enough for every period's means");
+  return fittedTo(options, { ...environment, rounds: periodRounds(periods) }, first);
+}
+
+function trialsOf(arms: readonly Arm[]): number {
+  return arms.reduce((sum, arm) => sum + arm.trials, 0);
 }
 
 /** Refuses means and deviations that come without their numbers of trials. */

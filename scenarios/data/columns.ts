@@ -70,6 +70,9 @@ export const ARM_COLUMNS: Columns = {
   reward: { ...reward, optional: true },
 };
 
+/** Read only when `columns` names it, since a file's days are most often meant to be pooled. */
+export const PERIOD: Column = { holds: "label" };
+
 /** A second file of a component: a path, or a path with options of its own. */
 export type SideSource = string | Source;
 

@@ -2,7 +2,8 @@ import { type ErrorCode, isPair, isScalar, LineCounter, parseDocument, visit } f
 import { InputError } from "../../streams/model/errors.ts";
 
 /** The paths whose values are names, which stay as typed: `007` and `1e3` are not numbers there. */
-export const LABEL: RegExp = /(^|\.)((arm|name|labels|start|use)$|(where|columns)\.)/;
+export const LABEL: RegExp =
+  /(^|\.)((arm|name|agent|labels|start|use|group|groupBy)$|(where|columns)\.)/;
 
 /** The paths within a module's options, which are the module's own whatever they are called. */
 const OPTIONS: RegExp = /(?<!(^|\.)(where|columns))(^|\.)options(\.|$)/;

@@ -1,4 +1,5 @@
 import { bySetting, rowsBySetting } from "../results/groups.ts";
+import { isPortfolio, testsIn } from "../results/portfolio.ts";
 import type { RunResult } from "../results/result.ts";
 import { statisticsOf } from "../results/statistics.ts";
 import { counted } from "../text/numbers.ts";
@@ -50,6 +51,7 @@ export async function compose(
   }
   const scope = [
     counted(looks.size, "agent"),
+    ...isPortfolio(results) ? [counted(testsIn(results), "test")] : [],
     counted(new Set(results.map(({ summary }) => summary.seed)).size, "seed"),
     ...rows.length > 1 ? [counted(rows.length, "setting")] : [],
     counted(results.length, "run"),
@@ -76,5 +78,8 @@ function chosen({ headline, agents }: Verdict): Set<string> {
 
 function seedsOf(runs: readonly RunResult[]): string {
   const seeds = new Set(runs.map(({ summary }) => summary.seed));
-  return seeds.size > 1 ? `Mean of ${counted(seeds.size, "seed")}` : `Seed ${runs[0].summary.seed}`;
+  const luck = seeds.size > 1
+    ? `Mean of ${counted(seeds.size, "seed")}`
+    : `Seed ${runs[0].summary.seed}`;
+  return isPortfolio(runs) ? `${luck}, over ${counted(testsIn(runs), "test")}` : luck;
 }

@@ -11,7 +11,7 @@ export function conditionsOf(runs: readonly RunResult[], words: Wording): string
 }
 
 function lateness(runs: readonly RunResult[], { trials }: Wording): string | false {
-  const late = runs.flatMap(({ header }) => header.feedback ?? []);
+  const late = runs.flatMap(({ curve }) => curve.feedback ?? []);
   if (late.length === 0) return false;
   const [batches, delays] = [late.map(({ batch }) => batch), late.map(({ delay }) => delay)];
   const unit = trials ?? "episodes";
@@ -23,7 +23,7 @@ function lateness(runs: readonly RunResult[], { trials }: Wording): string | fal
 }
 
 function drift(runs: readonly RunResult[], words: Wording): string | false {
-  const drifting = runs.filter(({ header }) => header.varies?.includes("time"));
+  const drifting = runs.filter(({ curve }) => curve.varies?.includes("time"));
   if (drifting.length === 0) return false;
   const ways = [...new Set(drifting.flatMap(waysOf))];
   const voided = drifting.filter(({ summary }) =>
@@ -44,7 +44,9 @@ function waysOf({ scenario }: RunResult): string[] {
   const at: number[] = changes.map(({ at }: { at: number }) => at);
   return [
     drift?.swing > 0 &&
-    `every mean swung by ${percent(drift.swing, 6)} over a cycle of ${spread([drift.period])} episodes`,
+    `every mean swung by ${percent(drift.swing, 6)} over a cycle of ${
+      spread([drift.period])
+    } episodes`,
     at.length === 1 && `the means changed after ${spread(at)} episodes`,
     at.length > 1 && `the means changed ${at.length} times`,
     Boolean(columns?.period) && `each ${plain(columns.period)} of the data had its own rates`,

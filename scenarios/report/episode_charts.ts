@@ -1,22 +1,11 @@
 import { leastBy, meanOf } from "../../actors/math/estimates.ts";
 import type { BoundCurve } from "../results/bound_curve.ts";
 import { byAgent } from "../results/groups.ts";
+import { isPortfolio } from "../results/portfolio.ts";
 import type { RunResult } from "../results/result.ts";
 import { counted, number } from "../text/numbers.ts";
-import {
-  type Chart,
-  INK,
-  labelsByIndex,
-  type Layer,
-  type Layout,
-  MUTED,
-  NARROW,
-} from "./chart.ts";
-import {
-  episodeAxis,
-  quantity,
-  violationMarks,
-} from "./layers.ts";
+import { type Chart, INK, labelsByIndex, type Layer, type Layout, MUTED, NARROW } from "./chart.ts";
+import { episodeAxis, quantity, violationMarks } from "./layers.ts";
 import {
   linesOf,
   realisedChart,
@@ -25,6 +14,7 @@ import {
   slackChart,
   valueChart,
 } from "./level_charts.ts";
+import { liftChart } from "./lift_chart.ts";
 import { labelsOf, type Looks } from "./looks.ts";
 import { MOST_PANELS, panels, panelSize, panelTitle } from "./panels.ts";
 import { plot } from "./plot.ts";
@@ -43,6 +33,7 @@ export function episodeCharts(all: readonly RunResult[], looks: Looks, layout: L
   // Half-width charts stand in pairs, so the weight takes whatever width leaves no hole.
   const halves = [...bounds, ...handover].filter(({ wide }) => !wide).length;
   return [
+    ...isPortfolio(runs) ? [liftChart(scene)] : [],
     valueChart(scene),
     realisedChart(scene),
     slackChart(scene),

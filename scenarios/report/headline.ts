@@ -4,6 +4,7 @@ import type { AgentStatistics } from "../results/statistics.ts";
 import { number, percent, range } from "../text/numbers.ts";
 import { capitalised, sentences, settingsLabel } from "../text/phrases.ts";
 import { some } from "../text/words.ts";
+import { portfolioOutcome } from "./portfolio.ts";
 import { falls, type Safety, safetyOf } from "./safety.ts";
 import {
   type Change,
@@ -57,9 +58,11 @@ export function headlineOf(entrants: readonly Entrant[], words: Wording): Headli
   return {
     agent,
     text: sentences(
-      ends.length === 1
-        ? `${opening}; ${span(rows[0], words)} it ${outcome(rows[0], words, guarded)}.`
-        : `${opening}. ${acrossSettings(ends, words, guarded)}`,
+      ends.length > 1
+        ? `${opening}. ${acrossSettings(ends, words, guarded)}`
+        : rows[0].portfolio
+        ? `${opening}; over all of them it ${portfolioOutcome(rows[0], control?.rows[0], words)}`
+        : `${opening}; ${span(rows[0], words)} it ${outcome(rows[0], words, guarded)}.`,
       others.length > 0 &&
         (safety.broken
           ? `A certified guarantee also failed for ${some(others.map(named))}.`

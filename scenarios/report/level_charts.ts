@@ -1,5 +1,6 @@
 import { leastBy, meanOf } from "../../actors/math/estimates.ts";
 import type { Level } from "../results/curve.ts";
+import { isPortfolio } from "../results/portfolio.ts";
 import { levelIn, type RunResult } from "../results/result.ts";
 import { digitsFor, number } from "../text/numbers.ts";
 import { type Chart, type Layout, NARROW } from "./chart.ts";
@@ -148,8 +149,9 @@ function referencesOf(
     { label: "baseline", levels: flat(mean(({ summary }) => summary.baselineValue)) },
     { label: "optimum", levels: flat(mean(({ summary }) => summary.optimalValue)) },
   ];
-  const winner = runs[0].header.observedWinner &&
-    mean(({ header }) => header.observedWinner!.value);
+  const winner = isPortfolio(runs) || runs.some(({ header }) => !header.observedWinner)
+    ? null
+    : mean(({ header }) => header.observedWinner!.value);
   if (winner !== null && all.every(({ levels }) => levels[0].level !== winner)) {
     all.push({ label: "winner", levels: flat(winner) });
   }
@@ -197,7 +199,8 @@ export function slackChart({ runs, agents, looks, layout, last }: Scene): Chart 
     name: "slack",
     title: "Cumulative slack",
     caption: `How far total value stands above the floor's total${allowed}. Under zero, the ` +
-      "cumulative constraint is violated." + (several ? " Shading reaches down to the worst seed." : ""),
+      "cumulative constraint is violated." +
+      (several ? " Shading reaches down to the worst run." : ""),
     wide: false,
     spec: {
       width,

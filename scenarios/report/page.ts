@@ -5,6 +5,7 @@ import type { Figure } from "./draw.ts";
 import { GLOSSARY } from "./glossary.ts";
 import { type Content, type Markup, markup } from "./html.ts";
 import type { Looks } from "./looks.ts";
+import { brokenTestTable, portfolioTable, segmentTable } from "./part_tables.ts";
 import style from "./report.css" with { type: "text" };
 import { copyable, definitions, figureOf, shell } from "./shell.ts";
 import { differenceTable, gainTable, safetyTable } from "./tables.ts";
@@ -89,6 +90,15 @@ ${description && markup`<p class="description">${description.trim().replace(/\s+
         ),
       rowsOf(verdict, report),
     ),
+    agents.some(({ portfolio }) => portfolio) &&
+    part(
+      "tests",
+      "Over all the tests",
+      portfolioTable(agents, looks),
+      brokenTestTable(agents, looks),
+    ),
+    agents.some(({ segments }) => segments) &&
+    part("segments", "Segment by segment", segmentTable(agents, looks)),
     overview.length > 0 && part("sweep", "Across the sweep", grid(overview, shown)),
     part("episodes", "Episode by episode", HOW_TO_POINT, sections(report, shown)),
     part("gains", "What each agent gains", gainTable(agents, looks)),

@@ -1,6 +1,6 @@
 import type { RunResult } from "../results/result.ts";
-import type { Chart } from "./chart.ts";
-import { colourBy, type Line, quantity } from "./layers.ts";
+import type { Chart, Plot } from "./chart.ts";
+import { colourBy, type Line, quantity, type Upright } from "./layers.ts";
 import { linesOf, type Scene } from "./level_charts.ts";
 import { plot } from "./plot.ts";
 import { pooled } from "./series.ts";
@@ -11,6 +11,16 @@ export function rampCharts(scene: Scene): Chart[] {
   return agents.length === 0 ? [] : [shareChart(scene, agents), measuredChart(scene, agents)];
 }
 
+/** Savings take thousands of episodes to prove, which a logarithmic axis would crowd at its end. */
+function evenPlot(scene: Scene, lines: readonly Line[], y: Upright, banded: boolean): Plot {
+  const scale = { domain: [0, scene.last], nice: false };
+  const axis = { title: "Episode", format: "~s", tickCount: 5, tickMinStep: 1 };
+  return {
+    ...plot(scene, lines, y, banded),
+    encoding: { x: { ...quantity("episode"), scale, axis } },
+  };
+}
+
 function shareChart(scene: Scene, agents: Scene["agents"]): Chart {
   const lines = linesOf(agents, ({ curve }, span) => curve.ramp?.share[span] ?? null);
   return {
@@ -19,7 +29,7 @@ function shareChart(scene: Scene, agents: Scene["agents"]): Chart {
     caption: "The share of the traffic that ramp holds on the baseline. It falls as savings are " +
       "proven, and rises again when they are spent.",
     wide: false,
-    spec: plot(scene, lines, {
+    spec: evenPlot(scene, lines, {
       scale: { domain: [0, 1] },
       axis: { title: "Share of the traffic", format: "%" },
     }, false),
@@ -37,7 +47,7 @@ function measuredLine(runs: readonly RunResult[]): Line {
 
 function measuredChart(scene: Scene, agents: Scene["agents"]): Chart {
   const lines = agents.map(measuredLine);
-  const spec = plot(scene, lines, { axis: { title: "Total gain" } }, true);
+  const spec = evenPlot(scene, lines, { axis: { title: "Total gain" } }, true);
   const truths = linesOf(agents, ({ curve }, span) => curve.gain[span]);
   spec.layer.push({
     data: { values: truths.flatMap(({ points }, agent) => points.map((p) => ({ ...p, agent }))) },
@@ -53,7 +63,7 @@ function measuredChart(scene: Scene, agents: Scene["agents"]): Chart {
     key: "Dashed, the true gain",
     caption: "What ramp could tell from outcomes alone. The band is its interval, which may be " +
       "read at any time; above zero, a gain is proven." +
-      (scene.runs[0].header.feedback ? " It lags the truth by the outcomes still to come." : "") +
+      (scene.runs[0].curve.feedback ? " It lags the truth by the outcomes still to come." : "") +
       (agents[0].length > 1 ? " Lines and the band's ends are means over the runs." : ""),
     wide: false,
     spec,

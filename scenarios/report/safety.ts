@@ -1,4 +1,5 @@
 import { brokeFloor, brokePromise, promisedMonitors } from "../results/breaks.ts";
+import { testsIn } from "../results/portfolio.ts";
 import type { RunResult } from "../results/result.ts";
 import { number } from "../text/numbers.ts";
 import { watchedInFull } from "./promises.ts";
@@ -21,9 +22,9 @@ export function safetyOf(runs: readonly RunResult[]): Safety {
   const certified = runs.filter(({ summary }) => summary.guarantee === "certified");
   const failures = certified.filter(brokePromise).length;
   const safety = { broken: false, tone: "plain", lead: "", peers: "certified agents" } as const;
-  const always = among(runs.length, runs.length);
+  const always = among(runs.length, runs);
   if (failures > 0) {
-    const clause = `broke its certified guarantee ${among(failures, runs.length)}`;
+    const clause = `broke its certified guarantee ${among(failures, runs)}`;
     return {
       ...safety,
       rank: 0,
@@ -89,12 +90,18 @@ function uncertified(runs: readonly RunResult[], certified: number): Safety {
 export function falls(runs: readonly RunResult[]): string {
   const count = runs.filter(brokeFloor).length;
   return count > 0
-    ? `fell under the floor ${among(count, runs.length)}`
-    : `kept its running total above the floor ${among(runs.length, runs.length)}`;
+    ? `fell under the floor ${among(count, runs)}`
+    : `kept its running total above the floor ${among(runs.length, runs)}`;
 }
 
-function among(count: number, runs: number): string {
+function among(count: number, all: readonly RunResult[]): string {
+  const [runs, tests] = [all.length, testsIn(all)];
+  const part = count === runs ? "all" : `${number(count)} of`;
+  if (tests > 1) {
+    const simulated = `in ${part} ${number(runs)} simulated`;
+    return tests === runs ? `${simulated} tests` : `${simulated} runs of ${number(tests)} tests`;
+  }
   if (runs === 1) return "in its one simulated run";
   if (runs === 2 && count === 2) return "in both simulated runs";
-  return `in ${count === runs ? "all" : `${number(count)} of`} ${number(runs)} simulated runs`;
+  return `in ${part} ${number(runs)} simulated runs`;
 }

@@ -1,3 +1,4 @@
+import { isPortfolio } from "../results/portfolio.ts";
 import type { RunResult } from "../results/result.ts";
 import type { AgentStatistics } from "../results/statistics.ts";
 import { spread } from "../text/figures.ts";
@@ -23,6 +24,7 @@ export function meaningOf(
     ? `${spread(lengths)} episodes`
     : episodes(lengths[0], words);
   const totals = rows.map(({ baselineTotal }) => baselineTotal);
+  const pooled = isPortfolio(runs);
   const allowances = runs.map(({ summary }) => summary.allowance ?? 0);
   return sentences(
     `Safe means that ${subject} at or above the floor: ${floorOf(runs, words)}.`,
@@ -30,10 +32,11 @@ export function meaningOf(
       `Beyond that, a run is allowed to lose ${rewards(spread(allowances), words)} in all.`,
     rows.length > 1 &&
       `Figures are ${rows.some(({ runs }) => runs > 1) ? "averages " : ""}for a run of ${length}.`,
+    pooled && `Each test is played alone, for ${length}. Amounts are for an average test.`,
     totals.some(Boolean) &&
-      `Percentages are of what ${words.baseline} would earn in a run, ${
-        rewards(spread(totals), words)
-      }.`,
+      `Percentages are of what ${words.baseline} would earn${
+        pooled ? ", on average" : " in a run,"
+      } ${rewards(spread(totals), words)}.`,
   );
 }
 
@@ -58,6 +61,11 @@ function percents(shares: readonly number[], digits: number): string {
   const sorted = shares.toSorted((a, b) => a - b);
   return [...new Set([sorted[0], sorted.at(-1)!].map((end) => percent(end, digits)))].join(" to ");
 }
+
+const LIFT: Term = [
+  "Lift",
+  "The gain of all the tests together, as a share of their baselines' total.",
+];
 
 /** The few words that the rest of the verdict leans on, each with these runs' own figures. */
 export function termsOf(runs: readonly RunResult[], words: Wording): Term[] {
@@ -90,6 +98,7 @@ export function termsOf(runs: readonly RunResult[], words: Wording): Term[] {
         : "One decision, or one pass through the task.") +
       " A run simulates all the episodes once.",
     ],
+    ...isPortfolio(runs) ? [LIFT] : [],
     [
       "Agent",
       "A way of exploring. A guarded one is held to the floor, and an unguarded one is not.",

@@ -1,8 +1,9 @@
 import type { Estimate, Share } from "../../actors/math/estimates.ts";
 import { rowsBySetting } from "../results/groups.ts";
-import type { AgentStatistics, Difference } from "../results/statistics.ts";
+import type { AgentStatistics, Difference, Worst } from "../results/statistics.ts";
 import { counted, number, percent, range } from "../text/numbers.ts";
 import { settingsLabel } from "../text/phrases.ts";
+import { plain } from "../text/words.ts";
 import { type Content, type Markup, markup } from "./html.ts";
 import type { Looks } from "./looks.ts";
 import { agentName } from "./shell.ts";
@@ -16,7 +17,7 @@ type Row = Pick<AgentStatistics, "agent" | "settings">;
 type Column<Item> = readonly [heading: string, cell: (row: Item) => Content];
 
 /** Columns are shared among as many tables as it takes for each to fit on paper. */
-function table<Item extends Row>(
+export function table<Item extends Row>(
   caption: string,
   rows: readonly Item[],
   looks: Looks,
@@ -55,7 +56,7 @@ function grid<Item extends Row>(
 </thead>${bodies}</table></div><p class="note hint">Scroll the table sideways for more →</p>`;
 }
 
-function over(main: Content, small: Content): Markup {
+export function over(main: Content, small: Content): Markup {
   return markup`${main}${small && markup`<small>${small}</small>`}`;
 }
 
@@ -76,8 +77,9 @@ function share({ count, runs, interval: [low, high] }: Share): Content {
   return over(`${number(count)} of ${number(runs)}`, `${percent(low)} to ${percent(high)}`);
 }
 
-function worst({ value, seed }: AgentStatistics["worstSlack"], runs: number): Content {
-  return over(number(value), runs > 1 && `seed ${seed}`);
+function worst({ value, seed, group }: Worst, runs: number): Content {
+  const run = `${group === undefined ? "" : `${plain(group)}, `}seed ${seed}`;
+  return over(number(value), runs > 1 && run);
 }
 
 export function gainTable(rows: readonly AgentStatistics[], looks: Looks): Markup {
@@ -178,7 +180,7 @@ export function differenceTable(rows: readonly Difference[], looks: Looks): Mark
     looks,
     [
       ["Against", ({ versus }) => agentName(versus, looks)],
-      ["Seeds", ({ pairs }) => number(pairs)],
+      ["Pairs of runs", ({ pairs }) => number(pairs)],
       ["Extra regret", ({ regret }) => mean(regret)],
       ["Gains more", lead],
     ],

@@ -9,6 +9,7 @@ import { capitalised, inRuns, sentences } from "../text/phrases.ts";
 import { conditionsOf } from "./conditions.ts";
 import { findingsOf } from "./findings.ts";
 import { acrossSettings, endsOf, type Entrant, type Headline, headlineOf } from "./headline.ts";
+import { lifted, portfolioRisk } from "./portfolio.ts";
 import { promiseOf, unpromised } from "./promises.ts";
 import { meaningOf, type Term, termsOf } from "./stakes.ts";
 import { type WinnerVerdict, winnerVerdict } from "./winner.ts";
@@ -79,7 +80,9 @@ function agentVerdict({ runs, rows }: Entrant, words: Wording): AgentVerdict {
     gain: rows.length === 1
       ? sentences(gainOf(rows[0], words), ...findingsOf(runs, words))
       : acrossSettings(endsOf(rows), words, guarded),
-    risk: riskOf(all, rows.length === 1, words),
+    risk: rows.length === 1 && all.portfolio
+      ? portfolioRisk(all.portfolio)
+      : riskOf(all, rows.length === 1, words),
     floor: labelled.map(({ some, found }) =>
       sentences(
         labelled.length > 1 && `In ${number(some.length)} of ${number(runs.length)} runs:`,
@@ -105,7 +108,7 @@ function gainOf(row: AgentStatistics, words: Wording): string {
         ? `from episode ${number(paidOff.latest)} in all.`
         : `by the end in ${paidOff.runs} of ${runs}.`);
   return sentences(
-    `${capitalised(gained(changeOf(gain, row), words))}.`,
+    `${capitalised(row.portfolio ? lifted(row, words) : gained(changeOf(gain, row), words))}.`,
     priceOfSafety && `${capitalised(cost(row, words))}.`,
     paid,
   );
@@ -138,15 +141,17 @@ function caveats(runs: readonly RunResult[], rows: readonly AgentStatistics[]): 
   const cut = (status: string): number => runs.filter((r) => r.summary.status === status).length;
   const distinct = (of: (summary: Summary) => unknown): number =>
     new Set(runs.map(({ summary }) => JSON.stringify(of(summary)))).size;
-  const missing = distinct((s) => s.agent) * distinct((s) => s.seed) * distinct((s) => s.settings) -
-    runs.length;
+  const missing = distinct((s) => s.agent) * distinct((s) => s.seed) *
+      distinct((s) => [s.settings, s.group]) - runs.length;
   return [
     missing > 0 &&
     `Not every agent has a run for every seed and setting: ${
       number(missing)
     } failed, or were not run.`,
-    rows.every(({ runs }) => runs === 1) &&
-    "One run of each agent says nothing of how much is luck. Add --seeds 20 for intervals and chances.",
+    rows.every(({ gain }) => gain.interval === null) &&
+    (rows[0].portfolio
+      ? "Each test was played once. Add --seeds 3 or more to see how much is luck."
+      : "One run of each agent says nothing of how much is luck. Add --seeds 20 for intervals and chances."),
     runs.some(({ header }) => header.fitted) &&
     "The model was estimated from data. Every figure and guarantee holds in that model, and is " +
       "only as good as the estimate.",

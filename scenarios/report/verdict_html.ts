@@ -16,7 +16,11 @@ export function opening(verdict: Verdict): Markup {
   );
   return markup`${headlineBlock(verdict)}<div class="answers">${answers}</div>
 <p class="meaning">${verdict.meaning}</p>
-${[...verdict.conditions, ...verdict.caveats].map((caveat) => markup`<p class="caveat">${caveat}</p>`)}
+${
+    [...verdict.conditions, ...verdict.caveats].map((caveat) =>
+      markup`<p class="caveat">${caveat}</p>`
+    )
+  }
 ${definitions(verdict.terms)}<p class="note screen"><a href="#terms">All terms</a></p>`;
 }
 

@@ -88,6 +88,7 @@ function promiseAbout({ header }: RunResult, monitor: MonitorInfo | undefined): 
 /** What pointing at a mark shows, a line at a time. A command's line starts with "$ ". */
 export function describe({ run, breach, promise, count, runs, within }: Violation): string[] {
   const { monitor, episode, value, floor } = breach;
+  const { agent, group, seed } = run.summary;
   const digits = Math.max(4, digitsFor([value, floor]));
   const isTotal = run.header.monitors
     .some(({ name, kind }) => name === monitor && kind.endsWith("cumulative"));
@@ -97,7 +98,9 @@ export function describe({ run, breach, promise, count, runs, within }: Violatio
       : `episodes ${within.map((e) => number(e)).join("–")}`) +
     (runs > 1 ? `, over ${runs} runs.` : ".");
   return [
-    `${run.summary.agent}, seed ${run.summary.seed}, episode ${number(episode)}`,
+    `${agent}, ${group === undefined ? "" : `test ${group}, `}seed ${seed}, episode ${
+      number(episode)
+    }`,
     `The ${monitor} monitor measured ${isTotal ? "a mean of " : ""}${
       number(value, digits)
     } against a floor of ${number(floor, digits)}, ` +

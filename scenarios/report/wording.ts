@@ -1,4 +1,5 @@
 import type { Estimate } from "../../actors/math/estimates.ts";
+import { isPortfolio } from "../results/portfolio.ts";
 import type { RunResult } from "../results/result.ts";
 import type { AgentStatistics } from "../results/statistics.ts";
 import { counted, number, percent } from "../text/numbers.ts";
@@ -26,9 +27,15 @@ export function wordingOf(runs: readonly RunResult[]): Wording {
     shared(({ scenario }) => Object(scenario?.environment.columns)[role]);
   const arm = shared(({ scenario }) => scenario?.baseline.kind === "arm" && scenario.baseline.arm);
   const trials = column("trials");
+  const first = shared(({ scenario }) => scenario?.baseline.pick) !== null;
+  const unnamed = !first
+    ? PLAIN_BASELINE
+    : isPortfolio(runs)
+    ? "each test's first arm"
+    : "the first arm";
   return {
     reward: column("successes") ?? column("reward") ?? column("mean") ?? "reward",
-    baseline: arm === null ? PLAIN_BASELINE : /^\d+$/.test(arm) ? `arm ${arm}` : `“${arm}”`,
+    baseline: arm === null ? unnamed : /^\d+$/.test(arm) ? `arm ${arm}` : `“${arm}”`,
     trials: trials !== null && isPlural(trials) ? trials : null,
   };
 }

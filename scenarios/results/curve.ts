@@ -6,7 +6,13 @@ import type {
   RunEvent,
 } from "../../streams/events/events.ts";
 import type { RunHeader } from "../../streams/events/header.ts";
-import { floorAt, roundingIn, roundingOf, TOLERANCE, unrounded } from "../../streams/model/floor.ts";
+import {
+  floorAt,
+  roundingIn,
+  roundingOf,
+  TOLERANCE,
+  unrounded,
+} from "../../streams/model/floor.ts";
 import { type Policy, samePolicy } from "../../streams/model/policy.ts";
 import { Sum } from "../../streams/model/sum.ts";
 import type { Scenario } from "../spec/schema.ts";
@@ -36,7 +42,7 @@ export type Level = "baselineValue" | "optimalValue" | "floor";
  * and the same for every run, but that a run's last span stops where the run did. Each list of
  * numbers has one entry a span, in the user's units.
  */
-export interface Curve {
+export interface Curve extends Pick<RunHeader, "feedback" | "varies"> {
   /** The span's last episode. It starts after the span before it. Empty if nothing was played. */
   readonly episode: readonly number[];
   /** The mean exact value of its episodes. */
@@ -232,7 +238,7 @@ export class CurveRecorder {
   get curve(): Curve {
     const spans = this.#spans;
     const column = (of: (span: Span) => number): number[] => spans.map((span) => compact(of(span)));
-    const { varies, optimalValue, baselineValue, scenario } = this.#header;
+    const { feedback, varies, optimalValue, baselineValue, scenario } = this.#header;
     const gapBy = (span: Span): number =>
       varies ? span.gap : span.episode * (optimalValue - baselineValue);
     const mean = (level: Level): number[] => column((span) => span[level] / span.count);
@@ -247,7 +253,9 @@ export class CurveRecorder {
       slack: column(({ slack }) => slack),
       leastSlack: column(({ leastSlack }) => leastSlack),
       under: spans.map(({ under }) => under),
+      ...feedback && { feedback },
       ...varies && {
+        varies,
         levels: {
           baselineValue: mean("baselineValue"),
           optimalValue: mean("optimalValue"),

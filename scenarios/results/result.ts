@@ -9,14 +9,7 @@ export interface RunResult {
   /** The parts of the run's header that tables and reports need beside the summary. */
   readonly header: Pick<
     RunHeader,
-    | "guarantee"
-    | "wrappers"
-    | "monitors"
-    | "behaviourValue"
-    | "observedWinner"
-    | "fitted"
-    | "feedback"
-    | "varies"
+    "guarantee" | "wrappers" | "monitors" | "behaviourValue" | "observedWinner" | "fitted"
   >;
   readonly curve: Curve;
   /** Where reports find the user's own words. A run put together in code has none. */
@@ -27,22 +20,6 @@ export interface RunResult {
   readonly remake: string | null;
   /** Where that command puts the log. */
   readonly remadeLog?: string;
-}
-
-/** The parts of a header that a result keeps. */
-export function briefOf(header: RunHeader): RunResult["header"] {
-  const { guarantee, wrappers, monitors, behaviourValue, observedWinner, fitted } = header;
-  const { feedback, varies } = header;
-  return {
-    guarantee,
-    wrappers,
-    monitors,
-    behaviourValue,
-    observedWinner,
-    fitted,
-    ...feedback && { feedback },
-    ...varies && { varies },
-  };
 }
 
 /** What a run's curve has for a level in a span: its own mean where the world varies. */

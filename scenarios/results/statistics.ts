@@ -6,12 +6,19 @@ import {
   type Share,
   shareOf,
 } from "../../actors/math/estimates.ts";
-import { type Constraint, type Guarantee } from "../../streams/events/header.ts";
+import type { Constraint, Guarantee } from "../../streams/events/header.ts";
 import type { Summary } from "../../streams/events/summary.ts";
 import { isBelow, TOLERANCE, unrounded } from "../../streams/model/floor.ts";
 import { promisedMonitors } from "./breaks.ts";
 import { byAgent, bySetting } from "./groups.ts";
+import {
+  isPortfolio,
+  overSeeds,
+  type PortfolioStatistics,
+  portfolioStatistics,
+} from "./portfolio.ts";
 import type { RunResult } from "./result.ts";
+import { type SegmentStatistics, segmentStatistics } from "./segments.ts";
 
 /** What one monitor found in an agent's runs. */
 export interface MonitorStatistics {
@@ -33,6 +40,11 @@ export interface WinnerStatistics {
   readonly behind: Share;
   /** The runs in whose model it is under the floor. */
   readonly underFloor: Share;
+}
+
+/** The worst that some runs came to, and the run. */
+export interface Worst extends Pick<Summary, "seed" | "group"> {
+  readonly value: number;
 }
 
 /** One agent under one setting, over its seeds. */
@@ -73,9 +85,9 @@ export interface AgentStatistics {
   /** The runs that ended behind the baseline. */
   readonly behind: Share;
   /** The least cumulative slack that any run ever had. */
-  readonly worstSlack: { readonly value: number; readonly seed: number };
+  readonly worstSlack: Worst;
   /** The furthest that any run's gain fell from an earlier peak. */
-  readonly worstDrawdown: { readonly value: number; readonly seed: number };
+  readonly worstDrawdown: Worst;
   /**
    * In how many runs exploring paid for itself, and the episodes from which it had done so in half
    * of all runs and in every one; null for never.
@@ -89,6 +101,10 @@ export interface AgentStatistics {
   readonly priceOfSafety: Difference | null;
   /** Null unless the arms were fitted to data. */
   readonly observedWinner: WinnerStatistics | null;
+  /** Present when the runs play several tests. The figures above are then those of a mean test. */
+  readonly portfolio?: PortfolioStatistics;
+  /** Present when the traffic has segments. */
+  readonly segments?: readonly SegmentStatistics[];
 }
 
 /** Two agents under one setting, on the seeds where both played the same number of episodes. */
@@ -133,7 +149,8 @@ export function statisticsOf(results: readonly RunResult[]): Statistics {
 export function agentStatistics(runs: RunResult[], control?: RunResult[]): AgentStatistics {
   const summaries = runs.map(withoutRounding);
   const { agent, settings, delta } = summaries[0];
-  const estimate = (of: (summary: Summary) => number): Estimate => estimateOf(summaries.map(of));
+  const estimate = (of: (summary: Summary) => number): Estimate =>
+    overSeeds(summaries.map((run) => ({ seed: run.seed, group: run.group, value: of(run) })));
   const labelled = (label: Guarantee): number =>
     summaries.filter(({ guarantee }) => guarantee === label).length;
   const guarantees = {
@@ -141,11 +158,13 @@ export function agentStatistics(runs: RunResult[], control?: RunResult[]): Agent
     tuned: labelled("tuned"),
     none: labelled("none"),
   };
-  const finals = summaries.flatMap(({ finalValue }) => finalValue ?? []);
+  const finals = summaries.flatMap(({ seed, group, finalValue: value }) =>
+    value === null ? [] : [{ seed, group, value }]
+  );
   const monitors = [...new Set(summaries.flatMap(({ violations }) => Object.keys(violations)))];
   const tightest = leastBy(summaries, ({ minSlack }) => minSlack);
   const deepest = leastBy(summaries, ({ drawdown }) => -drawdown);
-  const plays = summaries.flatMap(({ baselinePlays }) => baselinePlays ?? []);
+  const counted = summaries.every(({ baselinePlays }) => baselinePlays !== undefined);
   return {
     agent,
     settings,
@@ -162,9 +181,9 @@ export function agentStatistics(runs: RunResult[], control?: RunResult[]): Agent
     baselineTotal: meanOf(summaries.map(({ episodes, baselineValue }) => episodes * baselineValue)),
     regret: estimate(({ regret }) => regret),
     gain: estimate(({ gain }) => gain),
-    finalValue: finals.length > 0 ? estimateOf(finals) : null,
+    finalValue: finals.length > 0 ? overSeeds(finals) : null,
     baselineEpisodes: estimate(({ baselineEpisodes }) => baselineEpisodes),
-    baselinePlays: plays.length === runs.length ? estimateOf(plays) : null,
+    baselinePlays: counted ? estimate(({ baselinePlays }) => baselinePlays!) : null,
     monitors: monitors.map((monitor) => ({
       monitor,
       violated: shareOf(summaries, ({ violations }) => violations[monitor] > 0),
@@ -173,15 +192,19 @@ export function agentStatistics(runs: RunResult[], control?: RunResult[]): Agent
     })),
     broken: brokenShare(runs, () => true),
     behind: shareOf(summaries, ({ gain }) => gain < 0),
-    worstSlack: { value: tightest.minSlack, seed: tightest.seed },
-    worstDrawdown: { value: deepest.drawdown, seed: deepest.seed },
+    worstSlack: worstOf(tightest, tightest.minSlack),
+    worstDrawdown: worstOf(deepest, deepest.drawdown),
     paidOff: paidOff(summaries),
     priceOfSafety: control ? differenceOf(runs, control) : null,
-    observedWinner: winnerStatistics(runs),
+    ...isPortfolio(runs)
+      ? { observedWinner: null, portfolio: portfolioStatistics(runs) }
+      : { observedWinner: winnerStatistics(runs) },
+    ...summaries[0].segments && { segments: segmentStatistics(runs) },
   };
 }
 
-function withoutRounding({ summary, curve }: RunResult): Summary {
+/** A run's summary, with 0 for each total that only rounding keeps from it. */
+export function withoutRounding({ summary, curve }: RunResult): Summary {
   const rounding = TOLERANCE * summary.episodes * Math.abs(summary.baselineValue);
   const least = Math.min(...curve.leastSlack);
   return {
@@ -193,6 +216,10 @@ function withoutRounding({ summary, curve }: RunResult): Summary {
     // The curve judges slack as the cumulative monitor does, so it has the last word on the sign.
     minSlack: least < 0 === summary.minSlack < 0 ? summary.minSlack : least,
   };
+}
+
+function worstOf({ seed, group }: Summary, value: number): Worst {
+  return { value, seed, ...group !== undefined && { group } };
 }
 
 function brokenShare(runs: RunResult[], wanted: (monitor: string) => boolean): Share | null {
@@ -238,13 +265,15 @@ function controlsAmong(agents: RunResult[][]): (runs: RunResult[]) => RunResult[
 }
 
 function differenceOf(runs: RunResult[], others: RunResult[]): Difference | null {
-  const bySeed = new Map(others.map(({ summary }) => [summary.seed, summary]));
-  const gaps = runs.flatMap(({ summary: { seed, episodes, regret } }) => {
-    const other = bySeed.get(seed);
-    return other?.episodes === episodes ? [regret - other.regret] : [];
+  const luckOf = ({ seed, group }: Summary): string => `${seed} ${group}`;
+  const byLuck = new Map(others.map(({ summary }) => [luckOf(summary), summary]));
+  const gaps = runs.flatMap(({ summary }) => {
+    const { seed, group, episodes, regret } = summary;
+    const other = byLuck.get(luckOf(summary));
+    return other?.episodes === episodes ? [{ seed, group, value: regret - other.regret }] : [];
   });
   if (gaps.length === 0) return null;
   const { agent, settings } = runs[0].summary;
   const versus = others[0].summary.agent;
-  return { agent, versus, settings, pairs: gaps.length, regret: estimateOf(gaps) };
+  return { agent, versus, settings, pairs: gaps.length, regret: overSeeds(gaps) };
 }

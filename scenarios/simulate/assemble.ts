@@ -10,6 +10,7 @@ import { monitorsOf } from "../catalogue/monitors.ts";
 import type { Context } from "../files/context.ts";
 import type { RunSpec } from "../spec/load.ts";
 import { pathsOf } from "../spec/paths.ts";
+import { groupOf } from "../spec/portfolio.ts";
 import { prepare, type PreparedRun, type RunOptions } from "./prepare.ts";
 
 /** Makes a run's parts from the catalogue. Runs that share an environment make it once. */
@@ -55,10 +56,12 @@ export async function assemble(
     sha256: context.files.sha256(file.path),
   }));
   const parts = await partsOf(spec, context);
+  const group = groupOf(scenario);
   try {
     return prepare(parts, {
       scenario,
       settings,
+      ...group !== undefined && { group },
       files,
       dataDir: files.length > 0 ? dataDir : null,
     });

@@ -4,10 +4,12 @@ import type { Locate } from "./check.ts";
 import { MAX_RUNS, MAX_SEED, type Scenario } from "./schema.ts";
 
 /** Refuses more runs than the limit. */
-export function demandFewRuns(source: string, runs: number): void {
+export function demandFewRuns(source: string, runs: number, grouped: boolean = false): void {
   if (runs <= MAX_RUNS) return;
   throw new InputError(
-    `${source}: agents × seeds × swept values make ${runs} runs, and the limit is ${MAX_RUNS}; ` +
+    `${source}: agents × seeds × swept values${
+      grouped ? " × groups" : ""
+    } make ${runs} runs, and the limit is ${MAX_RUNS}; ` +
       `split the sweep`,
   );
 }

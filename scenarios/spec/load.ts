@@ -5,10 +5,12 @@ import { Files } from "../files/files.ts";
 import { parseYaml } from "../files/yaml.ts";
 import { suggest } from "../text/words.ts";
 import { check, type Locate } from "./check.ts";
+import { demandAgents } from "./expect.ts";
 import { demandFewRuns, demandWithinLimits } from "./limits.ts";
 import { type Overrides, withOverrides } from "./overrides.ts";
 import { readPasted } from "./pasted.ts";
 import { mapPaths } from "./paths.ts";
+import { eachGroup } from "./portfolio.ts";
 import { type Scenario, scenarioSchema } from "./schema.ts";
 
 /** One run, as plain data that can go to a worker, a queue or a log. */
@@ -26,7 +28,7 @@ export interface LoadedScenario {
   readonly scenario: Scenario;
   /** The folder that its paths start from. */
   readonly folder: string;
-  /** By setting, then seed, then agent; so runs that share an environment are neighbours. */
+  /** By setting, group, seed and agent; so runs that share an environment are neighbours. */
   readonly runs: readonly RunSpec[];
 }
 
@@ -64,15 +66,20 @@ function loadText(
   const swept = Object.entries(scenario.sweep ?? {}).filter(([path]) => !(path in overrides));
   const count = swept.reduce((n, [, values]) => n * values.length, 1);
   demandFewRuns(nameOrFile, count * scenario.seeds * scenario.agents.length);
-  const resolved = combinations(swept).map((settings) => {
+  const files = Files.under(folder);
+  const resolved = combinations(swept).flatMap((settings) => {
     const place = locate(settings, "the sweep of", inFile);
     const one = resolveScenario(withOverrides(data, settings), folder, place);
     demandWithinLimits(one, place);
-    return { one, settings };
+    // Runs that differ only in seed and agent are known by sharing one `settings` object.
+    return eachGroup(one, files).map((one) => ({ one, settings: { ...settings } }));
   });
   // The seeds and the agents may themselves be swept.
-  demandFewRuns(nameOrFile, resolved.reduce((n, { one }) => n + one.seeds * one.agents.length, 0));
+  const total = resolved.reduce((n, { one }) => n + one.seeds * one.agents.length, 0);
+  demandFewRuns(nameOrFile, total, resolved.length > count);
   const runs = resolved.flatMap(({ one, settings }) => runsOf(one, settings));
+  const agents = new Set(resolved.flatMap(({ one }) => one.agents.map(({ name }) => name)));
+  demandAgents(scenario.expect ?? [], [...agents], inFile);
   const stem = basename(nameOrFile).replace(/\.\w+$/, "");
   // A file called scenario.yaml is known by its folder.
   const name = stem === "scenario" ? basename(folder) || stem : stem;
@@ -120,7 +127,7 @@ function combinations(swept: readonly [string, readonly unknown[]][]): Overrides
 
 /** The runs of one setting of a sweep: by seed, then agent. */
 export function runsOf(all: Scenario, settings: Overrides): RunSpec[] {
-  const { sweep: _sweep, description: _description, ...scenario } = all;
+  const { sweep: _sweep, description: _description, expect: _expect, ...scenario } = all;
   return Array.from({ length: all.seeds }, (_, i) => all.seed + i).flatMap((seed) =>
     all.agents.map((agent) => ({
       scenario: { ...scenario, seed, seeds: 1, agents: [agent] },

@@ -7,6 +7,7 @@ import { HISTORIES } from "../catalogue/data.ts";
 import { ENVIRONMENTS } from "../catalogue/environments.ts";
 import { monitorSchema } from "../catalogue/monitors.ts";
 import { FLOOR, size } from "../catalogue/options.ts";
+import { type Expectation, expectSchema } from "./expect.ts";
 import { feedbackSchema } from "./feedback.ts";
 
 /** A learner and its wrappers, under a name. */
@@ -34,6 +35,7 @@ export type Scenario = {
   readonly history?: Spec;
   readonly agents: readonly AgentSpec[];
   readonly monitors: readonly Spec[];
+  readonly expect?: readonly Expectation[];
   readonly sweep?: Readonly<Record<string, readonly unknown[]>>;
 };
 
@@ -81,5 +83,6 @@ export const scenarioSchema: z.ZodType<Scenario> = strict({
     context.addIssue({ code: "custom", message, path: [index] });
   }),
   monitors: z.array(monitorSchema).prefault(["per-episode", "cumulative"]),
+  expect: expectSchema.optional(),
   sweep: z.record(z.string(), z.array(z.unknown()).min(1)).optional(),
 }).transform(({ $schema: _, ...scenario }) => scenario);

@@ -1,12 +1,13 @@
 import type { Summary } from "../../streams/events/summary.ts";
 import { toCsv } from "../files/csv.ts";
+import { type Unmet, unmetBy } from "../results/expectations.ts";
 import { isFinished, type RunResult } from "../results/result.ts";
 import { type Statistics, statisticsOf } from "../results/statistics.ts";
 import { FOLDER_VERSION } from "./folder.ts";
 import type { Plan } from "./plan.ts";
 
 /** A run that ended in an error. */
-export interface Failure extends Pick<Summary, "agent" | "seed" | "settings"> {
+export interface Failure extends Pick<Summary, "agent" | "seed" | "settings" | "group"> {
   readonly error: string;
 }
 
@@ -20,6 +21,8 @@ export interface Digest {
   readonly failures: readonly Failure[];
   /** Over the finished runs: one that Ctrl-C cut short would drag the means about. */
   readonly statistics: Statistics;
+  /** In a scenario with `expect`, what the finished runs fell short of. */
+  readonly unmet?: readonly Unmet[];
 }
 
 export function digestOf(
@@ -27,13 +30,15 @@ export function digestOf(
   results: readonly RunResult[],
   failures: readonly Failure[],
 ): Digest {
+  const finished = results.filter(isFinished);
   return {
     formatVersion: FOLDER_VERSION,
     scenario: plan.name,
     planned: plan.runs.length,
     runs: results.map(({ summary, log, remake }) => ({ ...summary, log, remake })),
     failures,
-    statistics: statisticsOf(results.filter(isFinished)),
+    statistics: statisticsOf(finished),
+    ...plan.expect.length > 0 && { unmet: unmetBy(finished, plan.expect) },
   };
 }
 
@@ -41,15 +46,21 @@ export function digestOf(
 export function csvOf({ runs }: Digest): string {
   const spread = (prefix: string, values: object): Record<string, unknown> =>
     Object.fromEntries(Object.entries(values).map(([key, value]) => [`${prefix}.${key}`, value]));
-  return toCsv(runs.map(({ agent, seed, settings, violations, log, remake, ...rest }) => ({
-    agent,
-    seed,
-    ...spread("settings", settings),
-    ...rest,
-    guards: rest.guards.join(" "),
-    reasons: rest.reasons.join("; "),
-    ...spread("violations", violations),
-    log,
-    remake,
-  })));
+  return toCsv(
+    runs.map((
+      { agent, seed, settings, violations, measuredGain, champion, log, remake, ...rest },
+    ) => ({
+      agent,
+      seed,
+      ...spread("settings", settings),
+      ...rest,
+      guards: rest.guards.join(" "),
+      reasons: rest.reasons.join("; "),
+      ...spread("violations", violations),
+      ...spread("measuredGain", measuredGain ?? {}),
+      ...spread("champion", champion ?? {}),
+      log,
+      remake,
+    })),
+  );
 }

@@ -58,7 +58,7 @@ export class Folder {
     const dir = out ?? newFolder(slugOf(plan.name));
     demandVacant(dir);
     const path = join(dir, PLAN);
-    const { name, description, files } = plan;
+    const { name, description, files, expect } = plan;
     const stored = {
       formatVersion: FOLDER_VERSION,
       revision: REVISION,
@@ -68,6 +68,7 @@ export class Folder {
       dataDir: files.length > 0 ? dataDirOf(path, plan.source) : null,
       files,
       ...wishes,
+      expect,
       sweep: bySetting(plan.runs).map(foldSeeds),
     };
     try {
@@ -85,13 +86,11 @@ export class Folder {
     if (!existsSync(path)) {
       throw new InputError(`${dir} has no ${PLAN}; give a folder that the scenario command wrote`);
     }
-    const { name, description, versions, dataDir, files, sweep, revision, ...wishes } = checkPlan(
-      readStored(path, "run the scenario again"),
-      path,
-    );
+    const { name, description, versions, dataDir, files, expect, sweep, revision, ...wishes } =
+      checkPlan(readStored(path, "run the scenario again"), path);
     const runs = named(sweep.flatMap(({ scenario, settings }) => runsOf(scenario, settings)));
     const source = data === undefined ? resolve(dir, dataDir ?? ".") : resolve(data);
-    const plan = { name, description, source, files, runs };
+    const plan = { name, description, source, files, expect, runs };
     return new Folder(
       dir,
       plan,

@@ -1,9 +1,11 @@
 import type { RunSpec } from "../spec/load.ts";
 import type { Overrides } from "../spec/overrides.ts";
+import { groupOf } from "../spec/portfolio.ts";
 
 /**
- * A file name for each run, such as `lcbce-1` or `lcbce-alpha=0.1-1`. They are distinct even on a
- * disk that ignores case. A folder's files are found by these names, so they are part of its format.
+ * A file name for each run, such as `lcbce-1`, `lcbce-alpha=0.1-1` or `lcbce-GROUP-1`. They are
+ * distinct even on a disk that ignores case. A folder's files are found by these names, so
+ * they are part of its format.
  */
 export function namesOf(runs: readonly RunSpec[]): string[] {
   const stems = new Map<Overrides, Map<string, string>>();
@@ -18,10 +20,13 @@ export function namesOf(runs: readonly RunSpec[]): string[] {
     taken.add(stem.toUpperCase());
     return stem;
   };
-  return runs.map(({ scenario: { agents: [{ name }], seed }, settings }) => {
+  return runs.map(({ scenario, settings }) => {
+    const { agents: [{ name }], seed } = scenario;
+    const group = groupOf(scenario);
+    const tags = tagOf(settings) + (group === undefined ? "" : `-${slugOf(group)}`);
     const known = stems.get(settings) ?? new Map<string, string>();
     stems.set(settings, known);
-    if (!known.has(name)) known.set(name, distinct(slugOf(name) + tagOf(settings)));
+    if (!known.has(name)) known.set(name, distinct(slugOf(name) + tags));
     return `${known.get(name)}-${seed}`;
   });
 }

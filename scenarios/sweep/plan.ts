@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { FileInfo } from "../../streams/events/header.ts";
 import { Files } from "../files/files.ts";
+import type { Expectation } from "../spec/expect.ts";
 import type { LoadedScenario, RunSpec } from "../spec/load.ts";
 import { pathsOf } from "../spec/paths.ts";
 import { namesOf } from "./names.ts";
@@ -17,7 +18,8 @@ export interface Plan {
   /** The folder that the runs' paths start from. */
   readonly source: string;
   readonly files: readonly FileInfo[];
-  /** By setting, then seed, then agent. The runs of a setting share one `settings` object. */
+  readonly expect: readonly Expectation[];
+  /** By setting, group, seed and agent. Those of a setting and group share one `settings` object. */
   readonly runs: readonly PlannedRun[];
 }
 
@@ -32,15 +34,15 @@ export function planOf({ name, scenario, folder, runs }: LoadedScenario): Plan {
   const reader = Files.under(folder);
   const files = pathsOf(oneOfEach(runs).map((run) => run.scenario))
     .map((file) => ({ ...file, sha256: reader.sha256(file.path) }));
-  const description = scenario.description ?? null;
-  return { name, description, source: folder, files, runs: named(runs) };
+  const { description = null, expect = [] } = scenario;
+  return { name, description, source: folder, files, expect, runs: named(runs) };
 }
 
 export function named(runs: readonly RunSpec[]): PlannedRun[] {
   return namesOf(runs).map((name, index) => ({ ...runs[index], name }));
 }
 
-/** The runs of each setting. */
+/** The runs of each setting, and in a portfolio of each group. */
 export function bySetting<Run extends RunSpec>(runs: readonly Run[]): Run[][] {
   return [...Map.groupBy(runs, ({ settings }) => settings).values()];
 }

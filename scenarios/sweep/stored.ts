@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { check } from "../spec/check.ts";
+import { expectSchema } from "../spec/expect.ts";
 import type { RunSpec } from "../spec/load.ts";
+import { groupOf } from "../spec/portfolio.ts";
 import { MAX_RUNS, scenarioSchema } from "../spec/schema.ts";
 import { fileInfoSchema } from "./plan.ts";
 import type { Outcome } from "./task.ts";
@@ -35,6 +37,7 @@ const storedPlan = z.object({
   log: z.boolean(),
   report: z.boolean(),
   failOn: z.array(z.string()),
+  expect: expectSchema.default([]),
   revision: count.default(0),
   sweep: z.array(z.object({ settings: anything, scenario: scenarioSchema })).min(1).refine(
     (all) =>
@@ -77,6 +80,9 @@ const summary = z.object({
   paidOffAt: count.nullable(),
   budget: wide,
   leastBaselineEpisodes: wide.nullable(),
+  allowance: wide.optional(),
+  measuredGain: z.object({ estimate: wide, low: wide, high: wide }).optional(),
+  champion: z.object({ proposedAt: count.nullable(), provenValue: wide }).optional(),
 });
 
 const header = z.object({
@@ -129,6 +135,11 @@ const curve = z.object({
   })),
   floors: z.array(z.object({ episode: count, floor: wide })).min(1),
   learner: anything.nullable(),
+  under: z.array(count).optional(),
+  feedback: z.object({ batch: count, delay: count }).optional(),
+  varies: z.array(z.string()).optional(),
+  levels: z.object({ baselineValue: reals, optimalValue: reals, floor: z.array(wide) }).optional(),
+  ramp: z.object({ share: gapped, gain: gapped, low: gapped, high: gapped }).optional(),
 }).refine(
   (curve) =>
     (Object.keys(columns) as (keyof typeof columns)[])
@@ -149,6 +160,7 @@ export function checkOutcome(data: unknown, { scenario }: RunSpec, place: string
     agent: z.literal(scenario.agents[0].name),
     seed: z.literal(scenario.seed),
     episodes: z.literal(played),
+    group: groupOf(scenario) === undefined ? z.never().optional() : z.literal(groupOf(scenario)),
     violations: z.object(Object.fromEntries(counted)),
   });
   check(z.object({ summary: agreeing }), data, () => place);

@@ -1,8 +1,11 @@
 import { InputError } from "../../streams/model/errors.ts";
 import { pacing } from "../simulate/pacing.ts";
 import type { RunSpec } from "../spec/load.ts";
+import { groupOf } from "../spec/portfolio.ts";
 import { settingsLabel } from "../text/phrases.ts";
+import { quote } from "../text/words.ts";
 import { oneOfEach, type Plan, type PlannedRun } from "./plan.ts";
+import { remarksOf } from "./remarks.ts";
 import {
   type Inspection,
   type LocalRunner,
@@ -43,29 +46,16 @@ export async function inspect(
     } catch (error) {
       // Any other error is that run's own: it will fail in its turn, and the rest will go on.
       if (!(error instanceof InputError)) return;
-      const swept = Object.keys(run.settings).length > 0
-        ? `, with ${settingsLabel(run.settings)}`
-        : "";
-      throw new InputError(`${origin}${swept}: ${error.message}`);
+      const swept = settingsLabel(run.settings);
+      const place = [origin, swept && `with ${swept}`, groupText(run)].filter(Boolean).join(", ");
+      throw new InputError(`${place}: ${error.message}`);
     }
   });
   return {
-    remarks: remarksOf(runs, found),
+    remarks: remarksOf(found.flatMap(({ remarks }, index) => [{ run: runs[index], remarks }])),
     monitors: [...new Set(found.flatMap(({ monitors }) => monitors))],
     corrections: [...new Set(found.flatMap(({ corrections }) => corrections))],
   };
-}
-
-/** Each remark once. If they differ by setting, each stands under the first setting to have it. */
-function remarksOf(runs: readonly PlannedRun[], found: readonly Inspection[]): string[] {
-  const firsts = new Map<string, RunSpec["settings"]>();
-  found.forEach(({ remarks }, index) => {
-    for (const remark of remarks) if (!firsts.has(remark)) firsts.set(remark, runs[index].settings);
-  });
-  const groups = [...Map.groupBy(firsts.keys(), (remark) => firsts.get(remark)!)];
-  return groups.flatMap(([settings, remarks]) =>
-    groups.length > 1 ? [`With ${settingsLabel(settings)}:`, ...remarks] : remarks
-  );
 }
 
 /** Plays a plan's runs, as many at a time as the runner takes. */
@@ -90,7 +80,14 @@ export function sweep(plan: Plan, runner: Runner, controls: SweepControls): Prom
 /** Which run this is, for a message. */
 export function runText(run: RunSpec): string {
   const { agents: [{ name }], seed } = run.scenario;
-  return [name, `seed ${seed}`, settingsLabel(run.settings)].filter(Boolean).join(", ");
+  return [name, `seed ${seed}`, settingsLabel(run.settings), groupText(run)].filter(Boolean).join(
+    ", ",
+  );
+}
+
+function groupText({ scenario }: RunSpec): string {
+  const group = groupOf(scenario);
+  return group === undefined ? "" : `in the group ${quote(group)}`;
 }
 
 export function taskOf({ source, files }: Plan, run: PlannedRun, log: string | null): Task {

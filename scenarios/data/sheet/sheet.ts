@@ -31,6 +31,8 @@ export interface Column {
   /** `credits` are counts that may have fractions, as conversions shared between adverts do. */
   readonly holds: "label" | "number" | "count" | "credits" | "probability" | "flag";
   readonly optional?: boolean;
+  /** The option that gives its name, if that is not `columns`. */
+  readonly namedBy?: string;
   /** Other names that it is found by. */
   readonly also?: readonly string[];
   /** Names that may mean it. Ignoring such a column changes the result, so it gets a warning. */
@@ -99,7 +101,8 @@ export class Sheet {
     const index = names.reduce((at, name) => at >= 0 ? at : this.#indexOf(name), -1);
     const isMapped = this.#mapped(role) !== undefined;
     if (index < 0 && (isMapped || !column.optional)) {
-      this.#lacks(names[0], `say which it is, with columns: { ${role}: NAME }`);
+      const option = column.namedBy ?? `columns: { ${role}: NAME }`;
+      this.#lacks(names[0], `say which it is, with ${option}`);
     }
     if (index < 0) this.#absent.set(role, column);
     else this.#found.set(role, { index, ...column });

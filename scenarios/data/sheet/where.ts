@@ -76,6 +76,6 @@ export function whyNothing(filters: readonly Filter[]): string {
 }
 
 /** Filters compare text as typed, but True, TRUE and true are one value. */
-function filterKey(cell: string): string {
+export function filterKey(cell: string): string {
   return /^(true|false)$/i.test(cell) ? cell.toLowerCase() : labelKey(cell.trim());
 }

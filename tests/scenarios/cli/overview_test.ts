@@ -75,7 +75,7 @@ Deno.test("the chart shows one episode under the floor among a million", async (
   const result = {
     ...rest,
     summary: { ...summary, agent: "a", episodes: 1e6, floor: 1, optimalValue: 8 },
-    curve: { ...curve, episode: [999, 999_999, 1e6], value: [1, 8, 8], leastValue: [1, 8, 0.99] },
+    curve: { ...curve, episode: [999, 999_999, 1e6], value: [1, 8, 8], under: [0, 0, 1] },
   };
   const lines = stripVTControlCharacters(chart([{ heading: "", rows: [[result]] }])).split("\n");
   assert.match(lines[1], /^a {2}▁{37,38}█{38,39}$/);

@@ -1,0 +1,19 @@
+import { type Grouped, groupsIn } from "../data/portfolio.ts";
+import { quiet } from "../files/context.ts";
+import type { Files } from "../files/files.ts";
+import type { Scenario } from "./schema.ts";
+
+/** The group of a portfolio that a scenario plays, if it plays one. */
+export function groupOf({ environment: { group } }: Scenario): string | undefined {
+  return typeof group === "string" ? group : undefined;
+}
+
+/** A scenario for each group of a portfolio; any other scenario stands alone. */
+export function eachGroup(scenario: Scenario, files: Files): Scenario[] {
+  const { environment } = scenario;
+  if (environment.groupBy === undefined || environment.group !== undefined) return [scenario];
+  const source = environment as unknown as Grouped;
+  const { file, where, groupBy } = source;
+  return files.memo([file, where, groupBy], () => groupsIn(source, quiet(files)))
+    .map((group) => ({ ...scenario, environment: { ...environment, group } }));
+}

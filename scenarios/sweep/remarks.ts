@@ -1,0 +1,46 @@
+import type { RunSpec } from "../spec/load.ts";
+import { groupOf } from "../spec/portfolio.ts";
+import { counted } from "../text/numbers.ts";
+import { settingsLabel } from "../text/phrases.ts";
+import { plain, quote } from "../text/words.ts";
+
+/** What assembling a run had to say of its inputs. */
+export interface Remarked {
+  readonly run: RunSpec;
+  readonly remarks: readonly string[];
+}
+
+/** Each remark once. If they differ by setting, each stands under the first setting to have it. */
+export function remarksOf(all: readonly Remarked[]): string[] {
+  const firsts = new Map<string, string>();
+  for (const [label, some] of Map.groupBy(all, ({ run }) => settingsLabel(run.settings))) {
+    for (const remark of pooled(some)) if (!firsts.has(remark)) firsts.set(remark, label);
+  }
+  const settings = [...Map.groupBy(firsts.keys(), (remark) => firsts.get(remark)!)];
+  return settings.flatMap(([label, remarks]) =>
+    settings.length > 1 ? [`With ${label}:`, ...remarks] : remarks
+  );
+}
+
+/** A portfolio's tables of arms are too many to read, and each kind of warning is given once. */
+function pooled(all: readonly Remarked[]): string[] {
+  const groups = new Set(all.map(({ run }) => groupOf(run.scenario)));
+  if (groups.size < 2) return all.flatMap(({ remarks }) => remarks);
+  const warnings = all.flatMap(({ run, remarks }) =>
+    remarks.filter((text) => text.startsWith("warning: "))
+      .map((text) => ({ text, group: groupOf(run.scenario)! }))
+  );
+  const kinds = Map.groupBy(warnings, ({ text }) => text.replace(/"[^"]*"|\(.*?\)|[\d.,%]+/g, ""));
+  const { file, groupBy } = all[0].run.scenario.environment;
+  return [
+    `${plain(String(file))}: ${counted(groups.size, "test")}, one for each ` +
+    `${plain(String(groupBy))}. To see one's arms, run it alone with --set environment.group=NAME`,
+    ...kinds.values().map((some) => {
+      const [{ text, group }] = some;
+      const others = new Set(some.map(({ group }) => group)).size - 1;
+      return `${text} (in ${quote(group)}${
+        others > 0 ? `, and likewise in ${counted(others, "more test")}` : ""
+      })`;
+    }),
+  ];
+}
