@@ -10,6 +10,7 @@ import { randomMdp } from "../../actors/environments/random_mdp.ts";
 import { riverswim } from "../../actors/environments/riverswim.ts";
 import { drawnSeed, type EnvironmentContext } from "../files/context.ts";
 import { entry, fromModule, type Kinds, MODULE, strict } from "./component.ts";
+import { LABELLED, withSegments } from "./contexts.ts";
 import { DATA_ENVIRONMENTS } from "./data.ts";
 import { count, DRAWN, RANGES, size } from "./options.ts";
 
@@ -55,6 +56,8 @@ export const ENVIRONMENTS: Kinds<EnvironmentContext, Environment> = {
       linearMdp({ ...options, seed: drawnSeed(options.seed, resample, context) }),
   ),
   ...DATA_ENVIRONMENTS,
+  "arms": withSegments(DATA_ENVIRONMENTS.arms),
+  ...LABELLED,
   "module": entry(
     { ...MODULE, ...DRAWN },
     ({ module, options, seed, resample }, context: EnvironmentContext) => {

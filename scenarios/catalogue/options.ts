@@ -32,3 +32,17 @@ export const DRAWN: { seed: Optional; resample: z.ZodOptional<z.ZodBoolean> } = 
   seed: z.int().min(0).optional(),
   resample: z.boolean().optional(),
 };
+
+/** The options that choose a file's rows, and say how its numbers are written. */
+export const ROWS: {
+  where: z.ZodOptional<z.ZodType<Record<string, string | string[]>>>;
+  decimal: z.ZodOptional<z.ZodType<"." | ",">>;
+} = {
+  where: z.record(
+    z.string(),
+    z.union([z.string(), z.array(z.string()).min(1)], {
+      error: "expected a value, or a list of values",
+    }),
+  ).optional(),
+  decimal: z.enum([".", ","]).optional(),
+};

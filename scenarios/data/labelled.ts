@@ -1,0 +1,110 @@
+import { defineEnvironment, demandSize } from "../../actors/environments/define.ts";
+import type { Environment, Round } from "../../actors/environments/environment.ts";
+import { drawnFrom } from "../../actors/environments/rounds.ts";
+import { standIn } from "../../streams/model/context.ts";
+import { demand, InputError } from "../../streams/model/errors.ts";
+import { stochastic } from "../../streams/model/policy.ts";
+import type { Range } from "../../streams/model/problem.ts";
+import type { Context } from "../files/context.ts";
+import { counted } from "../text/numbers.ts";
+import { quote, some } from "../text/words.ts";
+import { type Encoding, encodingOf } from "./encoding.ts";
+import { type LabelledRows, type LabelledSource, readLabelled } from "./labelled_rows.ts";
+import { Labels } from "./labels.ts";
+
+/** The options of the `labelled` environment. */
+export interface LabelledOptions extends LabelledSource {
+  readonly rewardRange?: Range;
+}
+
+const MAX_ACTIONS = 1000;
+
+/**
+ * A contextual bandit that draws one row of a file in each round. The right label pays 1, or each
+ * action what its column says, and the agent hears only of the action that it took.
+ */
+export function labelledEnvironment(options: LabelledOptions, context: Context): Environment {
+  const data = readLabelled(options, context);
+  const { rows, segments, sheet } = data;
+  const encoding = encodingIn(data);
+  const actions = actionsOf(data, context);
+  const { names } = actions;
+  const paying = names.map((_, right) => names.map((_, arm) => arm === right ? 1 : 0));
+  const rounds = rows.map(({ visitor, truth, baseline }, row): Round => {
+    const means = typeof truth === "string" ? paying[actions.indexOf(truth)!] : truth;
+    const context = {
+      ...segments && { segment: segments.of[row] },
+      ...encoding.encode(visitor),
+      ...baseline !== undefined && { baselineArm: actions.indexOf(baseline) },
+    };
+    return { means, context, pull: (arm) => means[arm] };
+  });
+  const meanOf = (measure: (round: Round) => number): number =>
+    rounds.reduce((sum, round) => sum + measure(round), 0) / rounds.length;
+  const hasBaseline = rows[0].baseline !== undefined;
+  const shares = (): number[] =>
+    names.map((_, arm) => meanOf(({ context }) => context!.baselineArm === arm ? 1 : 0));
+  const { problem, ...average } = defineEnvironment({
+    states: ["start"],
+    actions: names,
+    horizon: 1,
+    rewardRange: rangeOf(data, options.rewardRange),
+    outcomes: (_, arm) => [{ next: 0, probability: 1, reward: meanOf(({ means }) => means[arm]) }],
+    baseline: hasBaseline ? standIn(stochastic([[shares()]])) : undefined,
+  });
+  const numbers = Object.keys(data.features).filter((name) => "range" in data.features[name]);
+  context.note(
+    `${sheet.name}: ${counted(names.length, "action")} (${some(names.map(quote))}), and ` +
+      `${counted(encoding.contexts.features!, "feature")} from ` +
+      `${counted(Object.keys(data.features).length, "column")}` +
+      (numbers.length > 0 ? `; read as numbers: ${some(numbers.map(quote))}` : "") +
+      `\nRows are drawn again and again, so a run much longer than the file flatters a learner.`,
+  );
+  const contexts = {
+    ...encoding.contexts,
+    ...segments && { segments: segments.names },
+    baselineArm: hasBaseline,
+  };
+  return {
+    ...average,
+    problem: { ...problem, randomRewards: true, contexts },
+    fitted: true,
+    rounds: drawnFrom(rounds.map((round) => ({ weight: 1, round }))),
+  };
+}
+
+function encodingIn({ features, sheet }: LabelledRows): Encoding {
+  try {
+    return encodingOf(features);
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(`${sheet.name}: ${error.message}`) : error;
+  }
+}
+
+function actionsOf({ rows, actions: named, sheet }: LabelledRows, context: Context): Labels {
+  const actions = new Labels("action", named);
+  if (new Set(named).size < actions.names.length) {
+    throw new InputError("columns.rewards names a column twice; keep one");
+  }
+  for (const { truth } of rows) if (typeof truth === "string") actions.include(truth, sheet);
+  demandSize(`${sheet.name}: the number of different labels`, actions.names.length, MAX_ACTIONS);
+  if (!named) actions.settle([], sheet.name, context);
+  for (const { baseline, line } of rows) {
+    if (baseline === undefined || actions.indexOf(baseline) !== undefined) continue;
+    sheet.fail(`${sheet.titleOf("baseline")}: ${actions.unknown(baseline)}`, line);
+  }
+  return actions;
+}
+
+function rangeOf({ rows, actions }: LabelledRows, declared: Range | undefined): Range {
+  let [low, high] = actions ? [Infinity, -Infinity] : [0, 1];
+  for (const { truth } of actions ? rows : []) {
+    for (const reward of truth as readonly number[]) {
+      low = Math.min(low, reward);
+      high = Math.max(high, reward);
+    }
+  }
+  const wide = !declared || (declared[0] <= low && declared[1] >= high);
+  demand(wide, "rewardRange", `[${declared}]`, `at least as wide as the rows', [${low}, ${high}]`);
+  return declared ?? [low, high];
+}

@@ -1,0 +1,175 @@
+import { defineEnvironment, demandSize, type Outcome } from "../../actors/environments/define.ts";
+import type { Environment, Round } from "../../actors/environments/environment.ts";
+import { play } from "../../actors/environments/play.ts";
+import { drawnFrom } from "../../actors/environments/rounds.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { deterministic } from "../../streams/model/policy.ts";
+import type { Range } from "../../streams/model/problem.ts";
+import { randomStream } from "../../streams/runtime/random.ts";
+import { drawnSeed, type EnvironmentContext } from "../files/context.ts";
+import { counted } from "../text/numbers.ts";
+import { quote, some } from "../text/words.ts";
+import { reportArms } from "./arm_report.ts";
+import { type Arm, type ArmData, readArms } from "./arm_totals.ts";
+import { armsEnvironment, type ArmsOptions, demandTrials } from "./arms.ts";
+import { firstArm, fittedTo } from "./origin.ts";
+import { type ArmModel, drawArms } from "./posterior.ts";
+import { rangeAround } from "./ranges.ts";
+import { type Cell, type Cells, readCells } from "./segment_cells.ts";
+import { keyOf } from "./sheet/header.ts";
+
+/** An arm's own rate in a segment needs this many trials, and enough to expect this many successes. */
+const [ENOUGH_TRIALS, ENOUGH_SUCCESSES] = [100, 20];
+
+/** The most different rewards, over all arms and segments. */
+const MAX_REWARDS = 5_000_000;
+
+/**
+ * A bandit fitted to each segment of a file, which is a combination of the values of the columns
+ * `by`. Visitors come from the segments as often as in the data. Where an arm has too few trials
+ * in a segment, the rest are made up from its pooled rewards.
+ */
+export function segmentsEnvironment(
+  options: ArmsOptions,
+  by: readonly string[],
+  context: EnvironmentContext,
+): Environment {
+  const { resample = false, features, rows } = options;
+  const other = (features && "features") || (rows === "last" && "rows: last") ||
+    (options.columns?.period && "columns.period");
+  if (other) {
+    throw new InputError(`columns.context cannot be used with ${other}; drop one of them`);
+  }
+  // That a column splits the rows is no cause for a warning once it is the context.
+  const pooling: EnvironmentContext = {
+    ...context,
+    note: () => {},
+    warn(text: string): void {
+      const named = [...text.matchAll(/"([^"]*)"/g)].map(([, name]) => keyOf(name));
+      if (!by.some((name) => named.includes(keyOf(name)))) context.warn(text);
+    },
+  };
+  const data = readArms(options, pooling);
+  demandTrials(data, "columns.context");
+  const { file, columns, where, decimal, blank, clip } = options;
+  const source = { file, columns, where, decimal, blank };
+  const split = context.files.memo(
+    ["segments", source, clip, by],
+    () => readCells(source, by, data, context),
+  );
+  const pool = armsEnvironment(options, pooling);
+  demandSize(
+    "segments × different rewards",
+    split.names.length * pool.dynamics[0].reward.length,
+    MAX_REWARDS,
+  );
+  const enough = enoughTrials(data);
+  reportArms(data, resample, { ...context, warn: () => {} });
+  reportSegments(data, split, enough, context);
+
+  const randomFor = randomStream(drawnSeed(options.seed, resample, context), "segments");
+  const models = split.cells.map((cells, segment) => {
+    const arms = data.arms.map((arm, at) => toppedUp(arm, cells[at], outcomesIn(pool, at), enough));
+    return resample ? drawArms({ ...data, arms }, randomFor(segment)) : arms;
+  });
+  const rewardRange = options.rewardRange ?? rangeOver(models.flat(), pool);
+  const worlds = models.map((arms) =>
+    defineEnvironment({
+      states: 1,
+      actions: arms.length,
+      horizon: 1,
+      rewardRange,
+      noise: (_, arm) => pool.dynamics[0].deviation[arm],
+      outcomes: (_, arm) => outcomesOf(arms[arm]),
+    })
+  );
+  const policies = data.arms.map((_, arm) => deterministic([[arm]]));
+  const cases = worlds.map((world, segment) => {
+    const round: Round = {
+      means: world.dynamics[0].meanReward,
+      context: { segment },
+      pull: (arm, luck) => play(world, policies[arm], luck, luck).rewards[0],
+    };
+    return { weight: trialsIn(split.cells[segment]), round };
+  });
+  return fittedTo(options, {
+    ...pool,
+    problem: {
+      ...pool.problem,
+      rewardRange,
+      returnRange: rewardRange,
+      contexts: { segments: split.names },
+    },
+    observedWinner: undefined,
+    rounds: { ...drawnFrom(cases), linear: true },
+  }, firstArm(pool));
+}
+
+function trialsIn(cells: readonly (Cell | undefined)[]): number {
+  return cells.reduce((sum, cell) => sum + (cell?.trials ?? 0), 0);
+}
+
+function enoughTrials({ arms, binary }: ArmData): number {
+  const trials = arms.reduce((sum, arm) => sum + arm.trials, 0);
+  const rate = arms.reduce((sum, arm) => sum + arm.trials * arm.mean, 0) / trials;
+  const rarer = Math.min(rate, 1 - rate);
+  return Math.max(ENOUGH_TRIALS, binary && rarer > 0 ? Math.ceil(ENOUGH_SUCCESSES / rarer) : 0);
+}
+
+/** An arm's rewards in the pool, which with `resample` is this seed's draw of it. */
+function outcomesIn({ dynamics: [pool] }: Environment, arm: number): Outcome[] {
+  const { offsets, probability, reward } = pool;
+  return Array.from({ length: offsets[arm + 1] - offsets[arm] }, (_, index) => {
+    const at = offsets[arm] + index;
+    return { next: 0, probability: probability[at], reward: reward[at] };
+  });
+}
+
+function toppedUp(arm: Arm, cell: Cell | undefined, pool: Outcome[], enough: number): Arm {
+  const trials = Math.max(enough, cell?.trials ?? 0);
+  const added = trials - (cell?.trials ?? 0);
+  const rewards = new Map(cell?.rewards);
+  let sum = cell?.sum ?? 0;
+  for (const { probability, reward } of pool) {
+    rewards.set(reward, (rewards.get(reward) ?? 0) + added * probability);
+    sum += added * probability * reward;
+  }
+  // Highest first, so that the order of the rows changes no run.
+  const sorted = new Map([...rewards].filter(([, count]) => count > 0).sort(([a], [b]) => b - a));
+  return { ...arm, trials, mean: sum / trials, rewards: arm.rewards && sorted };
+}
+
+function outcomesOf({ mean, rewards = new Map([[mean, 1]]) }: ArmModel): Outcome[] {
+  const total = rewards.values().reduce((a, b) => a + b);
+  return [...rewards].map(([reward, count]) => ({ next: 0, probability: count / total, reward }));
+}
+
+/** The pool's range holds every reward that was seen, but not every segment's mean. */
+function rangeOver(models: readonly ArmModel[], { problem }: Environment): Range {
+  const [low, high] = problem.rewardRange;
+  if (models[0].rewards) return [low, high];
+  const [least, most] = rangeAround(models.map(({ mean }) => mean), problem.noise);
+  return [Math.min(low, least), Math.max(high, most)];
+}
+
+function reportSegments(
+  { file, arms }: ArmData,
+  { names, cells }: Cells,
+  enough: number,
+  { note, warn }: EnvironmentContext,
+): void {
+  const sized = names.map((name, at) =>
+    `${quote(name)} (${counted(trialsIn(cells[at]), "trial")})`
+  );
+  note(`${file}: ${counted(names.length, "segment")}: ${some(sized)}`);
+  const thin = names.filter((_, at) =>
+    arms.some((_, arm) => (cells[at][arm]?.trials ?? 0) < enough)
+  );
+  if (thin.length === 0) return;
+  warn(
+    `${file}: too little data for ${thin.length} of ${counted(names.length, "segment")} ` +
+      `(${some(thin.map(quote))}). An arm needs ${counted(enough, "trial")} in a segment to keep ` +
+      `its own rate there; with fewer it is shrunk toward its rate over all segments, so they ` +
+      `look more alike than they may be`,
+  );
+}
