@@ -1,11 +1,13 @@
 import { type Command, Option } from "commander";
 
-/** The commands that play episodes, and so may have a learner to start. */
-const PLAYING = ["scenario", "resume", "verify", "fork", "remake", "worker"];
+function runsCode(command: Command): boolean {
+  const { options } = command;
+  return command.name() === "scenario" || options.some(({ long }) => long === "--allow-modules");
+}
 
-/** Gives those commands `--allow-commands`. Without it nothing can start a program, nor can a module. */
+/** Declares `--allow-commands`. Without it nothing can start a program, not even a user's module. */
 export function gatePrograms(belay: Command): void {
-  for (const command of belay.commands.filter((command) => PLAYING.includes(command.name()))) {
+  for (const command of belay.commands.filter(runsCode)) {
     const option = new Option("--allow-commands", "start the programs that learners name");
     // A program can do all that a module can.
     command.addOption(option.implies({ allowModules: true }));
