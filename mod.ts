@@ -97,7 +97,8 @@ export {
   type Setting,
 } from "./streams/agent/logic.ts";
 export type { PendingDecision, SettledDecision } from "./streams/agent/settlement.ts";
-export type { Context, Contexts } from "./streams/model/context.ts";
+export type { Context } from "./streams/model/context.ts";
+export type { Contexts } from "./streams/model/problem.ts";
 export type { Random } from "./streams/runtime/random.ts";
 export { linThompson } from "./actors/learners/lin_thompson.ts";
 export type { SegmentOptions } from "./actors/learners/by_segment.ts";

@@ -3,7 +3,7 @@ import type { Setting } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import type { Context } from "../../streams/model/context.ts";
 import { expectation, type MarkovPolicy, type Policy } from "../../streams/model/policy.ts";
-import { type ContextModel, ContextRegression } from "../math/context_model.ts";
+import { type ContextModel, ContextRegression } from "./context_model.ts";
 import { sparseDot, widthAt } from "../math/sparse_ridge.ts";
 import { forEachArm } from "./arms.ts";
 import { demandRewards } from "./in_range.ts";

@@ -2,7 +2,7 @@ import type { Learner } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import { demand } from "../../streams/model/errors.ts";
 import { armPolicies } from "../../streams/model/policy.ts";
-import { type ContextModel, ContextRegression } from "../math/context_model.ts";
+import { type ContextModel, ContextRegression } from "../bounds/context_model.ts";
 import { identity, type Matrix } from "../math/solve.ts";
 import { type Sparse, sparseDot } from "../math/sparse_ridge.ts";
 import { argmax, dot } from "../math/vector.ts";

@@ -7,7 +7,7 @@ import {
 } from "../../streams/agent/logic.ts";
 import { armPolicies } from "../../streams/model/policy.ts";
 import { demandBandit, rewardDeviation } from "../../streams/model/problem.ts";
-import { type ContextModel, ContextRegression } from "../math/context_model.ts";
+import { type ContextModel, ContextRegression } from "../bounds/context_model.ts";
 import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
 import { argmax } from "../math/vector.ts";
 

@@ -1,4 +1,5 @@
 import bandit from "./bandit.yaml" with { type: "text" };
+import contextual from "./contextual.yaml" with { type: "text" };
 import late from "./late.yaml" with { type: "text" };
 import linearBandit from "./linear-bandit.yaml" with { type: "text" };
 import linearMdp from "./linear-mdp.yaml" with { type: "text" };
@@ -19,6 +20,7 @@ export const BUILT_IN: Readonly<Record<string, string>> = {
   "bandit": bandit,
   "late": late,
   "linear-bandit": linearBandit,
+  "contextual": contextual,
   "linear-mdp": linearMdp,
   "offline": offline,
   "mix-by-beta": mixByBeta,

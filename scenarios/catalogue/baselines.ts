@@ -8,6 +8,7 @@ import { firstArm } from "../data/origin.ts";
 import type { RunContext } from "../files/context.ts";
 import { nearest, quote } from "../text/words.ts";
 import { componentSchema, create, entry, type Kinds } from "./component.ts";
+import { COLUMN_BASELINE } from "./contexts.ts";
 import { DATA_BASELINES, HISTORIES } from "./data.ts";
 import { count, positive, size } from "./options.ts";
 
@@ -40,6 +41,7 @@ const POLICIES: Kinds<RunContext, MarkovPolicy> = {
 /** The baselines that a scenario can name. */
 export const BASELINES: Kinds<RunContext, MarkovPolicy | OfflineBaseline> = {
   ...POLICIES,
+  ...COLUMN_BASELINE,
   "pevi": entry({
     behaviour: componentSchema("behaviour policy", POLICIES).prefault("own"),
     trajectories: count,

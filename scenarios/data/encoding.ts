@@ -1,11 +1,6 @@
-import {
-  type Context,
-  type Contexts,
-  MAX_FEATURES,
-  MAX_SEGMENTS,
-} from "../../streams/model/context.ts";
+import { type Context, MAX_FEATURES, MAX_SEGMENTS } from "../../streams/model/context.ts";
 import { demand, InputError } from "../../streams/model/errors.ts";
-import type { Range } from "../../streams/model/problem.ts";
+import type { Contexts, Range } from "../../streams/model/problem.ts";
 import { counted } from "../text/numbers.ts";
 import { labelKey, nearest, plain, quote } from "../text/words.ts";
 

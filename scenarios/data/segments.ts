@@ -1,18 +1,18 @@
-import { defineEnvironment, demandSize, type Outcome } from "../../actors/environments/define.ts";
-import type { Environment, Round } from "../../actors/environments/environment.ts";
-import { play } from "../../actors/environments/play.ts";
+import { demandSize, type Outcome } from "../../actors/environments/define.ts";
+import type { Environment } from "../../actors/environments/environment.ts";
 import { drawnFrom } from "../../actors/environments/rounds.ts";
-import { InputError } from "../../streams/model/errors.ts";
-import { deterministic } from "../../streams/model/policy.ts";
+import { demand, InputError } from "../../streams/model/errors.ts";
 import type { Range } from "../../streams/model/problem.ts";
 import { randomStream } from "../../streams/runtime/random.ts";
 import { drawnSeed, type EnvironmentContext } from "../files/context.ts";
 import { counted } from "../text/numbers.ts";
 import { quote, some } from "../text/words.ts";
 import { reportArms } from "./arm_report.ts";
+import { roundOf } from "./arm_rounds.ts";
 import { type Arm, type ArmData, readArms } from "./arm_totals.ts";
 import { armsEnvironment, type ArmsOptions, demandTrials } from "./arms.ts";
 import { firstArm, fittedTo } from "./origin.ts";
+import { withinGroup } from "./portfolio.ts";
 import { type ArmModel, drawArms } from "./posterior.ts";
 import { rangeAround } from "./ranges.ts";
 import { type Cell, type Cells, readCells } from "./segment_cells.ts";
@@ -30,11 +30,12 @@ const MAX_REWARDS = 5_000_000;
  * in a segment, the rest are made up from its pooled rewards.
  */
 export function segmentsEnvironment(
-  options: ArmsOptions,
+  given: ArmsOptions,
   by: readonly string[],
   context: EnvironmentContext,
 ): Environment {
-  const { resample = false, features, rows } = options;
+  const options = withinGroup(given);
+  const { resample = false, features, rows, group = "" } = options;
   const other = (features && "features") || (rows === "last" && "rows: last") ||
     (options.columns?.period && "columns.period");
   if (other) {
@@ -67,31 +68,21 @@ export function segmentsEnvironment(
   reportArms(data, resample, { ...context, warn: () => {} });
   reportSegments(data, split, enough, context);
 
-  const randomFor = randomStream(drawnSeed(options.seed, resample, context), "segments");
+  const randomFor = randomStream(drawnSeed(options.seed, resample, context), `segments/${group}`);
   const models = split.cells.map((cells, segment) => {
     const arms = data.arms.map((arm, at) => toppedUp(arm, cells[at], outcomesIn(pool, at), enough));
     return resample ? drawArms({ ...data, arms }, randomFor(segment)) : arms;
   });
   const rewardRange = options.rewardRange ?? rangeOver(models.flat(), pool);
-  const worlds = models.map((arms) =>
-    defineEnvironment({
-      states: 1,
-      actions: arms.length,
-      horizon: 1,
-      rewardRange,
-      noise: (_, arm) => pool.dynamics[0].deviation[arm],
-      outcomes: (_, arm) => outcomesOf(arms[arm]),
-    })
+  const cases = models.map((arms, segment) => ({
+    weight: trialsIn(split.cells[segment]),
+    round: { ...roundOf(arms), context: { segment } },
+  }));
+  const [least, most] = rewardRange;
+  const wide = models.flat().every(({ mean, rewards }) =>
+    rewards || (mean >= least && mean <= most)
   );
-  const policies = data.arms.map((_, arm) => deterministic([[arm]]));
-  const cases = worlds.map((world, segment) => {
-    const round: Round = {
-      means: world.dynamics[0].meanReward,
-      context: { segment },
-      pull: (arm, luck) => play(world, policies[arm], luck, luck).rewards[0],
-    };
-    return { weight: trialsIn(split.cells[segment]), round };
-  });
+  demand(wide, "rewardRange", `[${least}, ${most}]`, "wide enough for every segment's means");
   return fittedTo(options, {
     ...pool,
     problem: {
@@ -137,11 +128,6 @@ function toppedUp(arm: Arm, cell: Cell | undefined, pool: Outcome[], enough: num
   // Highest first, so that the order of the rows changes no run.
   const sorted = new Map([...rewards].filter(([, count]) => count > 0).sort(([a], [b]) => b - a));
   return { ...arm, trials, mean: sum / trials, rewards: arm.rewards && sorted };
-}
-
-function outcomesOf({ mean, rewards = new Map([[mean, 1]]) }: ArmModel): Outcome[] {
-  const total = rewards.values().reduce((a, b) => a + b);
-  return [...rewards].map(([reward, count]) => ({ next: 0, probability: count / total, reward }));
 }
 
 /** The pool's range holds every reward that was seen, but not every segment's mean. */

@@ -4,6 +4,7 @@ import { InputError } from "../../streams/model/errors.ts";
 import { LEARNERS, WRAPPERS } from "../catalogue/agents.ts";
 import { BASELINES } from "../catalogue/baselines.ts";
 import { create } from "../catalogue/component.ts";
+import { environmentSpecOf } from "../catalogue/contexts.ts";
 import { HISTORIES } from "../catalogue/data.ts";
 import { ENVIRONMENTS } from "../catalogue/environments.ts";
 import { monitorsOf } from "../catalogue/monitors.ts";
@@ -17,10 +18,11 @@ import { prepare, type PreparedRun, type RunOptions } from "./prepare.ts";
 export async function partsOf({ scenario }: RunSpec, context: Context): Promise<RunOptions> {
   const { files } = context;
   const { seed, agents: [agent], history } = scenario;
-  const world = [scenario.environment, scenario.environment.resample ? seed : null];
+  const spec = environmentSpecOf(scenario);
+  const world = [spec, spec.resample ? seed : null];
   const environment = await files.memo(
     world,
-    () => create(ENVIRONMENTS, scenario.environment, { ...context, seed }),
+    () => create(ENVIRONMENTS, spec, { ...context, seed }),
   );
   const within = { ...context, environment };
   const { seesBaseline = true, ...learnerSpec } = agent.learner;

@@ -15,20 +15,6 @@ export interface Context {
   readonly baselineValue?: number;
 }
 
-/** What the contexts of a problem hold. Each has all that is named here, and nothing else. */
-export interface Contexts {
-  /** With `segment`: the segments' names. */
-  readonly segments?: readonly string[];
-  /** With `features`: how many there are. Each lies from −1 to 1. */
-  readonly features?: number;
-  /** With `armFeatures`: their length, and Bθ as in `Features`. Each has a norm of 1 at most. */
-  readonly armFeatures?: { readonly dimension: number; readonly thetaNorm: number };
-  /** Whether they hold `baselineArm`. A setting's `baseline` then only stands in for that arm. */
-  readonly baselineArm?: boolean;
-  /** Whether they hold `baselineValue`. */
-  readonly baselineValue?: boolean;
-}
-
 /** The most segments in a problem, and the most features in a context. */
 export const MAX_SEGMENTS = 1000;
 export const MAX_FEATURES = 2000;

@@ -1,4 +1,3 @@
-import type { Contexts } from "./context.ts";
 import { InputError } from "./errors.ts";
 
 /** The least and the greatest that a quantity can be, in the user's units. */
@@ -14,6 +13,20 @@ export interface Features {
   readonly thetaNorm: number;
   /** Bμ: at least ‖μV‖ / max|V|, for every V. */
   readonly muNorm: number;
+}
+
+/** What the contexts of a problem hold. Each has all that is named here, and nothing else. */
+export interface Contexts {
+  /** With `segment`: the segments' names. */
+  readonly segments?: readonly string[];
+  /** With `features`: how many there are. Each lies from −1 to 1. */
+  readonly features?: number;
+  /** With `armFeatures`: their length, and Bθ as in `Features`. Each has a norm of 1 at most. */
+  readonly armFeatures?: { readonly dimension: number; readonly thetaNorm: number };
+  /** Whether they hold `baselineArm`. A setting's `baseline` then only stands in for that arm. */
+  readonly baselineArm?: boolean;
+  /** Whether they hold `baselineValue`. */
+  readonly baselineValue?: boolean;
 }
 
 /** All that an agent may know about an environment. States and actions count from 0. */

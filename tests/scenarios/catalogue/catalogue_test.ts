@@ -43,6 +43,8 @@ const TABLE = [
   [{ kind: "clucb" }, "certified", ["linear-bandit"]],
   [{ kind: "clucb2" }, "certified", BANDITS],
   [{ kind: "cucbvi" }, "certified", ALL],
+  [{ kind: "ramp" }, "certified", ALL],
+  [{ kind: "ratchet" }, "certified", ALL],
   [{ kind: "gen-cb" }, "none", ALL],
 ];
 

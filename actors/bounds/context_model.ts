@@ -2,7 +2,7 @@ import type { AgentEvent } from "../../streams/events/events.ts";
 import type { Context } from "../../streams/model/context.ts";
 import { demand, InputError } from "../../streams/model/errors.ts";
 import { demandBandit, type Problem, rewardDeviation } from "../../streams/model/problem.ts";
-import { rewardScale } from "./linear_model.ts";
+import { rewardScale } from "../math/linear_model.ts";
 import {
   addSparse,
   emptySparseRidge,
@@ -10,7 +10,7 @@ import {
   sparseDot,
   type SparseRidge,
   widthAt,
-} from "./sparse_ridge.ts";
+} from "../math/sparse_ridge.ts";
 
 /** The most numbers that one component's models may hold, at 8 bytes each. */
 const MAX_ENTRIES = 50_000_000;
