@@ -42,6 +42,11 @@ export async function conclude(
   else if (finished.length > 0) show(overview(plan, finished, digest.statistics) + "\n");
   const hints = explainHints(folder, outcomes);
   if (hints.length > 0) show(["To see why a violation happened:", ...hints, ""].join("\n"));
+  const champion = finished.find(({ summary, log }) => log && summary.champion?.proposedAt);
+  if (champion) {
+    const command = folder.command("replay", champion.log!, "--champion", "champion.csv");
+    show(`To keep ratchet's champion as a policy table:\n  ${printable(command)}\n`);
+  }
   show(`${wishes.log ? "Logs and summaries" : "Summaries"} are in ${printable(dir)}`);
   if (wishes.report && finished.length > 0 && !ending.interrupted) {
     const { writeReport } = await import("../report/write.ts");

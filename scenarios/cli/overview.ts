@@ -1,4 +1,5 @@
 import { findingsOf } from "../report/findings.ts";
+import { brokenTests } from "../report/portfolio.ts";
 import { verdictOf } from "../report/verdict.ts";
 import { winnerRows } from "../report/winner.ts";
 import { type Wording, wordingOf } from "../report/wording.ts";
@@ -11,6 +12,7 @@ import { margin, uncertified } from "../text/figures.ts";
 import { counted, number } from "../text/numbers.ts";
 import { settingsLabel } from "../text/phrases.ts";
 import { printable } from "../text/printable.ts";
+import { plain, some } from "../text/words.ts";
 import { chart } from "./chart.ts";
 import { paragraph, type Section } from "./layout.ts";
 import {
@@ -136,6 +138,7 @@ function notesOf(
       : "Gain is total reward above the baseline's, and regret is what is missed of the optimum's.",
     ...pooled ? ["Means over seeds; ± and [ ] are 95% intervals."] : [],
     ...[...reasons, ...byAgent(results).flatMap(haltsOf)].map(printable),
+    ...rows.length <= MAX_CHART_ROWS ? rows.flatMap(brokenTestsOf).map(printable) : [],
     ...behaviourOf(results, rows[0]),
     ...winnerRows(rows).map(winnerOf).map(printable),
     ...results.some(({ header }) => header.fitted)
@@ -163,6 +166,15 @@ function reasonsOf(runs: readonly RunResult[]): string[] {
     );
     return `${agent} ${state}${part}: ${such}${own.join("; ")}.`;
   });
+}
+
+function brokenTestsOf({ agent, settings, portfolio }: AgentStatistics): string[] {
+  const names = (portfolio ? brokenTests(portfolio) : []).map(({ group }) => plain(group));
+  const setting = settingsLabel(settings);
+  const who = setting ? `With ${setting}, ${agent}` : agent;
+  return names.length > 0
+    ? [`${who} broke the floor in ${some(names.slice(0, 3), names.length)}.`]
+    : [];
 }
 
 function haltsOf(runs: readonly RunResult[]): string[] {

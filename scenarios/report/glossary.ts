@@ -13,6 +13,7 @@ export const GLOSSARY: readonly Term[] = [
     "What a policy earns in an episode on average, worked out exactly, with no luck in it.",
   ],
   ["Gain", "Total value above what the baseline would have earned."],
+  ["Lift", "Gain, as a share of what the baseline would have earned."],
   ["Regret", "Total value missed, against playing the optimum from the start."],
   [
     "Price of safety",

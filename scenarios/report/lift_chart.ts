@@ -59,7 +59,13 @@ export function liftChart({ agents, looks, layout }: Scene): Chart {
         encoding: { x2: { field: "end" }, description: { field: "tip" } },
       }, {
         data: { values },
-        mark: { type: "point", filled: true, size: 45, opacity: 0.85, aria: false },
+        mark: {
+          type: "point",
+          filled: true,
+          size: drawn.length > 80 ? 40 : 80,
+          opacity: 0.85,
+          aria: false,
+        },
         encoding: {
           y: { ...quantity("lift"), axis: { title: "Lift", format: "+~%", gridColor: zero } },
           color: { ...color, legend: { ...Object(color).legend, ...DOTS } },

@@ -19,18 +19,17 @@ export function portfolioTable(all: readonly AgentStatistics[], looks: Looks): M
     rows,
     looks,
     [
-      [
-        "Lift",
-        ({ lift }) =>
-          lift
-            ? over(percent(lift.mean, 3), lift.interval?.map((end) => percent(end, 3)).join(" to "))
-            : "–",
-      ],
+      ["Lift", ({ lift }) => lift ? liftCell(lift) : "–"],
       ["Broke the floor", ({ broke, tests }) => ofTests(broke, tests)],
       ["Ended behind", ({ behind, tests }) => ofTests(behind, tests)],
       ["Worst test", ({ worst }) => over(liftText(worst), plain(worst.group))],
     ],
   );
+}
+
+function liftCell({ mean, interval }: Estimate): Markup {
+  const ends = interval && interval[0] < interval[1] && interval.map((end) => percent(end, 3));
+  return over(percent(mean, 3), ends && ends.join(" to "));
 }
 
 /** The most tests or segments that are listed for one agent. */

@@ -62,11 +62,6 @@ function percents(shares: readonly number[], digits: number): string {
   return [...new Set([sorted[0], sorted.at(-1)!].map((end) => percent(end, digits)))].join(" to ");
 }
 
-const LIFT: Term = [
-  "Lift",
-  "The gain of all the tests together, as a share of their baselines' total.",
-];
-
 /** The few words that the rest of the verdict leans on, each with these runs' own figures. */
 export function termsOf(runs: readonly RunResult[], words: Wording): Term[] {
   const columns = (["baselineValue", "optimalValue", "floor"] as const)
@@ -98,7 +93,6 @@ export function termsOf(runs: readonly RunResult[], words: Wording): Term[] {
         : "One decision, or one pass through the task.") +
       " A run simulates all the episodes once.",
     ],
-    ...isPortfolio(runs) ? [LIFT] : [],
     [
       "Agent",
       "A way of exploring. A guarded one is held to the floor, and an unguarded one is not.",

@@ -33,8 +33,8 @@ function pooled(all: readonly Remarked[]): string[] {
   const kinds = Map.groupBy(warnings, ({ text }) => text.replace(/"[^"]*"|\(.*?\)|[\d.,%]+/g, ""));
   const { file, groupBy } = all[0].run.scenario.environment;
   return [
-    `${plain(String(file))}: ${counted(groups.size, "test")}, one for each ` +
-    `${plain(String(groupBy))}. To see one's arms, run it alone with --set environment.group=NAME`,
+    `${plain(String(file))}: ${counted(groups.size, "test")}, one for each value of ` +
+    `${quote(String(groupBy))}. To see one's arms, run it alone with --set environment.group=NAME`,
     ...kinds.values().map((some) => {
       const [{ text, group }] = some;
       const others = new Set(some.map(({ group }) => group)).size - 1;

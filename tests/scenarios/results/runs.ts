@@ -85,7 +85,8 @@ export async function played(name: string, overrides: Record<string, unknown>) {
     prepared.dispatcher.fold(CURVE_EVENTS, (event) => recorder.evolve(event));
     const summary = await prepared.play();
     const log = `runs/${summary.agent}-${summary.seed}.jsonl.gz`;
-    results.push({ summary, header: prepared.header, curve: recorder.curve, log, remake: null });
+    const [{ header }, { scenario }] = [prepared, spec];
+    results.push({ summary, header, scenario, curve: recorder.curve, log, remake: null });
   }
   return results;
 }
