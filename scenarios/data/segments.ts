@@ -89,7 +89,7 @@ export function segmentsEnvironment(
       ...pool.problem,
       rewardRange,
       returnRange: rewardRange,
-      contexts: { segments: split.names },
+      contexts: { segments: split.names, baselineValue: true },
     },
     observedWinner: undefined,
     rounds: { ...drawnFrom(cases), linear: true },
