@@ -2,8 +2,8 @@ import type { Backlog, PendingDecision } from "../../streams/agent/settlement.ts
 import type { ArmServed } from "../../streams/events/live.ts";
 import { merged, type Report, type Waiting, waitingOf } from "./stores/store.ts";
 
-/** Few enough that they die young, which the garbage collector makes cheap. */
-const AT_HAND = 256;
+/** If a hundred outlive a collection, V8 takes all later ones to be long-lived, which is slow. */
+const AT_HAND = 80;
 
 /** The oldest pending decisions. The rest wait in the store, so memory does not grow with them. */
 export class Front implements Backlog {

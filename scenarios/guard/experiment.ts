@@ -1,4 +1,9 @@
-import { type AgentEvent, type PolicyCommitted, UNNUMBERED } from "../../streams/events/events.ts";
+import {
+  type AgentEvent,
+  type PolicyCommitted,
+  type PolicyProposed,
+  UNNUMBERED,
+} from "../../streams/events/events.ts";
 import type { ArmServed } from "../../streams/events/live.ts";
 import { pendingOf, type Standing } from "../../streams/events/live_standing.ts";
 import type { ExperimentStatus } from "../../streams/events/live_status.ts";
@@ -14,10 +19,15 @@ import { invalid, type Observation, type Question } from "./requests.ts";
 import type { Restored } from "./restore.ts";
 import { Settler } from "./settler.ts";
 import { causeOf } from "./stores/open.ts";
-import type { Assignment, Journal } from "./stores/store.ts";
+import type { Assignment, Journal, Soon } from "./stores/store.ts";
 import { type Toss, tossFor } from "./toss.ts";
 
 const seq = UNNUMBERED;
+
+/** Deciding changes nothing, so after a failure in it the experiment can go on. */
+function failed(cause: unknown): never {
+  throw new GuardError("unavailable", `the agent failed: ${causeOf(cause)}`, { cause });
+}
 
 /** The decisions of the units in a turn, by their hashes. Deciding adds to it. */
 export type Known = Map<string, Assignment>;
@@ -68,7 +78,7 @@ export class Experiment {
   }
 
   /** Commits the start or the restart. Downtime ends here, however long the rebuilding took. */
-  open(maxPending: number): Promise<void> {
+  open(maxPending: number): Soon<void> {
     const { state, header } = this.#standing;
     const at = this.#at = this.#clock.now();
     if (state !== "finished" && this.#recorder.uncommitted.events[0] !== header) {
@@ -80,7 +90,8 @@ export class Experiment {
   }
 
   readClock(): void {
-    const [was, at] = [this.#at, this.#clock.now()];
+    const was = this.#at;
+    const at = this.#clock.now();
     const leapt = this.#clock.leapt(was, at);
     this.#at = leapt ? at : Math.max(was, at);
     if (leapt && this.pending > 0) {
@@ -106,45 +117,56 @@ export class Experiment {
     }
   }
 
-  commit(snapshot: boolean = false): Promise<void> {
+  commit(snapshot: boolean = false): Soon<void> {
     this.#settler.readLedger(this.#at);
     return this.#recorder.commit(this.#at, snapshot);
   }
 
-  /** `units` are the questions' units, as hashes. */
-  async decide(
-    questions: readonly Question[],
-    units: readonly string[],
-    known: Known,
-  ): Promise<Decided[]> {
+  /** `units` are the questions' units, as hashes. It waits only for a learner that makes it. */
+  decide(questions: readonly Question[], units: readonly string[], known: Known): Soon<Decided[]> {
     const standing = this.#standing;
-    const { live, live: { agent } } = this.#state;
-    const isCaller = standing.learner.kind === "caller";
-    if (isCaller && standing.state === "running") this.#checkCandidates(questions, units, known);
-    const answers: Decided[] = [];
-    for (let i = 0; i < questions.length; i++) {
-      let assignment = known.get(units[i]);
-      if (!assignment && standing.state === "running" && this.pending < standing.maxPending) {
-        if (isCaller) live.nominate(this.#enter(questions[i].candidate!));
-        let events: AgentEvent[];
-        let served: ArmServed;
-        try {
-          const proposing = agent.propose(questions[i].context);
-          const proposed = proposing instanceof Promise ? await proposing : proposing;
-          events = agent.commit(proposed);
-          served = this.#toss(events.at(-1) as PolicyCommitted, units[i], this.#at);
-          events.unshift(proposed);
-        } catch (cause) {
-          // Deciding changes nothing, so the experiment can go on.
-          throw new GuardError("unavailable", `the agent failed: ${causeOf(cause)}`, { cause });
-        }
-        for (const event of events) this.#recorder.record(event);
-        this.#recorder.record(served);
-        known.set(units[i], assignment = this.#recorder.uncommitted.units.at(-1)!);
-      }
-      answers.push(this.#answer(assignment));
+    const isRunning = standing.state === "running";
+    if (isRunning && standing.learner.kind === "caller") {
+      this.#checkCandidates(questions, units, known);
     }
-    return answers;
+    const from = (first: number): Soon<Decided[]> => {
+      for (let i = first; isRunning && i < units.length; i++) {
+        if (known.has(units[i]) || this.pending >= standing.maxPending) continue;
+        const proposed = this.#propose(questions[i]);
+        if (proposed instanceof Promise) {
+          return proposed.then((made) => (this.#serve(made, units[i], known), from(i + 1)), failed);
+        }
+        this.#serve(proposed, units[i], known);
+      }
+      return units.map((unit) => this.#answer(known.get(unit)));
+    };
+    return from(0);
+  }
+
+  #propose({ candidate, context }: Question): Soon<PolicyProposed> {
+    const { live } = this.#state;
+    if (candidate !== undefined) live.nominate(this.#enter(candidate));
+    try {
+      return live.agent.propose(context);
+    } catch (error) {
+      failed(error);
+    }
+  }
+
+  #serve(proposed: PolicyProposed, unit: string, known: Known): void {
+    const recorder = this.#recorder;
+    let events: AgentEvent[];
+    let served: ArmServed;
+    try {
+      events = this.#state.live.agent.commit(proposed);
+      served = this.#toss(events.at(-1) as PolicyCommitted, unit, this.#at);
+    } catch (error) {
+      failed(error);
+    }
+    recorder.record(proposed);
+    for (const event of events) recorder.record(event);
+    recorder.record(served);
+    known.set(unit, recorder.uncommitted.units.at(-1)!);
   }
 
   #checkCandidates(questions: readonly Question[], units: readonly string[], known: Known): void {
@@ -201,7 +223,8 @@ export class Experiment {
         `after decide has given the unit a decision that is not null`;
       return { status: "unknown", error };
     }
-    const [{ episode }, at] = [assignment, this.#at];
+    const { episode } = assignment;
+    const at = this.#at;
     if (this.#standing.state === "finished") return { status: "late" };
     if (episode <= this.#standing.settled) {
       this.#recorder.record({ seq, type: "RewardCameLate", episode, at, reward });

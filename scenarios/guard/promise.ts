@@ -86,7 +86,9 @@ function* assumptionsOf(
   yield { name: "no-interference", statement: apart, tested: false };
   const atMost = baselineLimit(spec, guarding);
   if (atMost !== undefined) {
-    const statement = `The baseline's mean reward, over all units, is never above ${atMost} ` +
+    const bySegment = guarding.some(({ definition }) => definition.bySegment);
+    const over = bySegment ? "in each segment" : "over all units";
+    const statement = `The baseline's mean reward, ${over}, is never above ${atMost} ` +
       `(baselineAtMost). The floor is kept on that average, and not for each kind of unit.`;
     yield { name: "baselineAtMost", statement, tested: true };
   }

@@ -5,7 +5,7 @@ import { evolveStanding, pendingOf, type Standing } from "../../streams/events/l
 import { VERSIONS } from "../files/versions.ts";
 import type { LiveAgent } from "./agent.ts";
 import type { Front } from "./backlog.ts";
-import { type Change, type Journal, merged, type Waiting } from "./stores/store.ts";
+import { type Change, type Journal, type Soon, type Waiting } from "./stores/store.ts";
 import type { Sightings } from "./watch.ts";
 
 /** A restart replays at most about this many events. */
@@ -83,11 +83,11 @@ export class Recorder {
       change.units.push({ unit, episode, action, probability });
     } else if (event.type === "RewardReported") {
       front.report(event.episode, event);
-      change.reports.set(event.episode, merged(change.reports.get(event.episode), event));
+      change.reports.push(event);
     }
   }
 
-  commit(alive: number, snapshot: boolean = false): Promise<void> {
+  commit(alive: number, snapshot: boolean = false): Soon<void> {
     const { standing, fingerprint, live, sightings } = this.#state;
     const change = this.#change;
     this.#change = this.#begin(standing.next);
@@ -109,7 +109,7 @@ export class Recorder {
       expected,
       events: [],
       units: [],
-      reports: new Map(),
+      reports: [],
       shelved: [],
       closedBefore: closed,
       closed,

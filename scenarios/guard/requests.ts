@@ -81,7 +81,8 @@ export function questionOf(
   encoding: Encoding | undefined,
 ): Question {
   const fields = fieldsOf(request, DECIDE);
-  const [context, candidate] = [fields.context ?? undefined, fields.candidate ?? undefined];
+  const context = fields.context ?? undefined;
+  const candidate = fields.candidate ?? undefined;
   if (context !== undefined && !isObject(context)) {
     throw invalid("context", context, "it must be an object");
   }

@@ -81,9 +81,10 @@ export class Settler {
     const compared = readLedger();
     this.#recorder.record({ seq, type: "LedgerRead", compared });
     const { baselineAtMost: claim = Infinity } = agent.wrappers[0].definition;
-    if (compared.baselineAtMost <= claim) return;
+    const assumed = compared.highestAtMost ?? compared.baselineAtMost;
+    if (assumed <= claim) return;
     const evidence = `the baseline's mean reward has been above baselineAtMost, ${claim}; ` +
-      `ramp has since assumed the most that it can be, ${compared.baselineAtMost}`;
+      `ramp has since assumed the most that it can be, ${assumed}`;
     this.#refute("baselineAtMost", evidence, at);
   }
 

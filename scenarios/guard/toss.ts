@@ -4,11 +4,15 @@ import type { ArmServed } from "../../streams/events/live.ts";
 import type { Standing } from "../../streams/events/live_standing.ts";
 import { expectation, overSides, type Policy } from "../../streams/model/policy.ts";
 
+const seq = UNNUMBERED;
+const type = "ArmServed";
+
 /** Draws the arm of a committed policy for a unit's hash, at a time. It changes nothing. */
 export type Toss = (committed: PolicyCommitted, unit: string, at: number) => ArmServed;
 
 /** The chance that a policy plays an arm that passes this test. */
 function chanceOf(policy: Policy, test: (action: number) => boolean): number {
+  if (policy.kind === "deterministic") return test(policy.actions[0][0]) ? 1 : 0;
   const indicator = (_: number, action: number): number => test(action) ? 1 : 0;
   return overSides(policy, (side) => expectation(side, 0, 0, indicator));
 }
@@ -25,7 +29,6 @@ export function tossFor(standing: Standing): Toss {
     if (!arms[action]) throw new Error(`it chose arm ${action} of 0 to ${arms.length - 1}`);
     const due = at - standing.downtime + spec.reward.window;
     const probability = chanceOf(policy, (other) => other === action);
-    const [seq, type] = [UNNUMBERED, "ArmServed"] as const;
     const served: ArmServed = { seq, type, episode, at, unit, action, side, probability, due };
     // A retired arm may be the proven side that pays for the other, so neither is safe to serve.
     const diverted = hasRetired && chanceOf(policy, (other) => arms[other]?.retired) > 0;

@@ -2,12 +2,11 @@ import { setImmediate } from "node:timers/promises";
 import { GuardError } from "./api.ts";
 import type { Experiment, Known } from "./experiment.ts";
 import { LIMITS } from "./limits.ts";
-import { hashOf } from "./stores/units.ts";
+import { hasherFor } from "./stores/hash.ts";
+import type { Assignment, Soon } from "./stores/store.ts";
 
 /** A turn settles about this many decisions, so that a long run of them does not stop traffic. */
 const SETTLED_IN_A_TURN = 20_000;
-
-const TURNS_IN_A_ROW = 100;
 
 /** A call to an experiment. */
 export interface Call<Answer = unknown> {
@@ -17,7 +16,7 @@ export interface Call<Answer = unknown> {
   readonly urgent?: boolean;
   /** Whether its turn is committed even with no event: to note the time, or with a snapshot. */
   readonly marks?: "time" | "snapshot";
-  run(experiment: Experiment, hashes: readonly string[], known: Known): Answer | Promise<Answer>;
+  run(experiment: Experiment, hashes: readonly string[], known: Known): Soon<Answer>;
 }
 
 interface Queued {
@@ -34,6 +33,7 @@ interface Queued {
  */
 export class Turns {
   readonly #experiment: Experiment;
+  readonly #hash: (unit: string) => string;
   readonly #durable: boolean;
   readonly #fail: (error: unknown) => GuardError;
   #queue: Queued[] = [];
@@ -43,6 +43,7 @@ export class Turns {
   /** `fail` hears that the experiment is broken, and gives the error that its callers get. */
   constructor(experiment: Experiment, durable: boolean, fail: (error: unknown) => GuardError) {
     [this.#experiment, this.#durable, this.#fail] = [experiment, durable, fail];
+    this.#hash = hasherFor(experiment.journal.key);
   }
 
   get pending(): number {
@@ -50,8 +51,7 @@ export class Turns {
   }
 
   take<Answer>(call: Call<Answer>): Promise<Answer> {
-    const { key } = this.#experiment.journal;
-    const hashes = call.units.map(({ unit }) => hashOf(key, unit));
+    const hashes = call.units.map(({ unit }) => this.#hash(unit));
     return new Promise((resolve, reject) => {
       if (this.#refusal) return reject(this.#refusal);
       this.#queue.push({ call, hashes, resolve, reject, answer: undefined });
@@ -66,21 +66,38 @@ export class Turns {
     await this.#working;
   }
 
+  /** It awaits only what is a promise: in memory nothing is, and waiting is not free. */
   async #work(): Promise<void> {
-    let [turns, behind] = [0, false];
+    const experiment = this.#experiment;
+    let behind = false;
     do {
-      // Waiting lets requests that have reached the machine join the commit.
-      await (this.#durable || behind || ++turns % TURNS_IN_A_ROW === 0
-        ? setImmediate()
-        : undefined);
-      const taken: Queued[] = [];
+      // Waiting lets the requests that have reached the machine join the commit.
+      await (this.#durable || behind ? setImmediate() : undefined);
+      let taken: readonly Queued[] = [];
       try {
-        await this.#turn(taken);
-        behind = this.#experiment.mustSettle;
-        for (const { resolve, reject, answer } of taken) {
-          if (answer instanceof GuardError) reject(answer);
-          else resolve(answer as never);
+        experiment.readClock();
+        const last = experiment.settled + SETTLED_IN_A_TURN;
+        if (experiment.mustSettle) await experiment.settle(last);
+        taken = this.#dequeue(experiment.mustSettle);
+        const finding = this.#find(taken);
+        const known: Known = new Map();
+        for (const one of finding instanceof Promise ? await finding : finding) {
+          known.set(one.unit, one);
         }
+        for (const queued of taken) {
+          try {
+            const answer = queued.call.run(experiment, queued.hashes, known);
+            queued.answer = answer instanceof Promise ? await answer : answer;
+          } catch (error) {
+            if (!(error instanceof GuardError)) throw error;
+            queued.answer = error;
+          }
+          if (experiment.mustSettle) await experiment.settle(last);
+        }
+        const committing = this.#commit(taken);
+        if (committing) await committing;
+        behind = experiment.mustSettle;
+        taken.forEach(answer);
       } catch (error) {
         const refusal = this.#refusal ??= this.#fail(error);
         for (const { reject } of [...taken, ...this.#queue.splice(0)]) reject(refusal);
@@ -89,42 +106,32 @@ export class Turns {
     this.#working = undefined;
   }
 
-  async #turn(taken: Queued[]): Promise<void> {
-    const experiment = this.#experiment;
-    experiment.readClock();
-    const last = experiment.settled + SETTLED_IN_A_TURN;
-    if (experiment.mustSettle) await experiment.settle(last);
-    const hashes = this.#dequeue(taken, experiment.mustSettle);
-    const known: Known = new Map();
-    if (hashes.length > 0) {
-      for (const found of await experiment.journal.find(hashes)) known.set(found.unit, found);
+  #dequeue(behind: boolean): Queued[] {
+    const queue = this.#queue;
+    if (behind) {
+      this.#queue = queue.filter(({ call }) => !call.urgent);
+      return queue.filter(({ call }) => call.urgent);
     }
-    let marks: Call["marks"];
-    for (const queued of taken) {
-      if (marks !== "snapshot") marks = queued.call.marks ?? marks;
-      try {
-        queued.answer = await queued.call.run(experiment, queued.hashes, known);
-      } catch (error) {
-        if (!(error instanceof GuardError)) throw error;
-        queued.answer = error;
-      }
-      if (experiment.mustSettle) await experiment.settle(last);
+    let count = 0;
+    for (let units = 0; count < queue.length && units < LIMITS.batch; count++) {
+      units += queue[count].hashes.length;
     }
-    if (marks || experiment.changed) await experiment.commit(marks === "snapshot");
+    this.#queue = queue.slice(count);
+    return count < queue.length ? queue.slice(0, count) : queue;
   }
 
-  /** Moves this turn's calls from the queue, and gives the hashes of their units. */
-  #dequeue(taken: Queued[], behind: boolean): string[] {
-    const hashes: string[] = [];
-    const left: Queued[] = [];
-    for (const queued of this.#queue) {
-      if (hashes.length >= LIMITS.batch || (behind && !queued.call.urgent)) left.push(queued);
-      else {
-        taken.push(queued);
-        for (const hash of queued.hashes) hashes.push(hash);
-      }
-    }
-    this.#queue = left;
-    return hashes;
+  #find(taken: readonly Queued[]): Soon<Assignment[]> {
+    const hashes = taken.length === 1 ? taken[0].hashes : taken.flatMap(({ hashes }) => hashes);
+    return hashes.length > 0 ? this.#experiment.journal.find(hashes) : [];
   }
+
+  #commit(taken: readonly Queued[]): Soon<void> {
+    if (!this.#experiment.changed && !taken.some(({ call }) => call.marks)) return;
+    return this.#experiment.commit(taken.some(({ call }) => call.marks === "snapshot"));
+  }
+}
+
+function answer({ resolve, reject, answer }: Queued): void {
+  if (answer instanceof GuardError) reject(answer);
+  else resolve(answer as never);
 }

@@ -105,7 +105,10 @@ export interface ExperimentStatus {
   readonly baselineShare: number;
   /** Why it is that. */
   readonly shareCause: ShareCause;
-  /** Ramp's numbers for the next decision, such as `past` and `baselineAtMost`; null without it. */
+  /**
+   * Ramp's numbers for the next decision, such as `past` and `baselineAtMost`; null without it.
+   * With a ledger for each segment, they are those of the `segment` that explores most.
+   */
   readonly ledger: Comparison | null;
   /** What each wrapper chose in the latest decision, and the numbers that it compared. */
   readonly choices: readonly Pick<MixtureChosen, "wrapper" | "choice" | "weight" | "compared">[];

@@ -6,6 +6,7 @@ import { endsWhole, revive } from "../../../streams/log/live_decoder.ts";
 import { LiveEncoder } from "../../../streams/log/live_encoder.ts";
 import { PolicyDecoder } from "../../../streams/log/policy_codec.ts";
 import type { MarkovPolicy } from "../../../streams/model/policy.ts";
+import { newKey } from "./hash.ts";
 import {
   type Assignment,
   type Change,
@@ -16,8 +17,7 @@ import {
   type Waiting,
   waitingOf,
 } from "./store.ts";
-import type { Chunk, ExperimentRow, Tables } from "./tables.ts";
-import { newKey } from "./units.ts";
+import type { Chunk, ExperimentRow, ReportRow, Tables } from "./tables.ts";
 
 /** A chunk ends soon after this many events, and so makes fewer decisions than are read at once. */
 const CHUNK_EVENTS = 1024;
@@ -72,8 +72,7 @@ export class DurableJournal implements Journal {
       alive,
       chunks: [...this.#encode(events)],
       units: change.units,
-      reports: [...change.reports].filter(([episode]) => episode > closed)
-        .map(([episode, report]) => ({ episode, reward: report.reward, flags: flagsOf(report) })),
+      reports: reportRows(change),
       closed: [closedBefore, closed],
       snapshot,
     });
@@ -111,6 +110,17 @@ export class DurableJournal implements Journal {
     const lines = inflateSync(body).toString().split("\n").slice(0, -1);
     return lines.map((line) => revive(JSON.parse(line), policies));
   }
+}
+
+/** One row for each decision that is still pending. */
+function reportRows({ reports, closed }: Change): ReportRow[] {
+  const rows = new Map<number, ReportRow>();
+  for (const report of reports) {
+    const { episode, reward } = report;
+    const flags = flagsOf(report) | (rows.get(episode)?.flags ?? 0);
+    if (episode > closed) rows.set(episode, { episode, reward, flags });
+  }
+  return [...rows.values()];
 }
 
 function decisionsIn(events: readonly LiveEvent[], from: number): Waiting[] {

@@ -1,16 +1,16 @@
-import { pack, type Packed, unpack } from "./packing.ts";
+import type { RewardReported } from "../../../streams/events/live.ts";
+import { newKey } from "./hash.ts";
+import { type Packed, Packer, unpack } from "./packing.ts";
 import {
   type Assignment,
   type Change,
   flagsOf,
   type Journal,
-  merged,
-  type Report,
   reportOf,
   type Store,
   type Waiting,
 } from "./store.ts";
-import { newKey, UnitTable } from "./units.ts";
+import { UnitTable } from "./units.ts";
 
 const PAGE = 512;
 
@@ -18,7 +18,7 @@ const PAGE = 512;
 const REPORTED = 4;
 
 interface Page {
-  readonly decisions: Packed;
+  decisions: Packed | Packer;
   reports?: { readonly rewards: Float64Array; readonly flags: Uint8Array };
 }
 
@@ -28,53 +28,55 @@ class MemoryJournal implements Journal {
   readonly alive = 0;
   readonly snapshot = undefined;
   readonly #units = new UnitTable();
-  /** The shelved decisions, which follow each other: full pages, and then the rest. */
+  /** The shelved decisions, which follow each other. Every page but the last is full. */
   readonly #pages: Page[] = [];
-  #rest: Waiting[] = [];
 
-  find(units: readonly string[]): Promise<Assignment[]> {
-    return Promise.resolve(units.map((unit) => this.#units.get(unit)).filter((one) => !!one));
+  find(units: readonly string[]): Assignment[] {
+    const found: Assignment[] = [];
+    for (const unit of units) {
+      const assignment = this.#units.get(unit);
+      if (assignment) found.push(assignment);
+    }
+    return found;
   }
 
-  waiting(): Promise<Waiting[]> {
-    const page = this.#pages.shift();
-    if (!page) return Promise.resolve(this.#rest.splice(0));
-    const waiting = unpack(page.decisions);
-    page.reports?.flags.forEach((flags, row) => {
-      if (flags > 0) waiting[row].report = reportOf(page.reports!.rewards[row], flags);
+  waiting(): Waiting[] {
+    const { decisions, reports } = this.#pages.shift()!;
+    const waiting = unpack(decisions instanceof Packer ? decisions.pack() : decisions);
+    reports?.flags.forEach((flags, row) => {
+      if (flags > 0) waiting[row].report = reportOf(reports.rewards[row], flags);
     });
-    return Promise.resolve(waiting);
+    return waiting;
   }
 
-  append({ units, shelved, reports }: Change): Promise<void> {
+  append({ units, shelved, reports }: Change): void {
     for (const assignment of units) this.#units.add(assignment);
-    for (const waiting of shelved) if (this.#rest.push(waiting) === PAGE) this.#seal();
-    reports.forEach((report, episode) => this.#report(episode, report));
-    return Promise.resolve();
+    for (const waiting of shelved) this.#shelve(waiting);
+    for (const report of reports) this.#report(report);
   }
 
   read(): [] {
     return [];
   }
 
-  #seal(): void {
-    const rest = this.#rest;
-    this.#rest = [];
-    this.#pages.push({ decisions: pack(rest) });
-    for (const { decision, report } of rest) {
-      if (report) this.#report(decision.proposed.episode, report);
+  #shelve(waiting: Waiting): void {
+    const pages = this.#pages;
+    if (!(pages.at(-1)?.decisions instanceof Packer)) {
+      pages.push({ decisions: new Packer(waiting.decision.proposed.episode) });
     }
+    const page = pages[pages.length - 1];
+    const packer = page.decisions as Packer;
+    packer.add(waiting);
+    if (packer.rows === PAGE) page.decisions = packer.pack();
   }
 
-  #report(episode: number, report: Report): void {
-    const first = this.#pages[0]?.decisions.first ?? this.#rest[0]?.decision.proposed.episode;
-    if (!(episode >= first)) return;
-    const page = this.#pages[Math.floor((episode - first) / PAGE)];
-    const row = (episode - first) % PAGE;
-    if (!page) return void (this.#rest[row].report = merged(this.#rest[row].report, report));
+  #report(report: RewardReported): void {
+    const index = report.episode - (this.#pages[0]?.decisions.first ?? Infinity);
+    if (index < 0) return;
+    const page = this.#pages[Math.floor(index / PAGE)];
     page.reports ??= { rewards: new Float64Array(PAGE), flags: new Uint8Array(PAGE) };
-    page.reports.rewards[row] = report.reward;
-    page.reports.flags[row] |= REPORTED | flagsOf(report);
+    page.reports.rewards[index % PAGE] = report.reward;
+    page.reports.flags[index % PAGE] |= REPORTED | flagsOf(report);
   }
 }
 

@@ -42,18 +42,41 @@ function columnOf(cells: readonly unknown[]): Column {
   return { values, codes };
 }
 
-export function pack(page: readonly Waiting[]): Packed {
-  const cells: unknown[][] = [];
-  let [row, column] = [0, 0];
-  // A row that is shorter than others has 0 for what it lacks.
-  const put = (cell: unknown): void => {
-    (cells[column++] ??= new Array(page.length).fill(0))[row] = cell;
-  };
-  for (; row < page.length; row++) {
-    column = 0;
-    flatten(page[row], put);
+/** Takes in decisions that follow each other, and lets go of each one's objects at once. */
+export class Packer {
+  rows = 0;
+  #column = 0;
+  readonly #latest: unknown[] = [];
+  /** A column has cells only once it varies, and `#latest` stands for those not yet filled in. */
+  readonly #cells: (unknown[] | undefined)[] = [];
+
+  constructor(readonly first: number) {}
+
+  add(waiting: Waiting): void {
+    this.#column = 0;
+    flatten(waiting, this);
+    this.rows++;
   }
-  return { first: page[0].decision.proposed.episode, rows: row, columns: cells.map(columnOf) };
+
+  put(cell: unknown): void {
+    const column = this.#column++;
+    if (column === this.#latest.length) this.#cells.push(undefined);
+    else if (cell === this.#latest[column]) return;
+    else this.#filled(column);
+    this.#latest[column] = cell;
+  }
+
+  #filled(column: number): unknown[] {
+    const cells = this.#cells[column] ??= [];
+    while (cells.length < this.rows) cells.push(this.#latest[column]);
+    return cells;
+  }
+
+  pack(): Packed {
+    const columns = this.#latest
+      .map((cell, i) => this.#cells[i] ? columnOf(this.#filled(i)) : { values: [cell] });
+    return { first: this.first, rows: this.rows, columns };
+  }
 }
 
 export function unpack({ first, rows, columns }: Packed): Waiting[] {
@@ -70,37 +93,37 @@ export function unpack({ first, rows, columns }: Packed): Waiting[] {
   return page;
 }
 
-function flatten(waiting: Waiting, put: (cell: unknown) => void): void {
+function flatten(waiting: Waiting, row: Packer): void {
   const { proposed, reviewed, committed: { source, policy } } = waiting.decision;
-  put(proposed.policy);
-  put(proposed.context);
-  put(source);
+  row.put(proposed.policy);
+  row.put(proposed.context);
+  row.put(source);
   const tossed = policy.kind === "episode-mixture";
-  put(tossed ? policy.explore : policy);
-  put(tossed ? policy.fallback : undefined);
-  put(tossed ? policy.weight : 0);
-  put(waiting.action);
-  put(waiting.side);
-  put(waiting.due);
-  put(waiting.diverted);
-  put(reviewed.length);
+  row.put(tossed ? policy.explore : policy);
+  row.put(tossed ? policy.fallback : undefined);
+  row.put(tossed ? policy.weight : 0);
+  row.put(waiting.action);
+  row.put(waiting.side);
+  row.put(waiting.due);
+  row.put(waiting.diverted);
+  row.put(reviewed.length);
   for (const event of reviewed) {
-    put(event.type);
-    put(event.wrapper);
+    row.put(event.type);
+    row.put(event.wrapper);
     if (event.type === "LCBComputed") {
-      put(event.bound);
-      put(event.of);
-      put(event.lcb);
+      row.put(event.bound);
+      row.put(event.of);
+      row.put(event.lcb);
       continue;
     }
-    put(event.choice);
-    put(event.weight);
-    put(event.step);
+    row.put(event.choice);
+    row.put(event.weight);
+    row.put(event.step);
     for (const term in event.compared) {
-      put(term);
-      put(event.compared[term]);
+      row.put(term);
+      row.put(event.compared[term]);
     }
-    put(undefined);
+    row.put(undefined);
   }
 }
 

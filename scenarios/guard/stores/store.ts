@@ -1,5 +1,8 @@
 import type { PendingDecision } from "../../../streams/agent/settlement.ts";
-import type { ArmServed, LiveEvent } from "../../../streams/events/live.ts";
+import type { ArmServed, LiveEvent, RewardReported } from "../../../streams/events/live.ts";
+
+/** A result that may have to be waited for. */
+export type Soon<Result> = Result | Promise<Result>;
 
 /** What a unit was told. */
 export interface Assignment {
@@ -31,8 +34,8 @@ export interface Change {
   readonly events: LiveEvent[];
   /** The units that those events decide. */
   readonly units: Assignment[];
-  /** The rewards that they report, by decision. */
-  readonly reports: Map<number, Report>;
+  /** The rewards among them, in order. */
+  readonly reports: RewardReported[];
   /** The decisions among them that the guard does not keep at hand. */
   readonly shelved: Waiting[];
   /** How many decisions were no longer pending before these events, and after. */
@@ -51,10 +54,10 @@ export interface Journal {
   readonly alive: number;
   readonly snapshot: Uint8Array | undefined;
   /** The decisions of those of these units that have one. */
-  find(units: readonly string[]): Promise<Assignment[]>;
+  find(units: readonly string[]): Soon<Assignment[]>;
   /** This decision, which has been appended, and some that follow it. */
-  waiting(episode: number): Promise<Waiting[]>;
-  append(change: Change): Promise<void>;
+  waiting(episode: number): Soon<Waiting[]>;
+  append(change: Change): Soon<void>;
   /** The events from the start of a commit on, as far as they went when it was opened. */
   read(seq: number): AsyncIterable<LiveEvent[]> | Iterable<LiveEvent[]>;
 }

@@ -1,5 +1,5 @@
 import { InputError } from "../../../streams/model/errors.ts";
-import type { Assignment, Store } from "./store.ts";
+import type { Assignment, Soon, Store } from "./store.ts";
 
 /** The version of the tables' layout, which docs/guard.md describes. */
 export const STORE_FORMAT = 1;
@@ -39,8 +39,6 @@ export interface Rows {
   readonly closed: readonly [after: number, through: number];
   readonly snapshot: Uint8Array | null;
 }
-
-type Soon<Result> = Result | Promise<Result>;
 
 /** What a database does for a store. Ranges of decisions include both ends. */
 export interface Tables extends Pick<Store, "name" | "acquire" | "check" | "reset" | "close"> {

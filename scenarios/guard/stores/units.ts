@@ -1,22 +1,10 @@
-import * as crypto from "node:crypto";
 import type { Assignment } from "./store.ts";
-
-export function newKey(): string {
-  return crypto.randomBytes(16).toString("hex");
-}
-
-/**
- * A unit's keyed hash: 96 bits, in hexadecimal. Cutting the digest short rules out the length
- * extension that HMAC guards against, at a fraction of its cost.
- */
-export function hashOf(key: string, unit: string): string {
-  return crypto.hash("sha256", key + unit).slice(0, 24);
-}
 
 const PAGE = 2 ** 12;
 
 interface Page {
-  readonly hashes: Int32Array;
+  /** The second and third words of each hash. */
+  readonly tails: Int32Array;
   readonly actions: Uint16Array;
   readonly probabilities: Float64Array;
 }
@@ -30,52 +18,55 @@ function wordOf(hash: string, word: number): number {
   return value;
 }
 
-/** Units in memory, at some 30 bytes each. A `Map` takes five times that, and ends at 2²⁴. */
+/** Units in memory, at some 35 bytes each. A `Map` takes five times that, and ends at 2²⁴. */
 export class UnitTable {
-  /** Open addressing: each slot holds a decision's number, or 0. */
-  #slots = new Uint32Array(PAGE);
+  /** Open addressing. A slot is a decision's number, or 0, and then the first word of its hash. */
+  #slots = new Int32Array(PAGE);
   readonly #pages: Page[] = [];
 
-  get(hash: string): Assignment | undefined {
-    const first = wordOf(hash, 0);
+  get(unit: string): Assignment | undefined {
+    const first = wordOf(unit, 0);
     const slots = this.#slots;
     const mask = slots.length - 1;
-    for (let slot = first & mask; slots[slot] > 0; slot = slot + 1 & mask) {
+    for (let slot = first << 1 & mask; slots[slot] !== 0; slot = slot + 2 & mask) {
+      if (slots[slot + 1] !== first) continue;
       const episode = slots[slot];
-      const { hashes, actions, probabilities } = this.#pages[Math.floor(episode / PAGE)];
+      const { tails, actions, probabilities } = this.#pages[Math.floor(episode / PAGE)];
       const row = episode % PAGE;
-      const same = hashes[3 * row] === first && hashes[3 * row + 1] === wordOf(hash, 1) &&
-        hashes[3 * row + 2] === wordOf(hash, 2);
-      if (same) {
-        return { unit: hash, episode, action: actions[row], probability: probabilities[row] };
-      }
+      if (tails[2 * row] !== wordOf(unit, 1) || tails[2 * row + 1] !== wordOf(unit, 2)) continue;
+      return { unit, episode, action: actions[row], probability: probabilities[row] };
     }
     return undefined;
   }
 
   /** Adds the unit of the next decision. */
-  add({ unit: hash, episode, action, probability }: Assignment): void {
+  add({ unit, episode, action, probability }: Assignment): void {
     const page = this.#pages[Math.floor(episode / PAGE)] ??= {
-      hashes: new Int32Array(3 * PAGE),
+      tails: new Int32Array(2 * PAGE),
       actions: new Uint16Array(PAGE),
       probabilities: new Float64Array(PAGE),
     };
     const row = episode % PAGE;
-    for (let word = 0; word < 3; word++) page.hashes[3 * row + word] = wordOf(hash, word);
+    page.tails[2 * row] = wordOf(unit, 1);
+    page.tails[2 * row + 1] = wordOf(unit, 2);
     page.actions[row] = action;
     page.probabilities[row] = probability;
-    if (episode > 0.6 * this.#slots.length) {
-      this.#slots = new Uint32Array(2 * this.#slots.length);
-      for (let earlier = 1; earlier < episode; earlier++) this.#place(earlier);
-    }
-    this.#place(episode);
+    if (episode > 0.7 * this.#slots.length / 2) this.#grow();
+    this.#place(episode, wordOf(unit, 0));
   }
 
-  #place(episode: number): void {
+  #grow(): void {
+    const old = this.#slots;
+    this.#slots = new Int32Array(2 * old.length);
+    for (let i = 0; i < old.length; i += 2) if (old[i] !== 0) this.#place(old[i], old[i + 1]);
+  }
+
+  #place(episode: number, first: number): void {
     const slots = this.#slots;
     const mask = slots.length - 1;
-    let slot = this.#pages[Math.floor(episode / PAGE)].hashes[3 * (episode % PAGE)] & mask;
-    while (slots[slot] > 0) slot = slot + 1 & mask;
+    let slot = first << 1 & mask;
+    while (slots[slot] !== 0) slot = slot + 2 & mask;
     slots[slot] = episode;
+    slots[slot + 1] = first;
   }
 }

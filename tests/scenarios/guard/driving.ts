@@ -57,9 +57,11 @@ export const pays = (arm, i) => ({ old: i % 2, bad: 0 })[arm] ?? 1;
 
 export function scratch() {
   const folder = mkdtempSync(join(tmpdir(), "belay-guard-"));
+  const store = join(folder, "guard.db");
   return {
     folder,
-    store: join(folder, "guard.db"),
+    store,
+    options: { store },
     [Symbol.dispose]: () => rmSync(folder, { recursive: true }),
   };
 }

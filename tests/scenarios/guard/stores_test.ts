@@ -6,8 +6,9 @@ import * as fc from "fast-check";
 import { loadGuardFile } from "../../../scenarios/guard/file.ts";
 import { guardOn } from "../../../scenarios/guard/guard.ts";
 import { createGuard } from "../../../scenarios/guard/mod.ts";
+import { hasherFor } from "../../../scenarios/guard/stores/hash.ts";
 import { readHistory, storeAt } from "../../../scenarios/guard/stores/open.ts";
-import { pack, unpack } from "../../../scenarios/guard/stores/packing.ts";
+import { Packer, unpack } from "../../../scenarios/guard/stores/packing.ts";
 import { waitingOf } from "../../../scenarios/guard/stores/store.ts";
 import { Agent } from "../../../streams/agent/agent.ts";
 import { evolveStanding } from "../../../streams/events/live_standing.ts";
@@ -105,7 +106,9 @@ Deno.test("packed decisions come back as they were, contexts too", () => {
     const decision = { proposed: { ...proposed, ...context }, reviewed, committed };
     return waitingOf(i % 7 ? decision : { ...decision, reviewed: [] }, served);
   });
-  assert.deepEqual(unpack(pack(page)), page);
+  const packer = new Packer(1);
+  for (const waiting of page) packer.add(waiting);
+  assert.deepEqual(unpack(packer.pack()), page);
 });
 
 Deno.test("the files as a crash leaves them hold every answer, and windows wait out the outage", async () => {
@@ -273,4 +276,17 @@ Deno.test("PostgreSQL", { ignore: NO_POSTGRES }, async (t) => {
       "GuardRestarted",
     ]);
   });
+});
+
+Deno.test("a unit's hash is SipHash-2-4, as OpenSSL works it out", () => {
+  const hash = hasherFor("000102030405060708090a0b0c0d0e0f");
+  assert.deepEqual(["", "a", "ab", "abc", "abcd", "żółw 🐢", "x".repeat(300)].map(hash), [
+    "a3817f04ba25a8e66df67214",
+    "3835477681c2262f25e57e12",
+    "eedac3aa1b708ce119e5f796",
+    "0510e52810478f5b2531174a",
+    "8d366039c4671198eba91471",
+    "c478375cc57e7075ccad5c66",
+    "a1deaa7bac17d2d03dd79db7",
+  ]);
 });
