@@ -9,6 +9,7 @@ export { live, run, type RunControls } from "./scenarios/simulate/run.ts";
 export { runScenario, type ScenarioOptions } from "./scenarios/sweep/run_scenario.ts";
 export type { RunOptions } from "./scenarios/simulate/prepare.ts";
 export type { ConstraintOptions } from "./streams/model/floor.ts";
+export type { OfflineLearner } from "./actors/learners/offline_learner.ts";
 export type { OfflineBaseline } from "./actors/learners/pevi.ts";
 export type { PeviOptions } from "./actors/learners/pevi.ts";
 export { type FloorOptions, isBelow } from "./streams/model/floor.ts";
@@ -160,7 +161,14 @@ export {
 export { type Monitor, type MonitorLogic, type MonitorSetting } from "./actors/monitors/monitor.ts";
 export { watch } from "./actors/monitors/watch.ts";
 
-export { budgetOf, type RateInputs, regretRates, type Shape } from "./streams/model/theory.ts";
+export {
+  budgetOf,
+  type OfflineInputs,
+  offlineSampleSize,
+  type RateInputs,
+  regretRates,
+  type Shape,
+} from "./streams/model/theory.ts";
 
 export {
   checkConformance,

@@ -42,13 +42,17 @@ export function strict<Shape extends z.ZodRawShape>(
 /** Tells a module's path from a component's name. */
 export const MODULE_PATH: RegExp = /\.m?[jt]s$/;
 
+/** The kinds that need no `kind`, since they have an option of that name. */
+const IMPLIED_KINDS = ["module", "command"];
+
 /** A name, or a module's path, stands for the component with all its defaults. */
 export function expandComponent(given: unknown): unknown {
   if (typeof given === "string") {
     return MODULE_PATH.test(given) ? { kind: "module", module: given } : { kind: given };
   }
-  const isModule = typeof given === "object" && given !== null && "module" in given;
-  return isModule ? { kind: "module", ...given } : given;
+  if (typeof given !== "object" || given === null) return given;
+  const kind = IMPLIED_KINDS.find((key) => key in given);
+  return kind ? { kind, ...given } : given;
 }
 
 /** The schema of a component: a name, or `{ kind, …options }`. `common` options serve every kind. */

@@ -12,6 +12,7 @@ import { drawnSeed, type EnvironmentContext } from "../files/context.ts";
 import { entry, fromModule, type Kinds, MODULE, strict } from "./component.ts";
 import { LABELLED, withSegments } from "./contexts.ts";
 import { DATA_ENVIRONMENTS } from "./data.ts";
+import { HARD_ENVIRONMENTS } from "./hard.ts";
 import { count, DRAWN, RANGES, size } from "./options.ts";
 
 /** The environments that a scenario can name. */
@@ -55,6 +56,7 @@ export const ENVIRONMENTS: Kinds<EnvironmentContext, Environment> = {
     ({ resample, ...options }, context: EnvironmentContext) =>
       linearMdp({ ...options, seed: drawnSeed(options.seed, resample, context) }),
   ),
+  ...HARD_ENVIRONMENTS,
   ...DATA_ENVIRONMENTS,
   "arms": withSegments(DATA_ENVIRONMENTS.arms),
   ...LABELLED,

@@ -35,6 +35,8 @@ export interface PreparedRun {
   restore(event: RunEvent): void;
   /** Plays on from what was restored, or else from the start. */
   play(boundary?: Boundary): Promise<Summary>;
+  /** Ends the learner's process, if it has one. Whoever plays the run calls this afterwards. */
+  dismiss(): Promise<void>;
 }
 
 const IN_CODE: Provenance = { scenario: null, settings: {}, files: [], dataDir: null };
@@ -46,7 +48,10 @@ function luckOf(seed: number, group: string | undefined): number {
 }
 
 /** Checks a run's parts against each other, decides its guarantee, and connects its actors. */
-export function prepare(options: RunOptions, provenance: Provenance = IN_CODE): PreparedRun {
+export function prepare(
+  options: RunOptions & { readonly dismissLearner?: () => Promise<void> },
+  provenance: Provenance = IN_CODE,
+): PreparedRun {
   demandRunOptions(options);
   const { learner, episodes, seed: given = 1, baseline: named = options.environment.baseline } =
     options;
@@ -117,6 +122,7 @@ export function prepare(options: RunOptions, provenance: Provenance = IN_CODE): 
     baseline: baseline.policy,
     environment,
     dispatcher,
+    dismiss: async () => await options.dismissLearner?.(),
     restore(event: RunEvent): void {
       started = true;
       dispatcher.restore(event);

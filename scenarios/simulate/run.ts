@@ -52,6 +52,7 @@ export async function playRun(prepared: PreparedRun, controls: RunControls): Pro
     });
     return await prepared.play({ signal, between });
   } finally {
+    await prepared.dismiss();
     log?.close();
   }
 }

@@ -104,8 +104,9 @@ function rampLogic(
 ): Logic<RampLedger, Candidate, Decision> {
   const segments = bySegment ? demandSegments(problem.contexts?.segments, name) : undefined;
   const terms = segments ? segmentTerms(overall, segments.length) : overall;
+  // Asked with no context, as for a status, it answers for all the segments together.
   const ledgerIn = (whole: RampLedger, context: Context | undefined): RampLedger =>
-    whole.segments ? whole.segments[context!.segment!] : whole;
+    whole.segments && context ? whole.segments[context.segment!] : whole;
 
   function change(
     whole: RampLedger,
@@ -142,7 +143,7 @@ function rampLogic(
         gainLow: gain.lower,
         gainHigh: -loss.lower,
       };
-      if (segments) Object.assign(compared, { segment: context!.segment });
+      if (ledger !== whole) Object.assign(compared, { segment: context!.segment });
       return { policy: mixed(policy, baselineIn(context, usual), share), compared };
     },
     reserve(whole: RampLedger, decision: PendingDecision): RampLedger {

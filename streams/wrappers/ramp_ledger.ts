@@ -81,14 +81,27 @@ export function newRampLedger({ baselineAtMost, allowance, delta }: RampTerms): 
  * second spreads the savings over the pending decisions, and the third keeps one lucky return of a
  * rarely played baseline from undoing the evidence.
  */
-export function baselineShare(ledger: RampLedger, { keep, most, holdout }: RampTerms): number {
-  const { past, pending, exposure, atMost } = ledger;
+export function baselineShare(ledger: RampLedger, terms: RampTerms): number {
+  const { keep, most, holdout } = terms;
+  const { past, pending, exposure, atMost, segments } = ledger;
+  if (segments) return meanShare(segments, terms);
   const room = Math.min(
     past / atMost - exposure,
     past / ((pending + 1) * atMost),
     keep - keep / (1 + past / (PATIENCE * most)),
   );
   return Math.max(holdout, keep - Math.max(0, room));
+}
+
+/** The segments' shares, each weighted by the traffic that it has had. */
+function meanShare(segments: readonly RampLedger[], terms: RampTerms): number {
+  let [total, decisions] = [0, 0];
+  for (const ledger of segments) {
+    const count = ledger.slack.count + ledger.pending;
+    total += count * baselineShare(ledger, terms);
+    decisions += count;
+  }
+  return decisions > 0 ? total / decisions : baselineShare(segments[0], terms);
 }
 
 /** A lower bound on the slack of all decisions so far, with the pending ones at their worst. */
