@@ -5,16 +5,18 @@ import { evolveStanding, pendingOf, type Standing } from "../../streams/events/l
 import { VERSIONS } from "../files/versions.ts";
 import type { LiveAgent } from "./agent.ts";
 import type { Front } from "./backlog.ts";
-import { type Change, type Journal, type Soon, type Waiting } from "./stores/store.ts";
+import type { Change, Journal, Soon, Waiting } from "./stores/store.ts";
 import type { Sightings } from "./watch.ts";
 
 /** A restart replays at most about this many events. */
 const SNAPSHOT_EVERY = 100_000;
 
+/** Another's snapshot is ignored. Raise the count when any state that is saved changes its shape. */
+export const SNAPSHOT_VERSION = `${VERSIONS.belay}/1`;
+
 /** An experiment's state after a commit. It is a cache: the events would rebuild it. */
 export interface Snapshot {
-  /** The release that wrote it. Another may keep other state. */
-  readonly belay: string;
+  readonly version: string;
   readonly standing: Standing;
   /** What the agent was built from. One that is built otherwise must be shown the whole history. */
   readonly fingerprint: string;
@@ -94,8 +96,8 @@ export class Recorder {
     change.closed = this.#change.closedBefore;
     change.alive = alive;
     if (fingerprint && (snapshot || standing.next - this.#snapshotAt >= SNAPSHOT_EVERY)) {
-      const [belay, agent] = [VERSIONS.belay, live.agent.save()];
-      const saved: Snapshot = { belay, standing, fingerprint, agent, sightings };
+      const [version, agent] = [SNAPSHOT_VERSION, live.agent.save()];
+      const saved: Snapshot = { version, standing, fingerprint, agent, sightings };
       change.snapshot = serialize(saved);
       this.#snapshotAt = standing.next;
     }

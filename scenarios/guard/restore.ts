@@ -23,7 +23,7 @@ import { changesTo, demandContinuity } from "./changes.ts";
 import type { Clock } from "./clock.ts";
 import { encodingIn } from "./context.ts";
 import { boundByArms, promiseOf } from "./promise.ts";
-import { type Snapshot, type State, tellAgent } from "./recorder.ts";
+import { type Snapshot, SNAPSHOT_VERSION, type State, tellAgent } from "./recorder.ts";
 import type { Journal } from "./stores/store.ts";
 import { isWatched, sight, type Sightings } from "./watch.ts";
 
@@ -83,7 +83,7 @@ export async function planOf(
 function snapshotIn({ snapshot }: Journal): Snapshot | undefined {
   try {
     const saved: Snapshot | undefined = snapshot && deserialize(snapshot);
-    return saved?.belay === VERSIONS.belay ? saved : undefined;
+    return saved?.version === SNAPSHOT_VERSION ? saved : undefined;
   } catch {
     // A newer runtime wrote it, and the events hold all that it does.
     return undefined;

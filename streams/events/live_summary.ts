@@ -1,4 +1,4 @@
-import type { ExperimentSpec } from "./live.ts";
+import type { ComponentSpec, ExperimentSpec } from "./live.ts";
 import { type ArmStanding, pendingOf, type Standing } from "./live_standing.ts";
 import type { ArmStatus, ExperimentStatus, ShareCause } from "./live_status.ts";
 import { sharesOf } from "./live_traffic.ts";
@@ -42,7 +42,7 @@ export function statusOf(standing: Standing, now: number = standing.at): Experim
       weight,
       compared,
     })),
-    slackAtLeast: ledger && (ledger.overall ?? ledger.have),
+    slackAtLeast: ledger && rampKeepsFloor(header.spec) ? ledger.overall ?? ledger.have : null,
     gain: ledger && { estimate: ledger.gain, low: ledger.gainLow, high: ledger.gainHigh },
     arms: arms.map(armStatus),
     traffic: sharesOf(standing.traffic, arms.length),
@@ -66,12 +66,18 @@ function shareOf(standing: Standing): [number, ShareCause] {
   if (!ledger) return [standing.recentShare, "wrappers"];
   const { share, have, need, past, pending, baselineAtMost } = ledger;
   const room = need / baselineAtMost - share;
-  if (share <= holdoutOf(standing.header.spec)) return [share, "holdout"];
+  if (share <= Number(rampIn(standing.header.spec)?.holdout)) return [share, "holdout"];
   if (past <= 0) return [share, "unproven"];
   const affordable = Math.min(have, past / (pending + 1)) / baselineAtMost;
   return [share, room > affordable - SAME ? "pending" : "caution"];
 }
 
-function holdoutOf({ wrappers }: ExperimentSpec): number {
-  return Number(wrappers.find(({ kind }) => kind === "ramp")?.holdout);
+function rampIn({ wrappers }: ExperimentSpec): ComponentSpec | undefined {
+  return wrappers.find(({ kind }) => kind === "ramp");
+}
+
+/** Ramp's slack is above its own floor, which says nothing of a higher one. */
+function rampKeepsFloor(spec: ExperimentSpec): boolean {
+  const { alpha } = spec.constraint;
+  return alpha !== undefined && Number(rampIn(spec)?.alpha ?? alpha) <= alpha;
 }

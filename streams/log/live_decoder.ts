@@ -1,20 +1,23 @@
 import { AGENT_EVENTS, FORMAT_VERSION } from "../events/events.ts";
 import { firstArms, type GuardStarted, type LiveEvent } from "../events/live.ts";
 import { InputError } from "../model/errors.ts";
-import type { MarkovPolicy } from "../model/policy.ts";
-import { check, type Fields, GRAMMAR, oneOf, shown } from "./grammar.ts";
+import {
+  check,
+  type Fields,
+  GRAMMAR,
+  isCount,
+  isFlag,
+  isObject,
+  isText,
+  listOf,
+  oneOf,
+  shaped,
+  shown,
+  type Test,
+} from "./grammar.ts";
 import { LIVE_PLACEHOLDERS } from "./live_encoder.ts";
 import { isNumber, isNumbers, PolicyDecoder } from "./policy_codec.ts";
 
-type Test = (value: unknown) => boolean;
-
-const isText: Test = (value) => typeof value === "string";
-const isFlag = oneOf(true, false);
-const isCount: Test = (value) => Number.isSafeInteger(value) && value as number >= 0;
-const shaped = (fields: Record<string, Test> = {}): Test => (value) =>
-  typeof value === "object" && value !== null &&
-  Object.entries(fields).every(([field, test]) => test((value as Fields)[field]));
-const listOf = (test: Test): Test => (value) => Array.isArray(value) && value.every(test);
 const isComponent = shaped({ kind: isText });
 const at = isNumber;
 
@@ -24,7 +27,7 @@ const OWN: Record<string, Record<string, Test>> = {
     formatVersion: oneOf(2),
     experiment: isText,
     seed: isCount,
-    versions: shaped(),
+    versions: isObject,
     spec: shaped({
       arms: (arms) => arms === null || listOf(shaped({ arm: isText }))(arms),
       baseline: isText,
@@ -40,7 +43,7 @@ const OWN: Record<string, Record<string, Test>> = {
     reasons: listOf(isText),
     assumptions: listOf(shaped({ name: isText, statement: isText, tested: isFlag })),
   },
-  GuardRestarted: { at, downtime: isNumber, versions: shaped(), maxPending: isCount },
+  GuardRestarted: { at, downtime: isNumber, versions: isObject, maxPending: isCount },
   ClockJumped: { at, downtime: isNumber },
   ArmServed: {
     at,
@@ -54,7 +57,7 @@ const OWN: Record<string, Record<string, Test>> = {
   RewardReported: { at, reward: isNumber, final: isFlag, fallback: isFlag },
   RewardCameLate: { at, reward: isNumber },
   DecisionSettled: { at, action: isCount, reward: isNumber, defaulted: isFlag },
-  LedgerRead: { compared: (terms) => shaped()(terms) && Object.values(terms!).every(isNumber) },
+  LedgerRead: { compared: (terms) => isObject(terms) && Object.values(terms).every(isNumber) },
   AssumptionRefuted: { at, assumption: isText, evidence: isText },
   UnitsUnrecorded: { at, count: isCount },
   ArmAdded: { at, action: isCount, arm: isText },
@@ -169,7 +172,7 @@ export class LiveDecoder {
       throw new SyntaxError("its baseline is none of its arms");
     }
     this.#arms = arms.length;
-    this.#policies = new PolicyDecoder(baseline as MarkovPolicy);
+    this.#policies = new PolicyDecoder(baseline);
   }
 
   /** Folds index their tables by episodes and arms, so they must be able to trust them. */

@@ -80,6 +80,7 @@ Deno.test("the guarantee lists what its wrappers need, and is labelled by what t
       [label, ["recorded-reward", "no-interference", ...listed], label === "none"],
       JSON.stringify(changes),
     );
+    if (label === "none") assert.equal(status.slackAtLeast, null);
   }
 });
 
