@@ -69,6 +69,14 @@ export function adversariesOf(world: World): Learner[] {
   }));
 }
 
+/** Keeps to a policy that once did well, whatever becomes of it. */
+export function stuckOn(policy: Policy): Learner<null> {
+  return {
+    name: "stuck-on-a-winner",
+    create: () => ({ initial: () => null, evolve: () => null, decide: () => ({ policy }) }),
+  };
+}
+
 function chanceOf(policy: MarkovPolicy, step: number, state: number, action: number): number {
   return expectation(policy, step, state, (_, taken) => taken === action ? 1 : 0);
 }

@@ -12,10 +12,12 @@ import {
   learnerPlan,
   monitorPlan,
   type Plan,
+  trafficPlan,
   type Trial,
   wrapperPlan,
 } from "./plans.ts";
 import { determinismFault, mutationFault, resumingFault } from "./reproducible.ts";
+import { type Traffic, trafficOf } from "./traffic.ts";
 import { DRAWS, type World, worldOf } from "./worlds.ts";
 
 /** The one component to check. An environment is given as the function that builds it. */
@@ -43,6 +45,8 @@ export interface Conformance {
     readonly ("immutability" | "determinism" | "resuming" | "coverage" | "constraint")[];
   /** The kinds of environment that it was tried in. */
   readonly environments: readonly string[];
+  /** For a wrapper that declares `reserves` or `followsBaseline`: what else it was tried under. */
+  readonly traffic?: readonly ("late feedback" | "drift")[];
   /** The kinds of environment that did not fit it, with the reasons. */
   readonly skipped: Readonly<Record<string, string>>;
 }
@@ -90,6 +94,7 @@ export async function checkConformance(
   );
   const checks = new Set<Check>();
   const tried = new Set<string>();
+  const traffic = new Set<Traffic>();
   const skipped = new Map<string, string>();
 
   async function attempt(
@@ -98,12 +103,15 @@ export async function checkConformance(
     run: RunOptions,
     world: World,
   ): Promise<void> {
-    const where = `in the ${world.name}, with the learner ${run.learner.name}`;
+    const added = trafficOf(run);
+    const under = added.length > 0 ? ` under ${added.join(" and ")}` : "";
+    const where = `in the ${world.name}${under}, with the learner ${run.learner.name}`;
     const found = await fault(run).catch((cause: Error) => {
       throw new Error(`a run failed ${where}: ${cause.message}`, { cause });
     });
     if (found) throw new Error(`${check} fails ${where}: ${found}`);
     checks.add(check);
+    for (const one of added) traffic.add(one);
   }
 
   for (let draw = 1; draw <= seeds; draw++) {
@@ -131,7 +139,12 @@ export async function checkConformance(
     const reasons = [...skipped].map(([name, reason]) => `\n  ${name}: ${reason}`).join("");
     throw new Error(`no environment fits the component; give one in environments.${reasons}`);
   }
-  return { checks: [...checks], environments: [...tried], skipped: Object.fromEntries(skipped) };
+  return {
+    checks: [...checks],
+    environments: [...tried],
+    ...traffic.size > 0 && { traffic: [...traffic] },
+    skipped: Object.fromEntries(skipped),
+  };
 }
 
 function environmentsOf(
@@ -154,6 +167,7 @@ async function planOf(component: Component, world: World): Promise<Plan> {
   if ("learner" in component) return learnerPlan(component.learner, world);
   if ("bound" in component) return boundPlan(component.bound, world);
   if ("monitor" in component) return monitorPlan(component.monitor, world);
+  if ("wrapper" in component) return await trafficPlan(component.wrapper, world);
   // An environment conforms when a certified wrapper keeps its promises in it.
-  return await wrapperPlan("wrapper" in component ? component.wrapper : anyWrapper(), world);
+  return await wrapperPlan(anyWrapper(), world);
 }

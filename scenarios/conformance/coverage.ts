@@ -6,9 +6,17 @@ import {
   type TotalBound,
 } from "../../streams/agent/bound.ts";
 import type { Setting } from "../../streams/agent/logic.ts";
-import { AGENT_EVENTS, type LCBComputed } from "../../streams/events/events.ts";
-import { type MarkovPolicy, type Policy, samePolicy } from "../../streams/model/policy.ts";
+import {
+  AGENT_EVENTS,
+  type LCBComputed,
+  type PolicyCommitted,
+  type PolicyProposed,
+} from "../../streams/events/events.ts";
+import { baselineIn } from "../../streams/model/context.ts";
+import { type MarkovPolicy, samePolicy } from "../../streams/model/policy.ts";
 import { handover } from "../../streams/wrappers/per_episode.ts";
+import { PastTotals } from "../history/past_totals.ts";
+import { stillAt } from "../history/still.ts";
 import { prepare, type PreparedRun, type RunOptions } from "../simulate/prepare.ts";
 import { DELTA } from "./failure_rate.ts";
 import type { World } from "./worlds.ts";
@@ -96,45 +104,47 @@ function listenToPolicies(bound: PolicyBound, world: World, run: PreparedRun, cl
   });
 }
 
-const READINGS: readonly ("policy" | "source")[] = ["policy", "source"];
+/**
+ * What a wrapper may mean by the past, so long as it keeps to one reading: it may sort episodes by
+ * policy or by source, and count the pending ones or not.
+ */
+const READINGS: readonly ((totals: PastTotals) => number)[] = [
+  ({ settled }) => settled.byPolicy,
+  ({ settled }) => settled.bySource,
+  ({ all }) => all.byPolicy,
+  ({ all }) => all.bySource,
+];
 
 /** Holds the bounds that certified wrappers announce against the exact values. */
 export function announcedFault(options: RunOptions): Promise<string | undefined> {
   return firstFalse(options, ({ dispatcher, environment, baseline, header }, claim) => {
     const certified = header.wrappers.filter(({ guarantee }) => guarantee === "certified");
-    let announced: LCBComputed[] = [];
-    let proposed: Policy = baseline;
-    // A baseline that the learner proposed is the baseline by its policy, but not by its source.
-    // A wrapper may go by either, so long as it keeps to one.
-    const past = { policy: 0, source: 0 };
-    let explores = { policy: false, source: false };
     const readings = new Map(certified.map(({ name }) => [name, READINGS]));
+    const past = new PastTotals();
+    let announced: LCBComputed[], proposed: PolicyProposed, committed: PolicyCommitted;
     dispatcher.fold(AGENT_EVENTS, (event) => {
-      if (event.type === "PolicyProposed") [proposed, announced] = [event.policy, []];
-      if (event.type === "PolicyCommitted") {
-        explores = {
-          policy: !samePolicy(event.policy, baseline),
-          source: event.source !== "baseline",
-        };
-      }
-      if (event.type !== "LCBComputed") return;
-      if (certified.some(({ name }) => name === event.wrapper)) announced.push(event);
+      if (event.type === "PolicyProposed") [proposed, announced] = [event, []];
+      else if (event.type === "PolicyCommitted") committed = event;
+      else if (event.type === "LCBComputed" && readings.has(event.wrapper)) announced.push(event);
     });
-    dispatcher.fold(["EpisodeScored"], ({ value }) => {
+    dispatcher.fold(["EpisodeEnded"], ({ settled }) => past.settle(settled));
+    dispatcher.fold(["EpisodeScored"], ({ episode, value, baselineValue }) => {
       // Events do not hold the policies that pass between stacked wrappers.
       const alone = header.wrappers.length === 1;
       for (const { wrapper, bound, of, lcb } of announced) {
         const what = `the ${bound} bound of "${of}"`;
         if (of === "past") {
           const open = readings.get(wrapper)!;
-          claim(what, lcb, Math.max(...open.map((reading) => past[reading])));
-          readings.set(wrapper, open.filter((reading) => holds(lcb, past[reading])));
-        } else if (of === "baseline") claim(what, lcb, header.baselineValue);
+          claim(what, lcb, Math.max(...open.map((read) => read(past))));
+          readings.set(wrapper, open.filter((read) => holds(lcb, read(past))));
+        } else if (of === "baseline") claim(what, lcb, baselineValue ?? header.baselineValue);
+        else if (alone && of === "chosen") claim(what, lcb, value);
         else if (alone) {
-          claim(what, lcb, of === "chosen" ? value : policyValue(environment, proposed));
+          claim(what, lcb, policyValue(stillAt(environment, header, episode), proposed.policy));
         }
       }
-      for (const reading of READINGS) if (explores[reading]) past[reading] += value;
+      const isBaseline = samePolicy(committed.policy, baselineIn(proposed.context, baseline));
+      past.add(value, isBaseline, committed.source === "baseline");
     });
   });
 }

@@ -3,6 +3,7 @@ import { linearityFault } from "../../actors/environments/linearity.ts";
 import type { Monitor } from "../../actors/monitors/monitor.ts";
 import type { Bound } from "../../streams/agent/bound.ts";
 import type { Learner } from "../../streams/agent/logic.ts";
+import { unstack } from "../../streams/agent/stack.ts";
 import type { Wrapper } from "../../streams/agent/wrapper.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { lcbce } from "../../streams/wrappers/lcbce.ts";
@@ -11,6 +12,7 @@ import { adversariesOf, GAMBLER } from "./adversaries.ts";
 import { implicationFault, judgeOf, violationFault } from "./constraint.ts";
 import { announcedFault, boundFault } from "./coverage.ts";
 import { failsTooOften } from "./failure_rate.ts";
+import { driftingRuns, lateRuns } from "./traffic.ts";
 import type { World } from "./worlds.ts";
 
 /** A promise to try on one run. It describes the fault, if it finds one. */
@@ -51,9 +53,7 @@ export function learnerPlan(learner: Learner, world: World): Plan {
 
 export async function wrapperPlan(wrapper: Wrapper, world: World): Promise<Plan> {
   const all = hostileRuns(world, { wrappers: [wrapper] });
-  const monitors = prepare(all[0]).header.wrappers
-    .filter(({ guarantee }) => guarantee === "certified")
-    .map(({ name, guards, floor }) => judgeOf(guards!, floor, `${name}'s ${guards} constraint`));
+  const monitors = judgesFor(all[0]);
   const gambler = all.find(({ learner }) => learner.name === GAMBLER)!;
   const takesMixtures = await prepare({ ...gambler, episodes: 1 }).play()
     .then(() => true, (error) => !(error instanceof InputError));
@@ -63,13 +63,40 @@ export async function wrapperPlan(wrapper: Wrapper, world: World): Promise<Plan>
   const controls = runs.map((run) => violationFault({ ...run, wrappers: [], monitors }));
   const telling = (await Promise.all(controls)).some((fault) => fault !== undefined);
   if (!telling) throw new InputError("no learner breaks the floor here, even with no wrapper");
+  return { runs, trials: trialsOf(runs) };
+}
+
+/** The same, and also under late feedback and drift if it declares that it copes with them. */
+export async function trafficPlan(wrapper: Wrapper, world: World): Promise<Plan> {
+  const plan = await wrapperPlan(wrapper, world);
+  const { definitions } = unstack([wrapper]);
+  const reserves = definitions.every(({ reserves }) => reserves);
+  const drifting = world.name === "bandit" && definitions.some((one) => one.followsBaseline)
+    ? driftingRuns(world).map((run) => ({ ...run, wrappers: [wrapper] }))
+    : [];
+  const runs = [...drifting, ...reserves ? [...plan.runs, ...drifting].flatMap(lateRuns) : []];
   return {
-    runs,
-    trials: [
-      ...runs.map((run) => likely("constraint", { ...run, monitors }, violationFault)),
-      ...runs.map((run) => likely("coverage", run, announcedFault)),
-    ],
+    runs: [...plan.runs, ...runs.slice(-2)],
+    trials: [...plan.trials, ...trialsOf(runs)],
   };
+}
+
+/** A monitor for each promise that a run's wrappers make in it. */
+function judgesFor(run: RunOptions): Monitor[] {
+  return prepare(run).header.wrappers
+    .filter(({ guarantee }) => guarantee === "certified")
+    .map(({ name, guards, floor }) => judgeOf(guards!, floor, `${name}'s ${guards} constraint`));
+}
+
+function trialsOf(runs: readonly RunOptions[]): Trial[] {
+  const promising = runs.map((run) => ({ run, monitors: judgesFor(run) }))
+    .filter(({ monitors }) => monitors.length > 0);
+  return [
+    ...promising.map(({ run, monitors }) =>
+      likely("constraint", { ...run, monitors }, violationFault)
+    ),
+    ...promising.map(({ run }) => likely("coverage", run, announcedFault)),
+  ];
 }
 
 export function boundPlan(bound: Bound, world: World): Plan {

@@ -18,6 +18,9 @@ function conforms(sort, checks, components) {
 conforms("learner", EXACT, {
   "ucb": [2, b.ucb()],
   "thompson": [2, b.thompson()],
+  "thompson, normal": [2, b.thompson({ posterior: "normal" })],
+  "thompson, forgetting": [2, b.thompson({ halfLife: 20 })],
+  "ab-test": [2, b.abTest({ episodes: 30 })],
   "lin-ucb": [1, b.linUcb()],
   "ucbvi": [5, b.ucbvi()],
   "ucbvi, blind to the baseline": [5, b.withoutBaselineEpisodes(b.ucbvi())],
@@ -28,6 +31,10 @@ conforms("wrapper", GUARDING, {
   "lcbce": [5, b.lcbce({ bound: b.returnsBound() })],
   "lcbce, with V0 unknown": [5, b.lcbce({ bound: b.returnsBound(), ...unknown })],
   "lcbce, with a model": [5, b.lcbce({ bound: b.tabularBound() })],
+  "lcbce, betting": [4, b.lcbce({ bound: b.bettingBound() })],
+  "ramp": [3, b.ramp()],
+  "ratchet": [4, b.ratchet()],
+  "ratchet, with a model": [4, b.ratchet({ bound: b.tabularBound() })],
   "cucbvi": [5, b.lcbce({ bound: b.tabularBound(), refresh: false })],
   "conservative-ucb": [2, b.lcbce({ bound: b.armTotalsBound() })],
   "clucb": [1, b.lcbce({ bound: b.featureTotalsBound() })],
@@ -51,6 +58,7 @@ conforms("wrapper", EXACT, {
 
 conforms("bound", [...EXACT, "coverage"], {
   "returns": [5, b.returnsBound()],
+  "betting": [4, b.bettingBound()],
   "arms": [2, b.armsBound()],
   "arm-totals": [2, b.armTotalsBound()],
   "feature-totals": [1, b.featureTotalsBound()],
