@@ -1,12 +1,12 @@
-import type { Comparison } from "../../streams/events/events.ts";
-import { isBelow, TOLERANCE, unrounded } from "../../streams/model/floor.ts";
+import { TOLERANCE, unrounded } from "../../streams/model/floor.ts";
 import type { Cause, Finding } from "../explain/causes.ts";
-import { SUBJECTS, type WrapperDecision } from "../explain/decisions.ts";
 import { explain, type Explanation, type LabelledStep, THE_BASELINE } from "../explain/explain.ts";
 import type { ChoiceTerm } from "../explain/losses.ts";
 import { scanLog } from "../history/scan.ts";
 import { apart, counted, figure, number } from "../text/numbers.ts";
 import { printable } from "../text/printable.ts";
+import { contextText } from "./explain_context.ts";
+import { decisionsText } from "./explain_decision.ts";
 import { type Column, paragraph, table } from "./layout.ts";
 import { judgementOf } from "./log_judgement.ts";
 import { type JudgingFlags, nextStep, prose } from "./log_output.ts";
@@ -27,6 +27,11 @@ const TITLES: Readonly<Record<Cause, string>> = {
   "unsound-wrapper": "a wrapper that did not keep its constraint",
 };
 
+const ASSUMPTIONS: Readonly<Record<Required<Finding>["assumption"], string>> = {
+  "steady-world": "a world that does not stand still",
+  "baselineAtMost": "a baselineAtMost that was too low",
+};
+
 /** A longer trajectory is shown by its two ends. */
 const MAX_STEPS = 40;
 
@@ -42,17 +47,24 @@ export async function explainCommand(log: string, flags: ExplainFlags): Promise<
         `--episode N explains any of them.`,
     );
   }
-  const { agent, seed, episode, baselineValue, floor, guarantee, violations } = found;
+  const { agent, seed, episode, violations } = found;
   say(
     paint("bold", prose(`Episode ${episode} of ${agent}, seed ${seed}`)) +
-      `\nThe baseline is worth ${figure(baselineValue)}, and the floor is ${figure(floor)}. ` +
-      `Guarantee: ${guarantee}.`,
+      `\n${prose(standards(found))}`,
     ...violations.length > 0 ? findings(found) : ["No monitor found a violation here."],
     story(found).map((line) => paragraph(printable(line), "  ")).join("\n"),
     trajectory(found),
     losses(found),
     remedy(log, found, flags),
   );
+}
+
+function standards(found: Explanation): string {
+  const { baselineValue, floor, alpha, allowance, varies, guarantee } = found;
+  return `${varies ? "In this episode the" : "The"} baseline is worth ${figure(baselineValue)}, ` +
+    `and the floor is ${figure(floor)}${alpha === undefined ? "" : ` (α = ${figure(alpha)})`}` +
+    `${allowance ? `, with an allowance of ${figure(allowance)} in all` : ""}. ` +
+    `Guarantee: ${guarantee}.`;
 }
 
 /** Violations that have the same cause are told together, after any that break the guarantee. */
@@ -81,8 +93,9 @@ function findings({ violations, guarantee }: Explanation): string[] {
   );
 }
 
-function causeOf({ cause, reason, correction }: Finding): string {
-  return correction ? `${correction}.` : `Cause: ${TITLES[cause]}. ${reason}`;
+function causeOf({ cause, reason, correction, assumption }: Finding): string {
+  if (correction) return `${correction}.`;
+  return `Cause: ${assumption ? ASSUMPTIONS[assumption] : TITLES[cause]}. ${reason}`;
 }
 
 function story(found: Explanation): string[] {
@@ -98,8 +111,10 @@ function story(found: Explanation): string[] {
     figure(unrounded(total, TOLERANCE * episode * Math.abs(floor)));
   return [
     ...decisions.length > 0 ? baselineSoFar(found) : [],
+    ...pendingText(found),
+    ...contextText(found.context),
     `The learner proposed ${proposed.description}${worth}.`,
-    ...decisions.flatMap((one, index) => decision(one, isGivenBaseline(found, index))),
+    ...decisionsText(decisions, proposed.description === THE_BASELINE),
     `${whose[source]} was played, worth ${figure(value)}.${drawn} ` +
     `The return was ${figure(found.realised)}.`,
     `The slack, total value above the floor's total, went from ${rounded(slack.before)} to ` +
@@ -116,66 +131,17 @@ function baselineSoFar({ baselinePlays = 0, baselineEpisodes: vetoes = 0 }: Expl
   ];
 }
 
-function isGivenBaseline({ proposed, decisions }: Explanation, index: number): boolean {
-  const changed = decisions.slice(0, index).findLast(({ choice }) => choice !== "candidate");
-  return changed ? changed.choice === "baseline" : proposed.description === THE_BASELINE;
-}
-
-function decision(
-  { wrapper, bounds, compared, choice, weight, step }: WrapperDecision,
-  givenBaseline: boolean,
-): string[] {
-  const chose = {
-    "candidate": "passed the candidate on",
-    "baseline": "chose the baseline",
-    "step-mixture": `chose the baseline before step ${step}, the candidate after it, and at that ` +
-      `step the candidate with probability ${figure(weight)}`,
-    "episode-mixture": `chose a coin toss: the candidate with probability ${figure(weight)}, and ` +
-      `else the baseline`,
-    "other": "chose another policy",
-  }[choice];
+function pendingText({ pending, episode }: Explanation): string[] {
+  if (!pending) return [];
+  const { decisions, exploring, value } = pending;
+  if (decisions === 0) return ["No decision was pending."];
+  const risked = exploring === 0
+    ? "None of them left the baseline."
+    : `Of those, ${number(exploring)} left the baseline, truly worth ${figure(value)} in all.`;
   return [
-    ...bounds.map(({ bound, of, lcb, truth }) => {
-      const [claimed, real] = truth !== null && isBelow(truth, lcb)
-        ? apart(lcb, truth)
-        : [figure(lcb), truth === null ? "not known" : figure(truth)];
-      return `${wrapper}'s ${bound} bound on ${SUBJECTS[of]} was ${claimed}; the truth is ${real}.`;
-    }),
-    `${wrapper} ${comparison(compared, givenBaseline)}. It ${chose}.`,
+    `The agent had yet to hear the outcome of ${counted(decisions, "pending decision")}, from ` +
+    `episode ${episode - decisions} on. ${risked}`,
   ];
-}
-
-/** The built-in wrappers' terms in words, and any other's by name. */
-function comparison({ have, need, ...terms }: Comparison, givenBaseline: boolean): string {
-  const [had, needed] = apart(have, need);
-  const { past, low, baselineEpisodes, budget, margin, baselineSteps, safe, unsafe, baselineLow } =
-    terms;
-  if ([past, low, baselineEpisodes].every(Number.isFinite)) {
-    if (givenBaseline) return "was given the baseline, which needs no test";
-    return `could count on ${had} (${figure(past)} from earlier exploring and ${
-      figure(low)
-    } from ` +
-      `this one), and needed ${needed}: the floor's total, less what ` +
-      `${counted(baselineEpisodes, "play")} of the baseline had earned`;
-  }
-  if ([budget, margin].every(Number.isFinite)) {
-    return `saves a budget of ${figure(budget)} at ${figure(margin)} a baseline episode, and so ` +
-      `lets the learner go from episode ${needed}`;
-  }
-  const alone = `could count on ${had} from the candidate, and needed ${needed}`;
-  if ([baselineSteps, safe, unsafe].every(Number.isFinite)) {
-    if (baselineSteps === 0) return alone;
-    if (safe < need) {
-      return `${alone}. Even the baseline at every step gave it only ${figure(safe)}`;
-    }
-    return `${alone}. With the baseline for the first ${counted(baselineSteps, "step")} it could ` +
-      `count on ${figure(safe)}, and with one step fewer on ${figure(unsafe)}`;
-  }
-  if (Number.isFinite(baselineLow)) {
-    return `${alone}; from the baseline it could count on ${figure(baselineLow)}`;
-  }
-  const detail = Object.entries(terms).map(([name, value]) => `${name} ${figure(value)}`);
-  return `had ${had} and needed ${needed}${detail.length > 0 ? ` (${detail.join(", ")})` : ""}`;
 }
 
 function label<Row>(heading: string, of: (row: Row) => string): Column<Row> {
@@ -231,14 +197,15 @@ function losses({ losses, omitted }: Explanation): string {
 /** A fork from where the harm was done, under a wrapper whose bound is certified by default. */
 function remedy(
   log: string,
-  { violations, floor }: Explanation,
+  { violations, floor, varies }: Explanation,
   flags: JudgingFlags,
 ): string | false {
   const curable = violations.filter(({ needs }) => needs !== null);
   if (curable.length === 0) return false;
-  const kind = curable.some(({ needs }) => needs === "per-episode") ? "step-mix" : "lcbce";
+  const each = curable.some(({ needs }) => needs === "per-episode");
+  const kind = varies ? "ramp" : each ? "step-mix" : "lcbce";
   const highest = Math.max(...curable.map((violation) => violation.floor));
-  const wrapper = highest > floor ? `{kind: ${kind}, floor: ${highest}}` : kind;
+  const wrapper = !varies && highest > floor ? `{kind: ${kind}, floor: ${highest}}` : kind;
   const at = Math.min(...curable.map(({ origin }) => origin));
   // The fork is judged as this explanation was.
   const settings = [

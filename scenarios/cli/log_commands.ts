@@ -23,6 +23,10 @@ export function addLogCommands(belay: Command): void {
   judgingCommand(belay, "replay", "summarise a log, or judge its run by other monitors or floors")
     .argument("<log>")
     .option("--csv <file>", "also write a row for each episode to this new file")
+    .option(
+      "--champion <file>",
+      "also write ratchet's champion to this new file, as a policy table",
+    )
     .action(async (log, flags) => (await import("./replay.ts")).replayCommand(log, flags));
 
   judgingCommand(

@@ -1,8 +1,10 @@
+import type { RunHeader } from "../../streams/events/header.ts";
 import type { Summary } from "../../streams/events/summary.ts";
+import { alphaOf } from "../explain/floors.ts";
 import type { LogAccess } from "../history/reopen.ts";
 import { commandLine } from "../text/command_line.ts";
 import { totalAmount, uncertified } from "../text/figures.ts";
-import { figure, number } from "../text/numbers.ts";
+import { figure, number, range } from "../text/numbers.ts";
 import { printable } from "../text/printable.ts";
 import { paragraph, table } from "./layout.ts";
 
@@ -30,17 +32,28 @@ export function nextStep(flags: LogAccess, ...words: readonly (string | number)[
   return `  ${printable(commandLine(...words, ...data, ...leave))}`;
 }
 
-/** Runs' summaries side by side, each under its heading. */
-export function summaryTable(runs: readonly (readonly [heading: string, Summary])[]): string {
+/** Runs' summaries side by side, each under its heading. One run's header adds to its rows. */
+export function summaryTable(
+  runs: readonly (readonly [heading: string, Summary])[],
+  header?: RunHeader,
+): string {
   type Row = readonly [name: string, cell: (summary: Summary) => string];
   const monitors = new Set(runs.flatMap(([, { violations }]) => Object.keys(violations)));
   const total = (value: number, { episodes, baselineValue, optimalValue }: Summary): string =>
     totalAmount(value, episodes * (Math.abs(baselineValue) + Math.abs(optimalValue)));
+  /** A row for what only some runs have. */
+  const rare = (name: string, cell: (summary: Summary) => string | undefined): Row[] =>
+    runs.some(([, s]) => cell(s) !== undefined) ? [[name, (s) => cell(s) ?? "-"]] : [];
+  const [alpha, late] = [header && alphaOf(header), header?.feedback];
+  const mean = header?.varies ? ", on average" : "";
   const rows: Row[] = [
     ["episodes", (s) => number(s.episodes) + (s.status === "complete" ? "" : ` (${s.status})`)],
     ["guarantee", (s) => s.guarantee + (s.guards.length > 0 ? `: ${s.guards.join(", ")}` : "")],
-    ["baseline's value", (s) => figure(s.baselineValue)],
-    ["floor", (s) => figure(s.floor)],
+    ...rare("feedback", () => late && `batch ${number(late.batch)}, delay ${number(late.delay)}`),
+    [`baseline's value${mean}`, (s) => figure(s.baselineValue)],
+    ...rare("α", () => alpha === undefined ? undefined : figure(alpha)),
+    [`floor${mean}`, (s) => figure(s.floor)],
+    ...rare("allowance", (s) => s.allowance === undefined ? undefined : figure(s.allowance)),
     ...[...monitors].map((name): Row => [
       `violations of ${printable(name)}`,
       (s) => Object.hasOwn(s.violations, name) ? number(s.violations[name]) : "-",
@@ -48,10 +61,13 @@ export function summaryTable(runs: readonly (readonly [heading: string, Summary]
     ["first violation", (s) => s.firstViolation === null ? "-" : `episode ${s.firstViolation}`],
     ["worst slack", (s) => total(s.minSlack, s)],
     ["gain", (s) => total(s.gain, s)],
+    ...rare("gain as ramp measured it", (s) => s.measuredGain && gainText(s.measuredGain)),
     ["regret", (s) => total(s.regret, s)],
     ["episodes on the baseline", (s) => number(s.baselinePlays ?? s.baselineEpisodes)],
     ["of those, by a veto", (s) => number(s.baselineEpisodes)],
     ["final value", (s) => s.finalValue === null ? "-" : figure(s.finalValue)],
+    ...rare("champion", ({ champion: one }) => one && championText(one.proposedAt)),
+    ...rare("its proven value", ({ champion }) => champion && figure(champion.provenValue)),
   ];
   const columns = runs.map(([heading, summary]) => ({
     heading: printable(heading),
@@ -63,6 +79,16 @@ export function summaryTable(runs: readonly (readonly [heading: string, Summary]
   }]);
 }
 
+/** An estimate with its interval. */
+export function gainText({ estimate, low, high }: Required<Summary>["measuredGain"]): string {
+  return `${number(estimate)} (${range(low, high)})`;
+}
+
+/** A policy of ratchet's, named by the episode in which the learner proposed it. */
+export function championText(proposedAt: number | null): string {
+  return proposedAt ? `episode ${proposedAt}'s proposal` : "the baseline";
+}
+
 /** Why a run is not certified; nothing if it is. */
 export function whyUncertified(subject: string, { guarantee, reasons }: Summary): string | false {
   const state = uncertified(guarantee);
@@ -70,9 +96,11 @@ export function whyUncertified(subject: string, { guarantee, reasons }: Summary)
 }
 
 /** One run's table and notes. */
-export function summaryText(summary: Summary): string {
+export function summaryText(summary: Summary, header?: RunHeader): string {
   const heading = `${summary.agent}, seed ${summary.seed}`;
-  return [summaryTable([[heading, summary]]), whyUncertified("The run", summary)].filter(Boolean)
+  return [summaryTable([[heading, summary]], header), whyUncertified("The run", summary)].filter(
+    Boolean,
+  )
     .join("\n\n");
 }
 

@@ -1,28 +1,41 @@
-import { EpisodeCsv } from "../explain/episode_csv.ts";
-import { foldLog } from "../history/replay.ts";
+import { championRows } from "../explain/champion.ts";
+import { type RowSink, writeCsv } from "../explain/csv_file.ts";
+import { episodeRows } from "../explain/episode_csv.ts";
+import { type Folded, foldLog } from "../history/replay.ts";
 import { judgementOf } from "./log_judgement.ts";
 import { explainHint, type JudgingFlags, nextStep, summaryText } from "./log_output.ts";
 import { say, sayJson, tell } from "./terminal.ts";
 
 export interface ReplayFlags extends JudgingFlags {
   readonly csv?: string;
+  readonly champion?: string;
 }
 
 /** Prints a log's summary, as it was or as other monitors judge it. */
 export async function replayCommand(log: string, flags: ReplayFlags): Promise<void> {
   const judgement = await judgementOf(flags);
-  const csv = flags.csv === undefined ? undefined : new EpisodeCsv(flags.csv);
-  const { summary, completed } = await foldLog(log, { ...judgement, onEvent: csv?.evolve })
-    .catch((error) => {
-      csv?.discard();
-      throw error;
-    });
-  csv?.close();
+  const { summary, header, completed } = await into(
+    flags.csv,
+    (episodes) =>
+      into(flags.champion, async (champion): Promise<Folded> => {
+        const onEvent = episodes && episodeRows(episodes);
+        const folded = await foldLog(log, { ...judgement, onEvent });
+        if (champion) await championRows(log, folded.summary, flags, champion);
+        return folded;
+      }),
+  );
   if (flags.json) sayJson({ ...summary, log });
-  else say(summaryText(summary), explainHint(log, summary, flags));
+  else say(summaryText(summary, header), explainHint(log, summary, flags));
   if (completed) return;
   tell(
     `warning: the log is incomplete, and these figures cover its ${summary.episodes} whole ` +
       `episodes. To finish the run:\n${nextStep(flags, "resume", log)}`,
   );
+}
+
+function into<Result>(
+  path: string | undefined,
+  fill: (sink?: RowSink) => Promise<Result>,
+): Promise<Result> {
+  return path === undefined ? fill() : writeCsv(path, fill);
 }

@@ -1,6 +1,7 @@
 import type { Comparison, LowerBound, MixtureChosen } from "../../streams/events/events.ts";
 import { isBelow } from "../../streams/model/floor.ts";
-import type { Policy } from "../../streams/model/policy.ts";
+import { type Policy, samePolicy } from "../../streams/model/policy.ts";
+import type { Past } from "../history/past_totals.ts";
 import type { Episode } from "./episodes.ts";
 
 /** A lower bound beside the truth that it was about. */
@@ -30,22 +31,20 @@ export type ValueOf = (policy: Policy) => number | null;
 
 /** The value of the learner's proposal, from the log alone where that is enough. */
 export function proposedValue(episode: Episode, valueOf: ValueOf): number | null {
-  const { proposed, baseline, committed: { policy }, played, scored, header } = episode;
+  const { proposed, baseline, committed: { policy }, played, scored, baselineValue } = episode;
   if (proposed === policy || episode.committed.source === "learner") return scored.value;
-  const { baselineValue = header.baselineValue } = scored;
-  if (proposed === baseline) return baselineValue;
-  const mixed = policy.kind === "episode-mixture" && policy.explore === proposed;
+  if (samePolicy(proposed, baseline)) return baselineValue;
+  const mixed = policy.kind === "episode-mixture" && samePolicy(policy.explore, proposed);
   if (mixed && played.side === "explore") return scored.drawnValue;
   return valueOf(proposed) ??
-    (mixed && policy.fallback === baseline && policy.weight > 1e-6
+    (mixed && samePolicy(policy.fallback, baseline) && policy.weight > 1e-6
       ? (scored.value - (1 - policy.weight) * baselineValue) / policy.weight
       : null);
 }
 
 /** Each wrapper's decision, with the truth beside each of its bounds. */
 export function decisionsOf(episode: Episode, valueOf: ValueOf): WrapperDecision[] {
-  const { choices, bounds, header, scored } = episode;
-  const baseline = scored.baselineValue ?? header.baselineValue;
+  const { choices, bounds, scored, baselineValue: baseline } = episode;
   const keptFrom = (index: number): boolean =>
     choices.slice(index).every(({ choice }) => choice === "candidate");
   let candidate = keptFrom(0) ? scored.value : proposedValue(episode, valueOf);
@@ -59,7 +58,7 @@ export function decisionsOf(episode: Episode, valueOf: ValueOf): WrapperDecision
         bound,
         of,
         lcb,
-        truth: of === "past" ? pastFor(episode, compared, lcb) : truths[of],
+        truth: of === "past" ? settledFor(episode, compared, lcb) : truths[of],
       }));
     candidate = chosen;
     return { wrapper, bounds: checked, compared, choice, weight, step };
@@ -70,10 +69,26 @@ export function decisionsOf(episode: Episode, valueOf: ValueOf): WrapperDecision
  * The total that a wrapper's bound on the past is about. A wrapper may count a baseline that the
  * learner proposed on either side, so unless its count shows which, the reading that holds is taken.
  */
-export function pastFor(episode: Episode, compared: Comparison, lcb: number): number {
-  const { past, unvetoed, baselinePlays } = episode;
-  const byPolicy = compared.baselineEpisodes === baselinePlays || !isBelow(past, lcb);
-  return byPolicy || isBelow(unvetoed, lcb) ? past : unvetoed;
+export function pastFor(
+  { earlier }: Episode,
+  compared: Comparison,
+  lcb: number,
+  { byPolicy, bySource }: Past = earlier,
+): number {
+  const counted = compared.baselineEpisodes === earlier.episodes - earlier.exploring;
+  return counted || !isBelow(byPolicy, lcb) || isBelow(bySource, lcb) ? byPolicy : bySource;
+}
+
+/** The same for the settled episodes. A wrapper that shows no sum for the pending may count them. */
+function settledFor(episode: Episode, compared: Comparison, lcb: number): number {
+  const settled = pastFor(episode, compared, lcb, episode.settled);
+  if ("pendingLow" in compared || !isBelow(settled, lcb)) return settled;
+  return Math.max(settled, pastFor(episode, compared, lcb));
+}
+
+/** Whether these are the terms of `ramp`, whose `have` bounds the slack before the decision. */
+export function isRamp(compared: Comparison): boolean {
+  return ["share", "past", "pending", "baselineAtMost", "gainLow"].every((key) => key in compared);
 }
 
 /** What each kind of bound is a bound on, in words. */

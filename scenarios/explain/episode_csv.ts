@@ -1,14 +1,12 @@
-import { closeSync, existsSync, openSync, rmSync, writeFileSync } from "node:fs";
 import type { RunEvent } from "../../streams/events/events.ts";
-import { InputError } from "../../streams/model/errors.ts";
-import { toCsv } from "../files/csv.ts";
-import { asInputError } from "../files/system.ts";
-import { type Episode, episodeFold, floorIn, slackOf } from "./episodes.ts";
+import type { RowSink } from "./csv_file.ts";
+import { type Episode, episodeFold } from "./episodes.ts";
+import { floorIn, slackOf } from "./floors.ts";
 
-const ROWS_AT_A_TIME = 2000;
+type Columns = Readonly<Record<string, (episode: Episode) => unknown>>;
 
 /** The columns, which are kept for good. `slack`, `gain` and `regret` are totals so far. */
-const COLUMNS: Readonly<Record<string, (episode: Episode) => unknown>> = {
+const COLUMNS: Columns = {
   agent: ({ header }) => header.agent,
   seed: ({ header }) => header.seed,
   episode: ({ episode }) => episode,
@@ -29,51 +27,27 @@ const COLUMNS: Readonly<Record<string, (episode: Episode) => unknown>> = {
   violated: ({ violations }) => violations.map(({ monitor }) => monitor).join(";"),
 };
 
-/** Streams a run's episodes to a new CSV file, one a row. */
-export class EpisodeCsv {
-  readonly #file: number;
-  readonly #fold = episodeFold();
-  #rows: Record<string, unknown>[] = [];
+/** Those of a log in format 2. */
+const COLUMNS_2: Columns = {
+  ...COLUMNS,
+  baselineValue: ({ baselineValue }) => baselineValue,
+  pending: ({ earlier, settled }) => earlier.episodes - settled.episodes,
+  segment: ({ scored }) => scored.segment,
+};
 
-  constructor(readonly path: string) {
-    if (existsSync(path)) throw new InputError(`${path} exists already; name a new file`);
-    try {
-      this.#file = openSync(path, "wx");
-    } catch (error) {
-      throw asInputError(error, `create ${path}`);
+/** Makes a listener to a run's events, which gives the sink a row for each episode. */
+export function episodeRows(sink: RowSink): (event: RunEvent) => void {
+  const fold = episodeFold();
+  let columns = COLUMNS;
+  return (event) => {
+    if (event.type === "RunStarted") {
+      if (event.formatVersion > 1) columns = COLUMNS_2;
+      sink.begin(Object.keys(columns));
     }
-    this.#write(`${Object.keys(COLUMNS).join(",")}\n`);
-  }
-
-  readonly evolve = (event: RunEvent): void => {
-    const episode = this.#fold(event);
+    const episode = fold(event);
     if (!episode) return;
     const row: Record<string, unknown> = {};
-    for (const name in COLUMNS) row[name] = COLUMNS[name](episode);
-    if (this.#rows.push(row) === ROWS_AT_A_TIME) this.#flush();
+    for (const name in columns) row[name] = columns[name](episode);
+    sink.add(row);
   };
-
-  close(): void {
-    this.#flush();
-    closeSync(this.#file);
-  }
-
-  /** Half a table would pass for a whole one. */
-  discard(): void {
-    closeSync(this.#file);
-    rmSync(this.path);
-  }
-
-  #flush(): void {
-    this.#write(toCsv(this.#rows, { header: false }));
-    this.#rows = [];
-  }
-
-  #write(text: string): void {
-    try {
-      writeFileSync(this.#file, text);
-    } catch (error) {
-      throw asInputError(error, `write ${this.path}`);
-    }
-  }
 }

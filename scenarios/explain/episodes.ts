@@ -1,15 +1,18 @@
 import type {
   ConstraintViolated,
   EpisodeCompleted,
+  EpisodeEnded,
   EpisodeScored,
   LCBComputed,
   MixtureChosen,
   PolicyCommitted,
   RunEvent,
 } from "../../streams/events/events.ts";
-import { floorAt, isBelow, roundingIn } from "../../streams/model/floor.ts";
-import type { MarkovPolicy, Policy } from "../../streams/model/policy.ts";
+import { baselineIn, type Context } from "../../streams/model/context.ts";
+import { isBelow } from "../../streams/model/floor.ts";
+import { type MarkovPolicy, type Policy, samePolicy } from "../../streams/model/policy.ts";
 import { Sum } from "../../streams/model/sum.ts";
+import { type Past, PastTotals } from "../history/past_totals.ts";
 import type { HeaderEvent } from "../history/scan.ts";
 
 /** One episode's events, with what the run had come to. */
@@ -17,7 +20,12 @@ export interface Episode {
   readonly episode: number;
   /** The header in force. */
   readonly header: HeaderEvent;
+  readonly context: Context | undefined;
+  /** What the baseline does in this episode, and what that is worth. */
   readonly baseline: MarkovPolicy;
+  readonly baselineValue: number;
+  /** Whether the policy committed is that one, whoever chose it. */
+  readonly onBaseline: boolean;
   readonly proposed: Policy;
   readonly bounds: readonly LCBComputed[];
   readonly choices: readonly MixtureChosen[];
@@ -31,26 +39,33 @@ export interface Episode {
   readonly drawnGain: number;
   /** The totals by which V0, its size and V* have stood above the header's, where they vary. */
   readonly drift: { readonly value: number; readonly size: number; readonly optimum: number };
-  /** The total value of the earlier episodes that were not the baseline's, as ledgers count them. */
-  readonly past: number;
-  /** The same for a wrapper that goes by `source`, to which only a veto is the baseline's. */
-  readonly unvetoed: number;
-  /** The earlier episodes that played the baseline, whoever chose it. */
-  readonly baselinePlays: number;
-  /** Those of them in which a wrapper put it in place of the proposal. */
+  /** The earlier episodes, and those of them that had settled when this one was decided. */
+  readonly earlier: Past;
+  readonly settled: Past;
+  /** The earlier episodes in which a wrapper put the baseline in place of the proposal. */
   readonly vetoes: number;
+  /** The first time, if any, that V0 was above what a wrapper took as its limit. */
+  readonly overLimit: OverLimit | undefined;
+}
+
+interface OverLimit {
+  readonly wrapper: string;
+  readonly baselineAtMost: number;
+  readonly episode: number;
+  readonly baselineValue: number;
 }
 
 /** Makes a fold of a log's events, which gives each episode at its `EpisodeEnded`. */
 export function episodeFold(): (event: RunEvent) => Episode | undefined {
-  const [gain, drawnGain, past, unvetoed] = [new Sum(), new Sum(), new Sum(), new Sum()];
+  const [gain, drawnGain, totals] = [new Sum(), new Sum(), new PastTotals()];
   let drift = { value: 0, size: 0, optimum: 0 };
-  let [baselinePlays, vetoes] = [0, 0];
-  let header: HeaderEvent, baseline: MarkovPolicy, proposed: Policy;
+  let vetoes = 0;
+  let overLimit: OverLimit | undefined, context: Context | undefined;
+  let header: HeaderEvent, usual: MarkovPolicy, proposed: Policy;
   let bounds: LCBComputed[], choices: MixtureChosen[], violations: ConstraintViolated[];
   let committed: PolicyCommitted, played: EpisodeCompleted, scored: EpisodeScored;
 
-  function close(episode: number): Episode {
+  function close({ episode, settled: heardOf }: EpisodeEnded): Episode {
     const { baselineValue = header.baselineValue, optimalValue = header.optimalValue } = scored;
     gain.add(scored.value - baselineValue);
     drawnGain.add(scored.drawnValue - baselineValue);
@@ -59,16 +74,23 @@ export function episodeFold(): (event: RunEvent) => Episode | undefined {
       size: drift.size + (Math.abs(baselineValue) - Math.abs(header.baselineValue)),
       optimum: drift.optimum + (optimalValue - header.optimalValue),
     };
-    const earlier = { past: past.value, unvetoed: unvetoed.value, baselinePlays, vetoes };
-    // The codec gives the one baseline object for every policy equal to it.
-    if (committed.policy !== baseline) past.add(scored.value);
-    else baselinePlays++;
-    if (committed.source !== "baseline") unvetoed.add(scored.value);
-    else vetoes++;
+    for (const { wrapper, compared: { baselineAtMost } } of choices) {
+      if (!isBelow(baselineAtMost ?? Infinity, baselineValue)) continue;
+      overLimit ??= { wrapper, baselineAtMost, episode, baselineValue };
+    }
+    const before = { earlier: totals.all, settled: totals.settled, vetoes };
+    const baseline = baselineIn(context, usual);
+    const onBaseline = samePolicy(committed.policy, baseline);
+    totals.add(scored.value, onBaseline, committed.source === "baseline");
+    totals.settle(heardOf);
+    if (committed.source === "baseline") vetoes++;
     return {
       episode,
       header,
+      context,
       baseline,
+      baselineValue,
+      onBaseline,
       proposed,
       bounds,
       choices,
@@ -79,14 +101,16 @@ export function episodeFold(): (event: RunEvent) => Episode | undefined {
       gain: gain.value,
       drawnGain: drawnGain.value,
       drift,
-      ...earlier,
+      overLimit,
+      ...before,
     };
   }
 
   return (event) => {
-    if (event.type === "EpisodeEnded") return close(event.episode);
+    if (event.type === "EpisodeEnded") return close(event);
     if (event.type === "PolicyProposed") {
       [proposed, bounds, choices, violations] = [event.policy, [], [], []];
+      context = event.context;
     } else if (event.type === "LCBComputed") bounds.push(event);
     else if (event.type === "MixtureChosen") choices.push(event);
     else if (event.type === "PolicyCommitted") committed = event;
@@ -94,30 +118,7 @@ export function episodeFold(): (event: RunEvent) => Episode | undefined {
     else if (event.type === "EpisodeScored") scored = event;
     else if (event.type === "ConstraintViolated") violations.push(event);
     else if (event.type === "RunForked") header = event;
-    else if (event.type === "RunStarted") [header, baseline] = [event, event.baseline];
+    else if (event.type === "RunStarted") [header, usual] = [event, event.baseline];
     return undefined;
   };
-}
-
-/** The floor in an episode. The run's own follows a baseline whose value varies. */
-export function floorIn({ header, scored }: Episode, floor: number = header.floor): number {
-  return floor === header.floor ? floorAt(header, scored) : floor;
-}
-
-/** How far total value, with any allowance, stands above a floor's total after an episode. */
-export function slackOf(at: Episode, floor: number = at.header.floor): number {
-  const { episode, header: { baselineValue, alpha, allowance = 0 }, gain, drift } = at;
-  const follows = alpha !== undefined && floor === at.header.floor;
-  const moved = follows ? alpha * drift.size : drift.value;
-  return gain + episode * (baselineValue - floor) + moved + allowance;
-}
-
-/** Whether a slack summed over the run so far is negative by more than rounding explains. */
-export function inDebt({ episode, header }: Episode, slack: number): boolean {
-  return slack < -episode * roundingIn(header);
-}
-
-/** Whether a value of this episode is under a floor by more than rounding explains. */
-export function isUnder(at: Episode, value: number, floor: number): boolean {
-  return isBelow(value + (at.header.rounding ?? 0), floorIn(at, floor));
 }

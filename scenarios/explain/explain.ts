@@ -1,31 +1,21 @@
-import type { Environment } from "../../actors/environments/environment.ts";
-import { policyValue } from "../../actors/environments/evaluate.ts";
 import type { EpisodeCompleted, PolicyCommitted } from "../../streams/events/events.ts";
-import type { Guarantee } from "../../streams/events/header.ts";
+import type { Guarantee, RunHeader } from "../../streams/events/header.ts";
+import type { Context } from "../../streams/model/context.ts";
 import { demandInteger, InputError } from "../../streams/model/errors.ts";
 import { roundingOf } from "../../streams/model/floor.ts";
-import type { Policy } from "../../streams/model/policy.ts";
-import { create } from "../catalogue/component.ts";
-import { ENVIRONMENTS } from "../catalogue/environments.ts";
-import { quiet } from "../files/context.ts";
+import { type Policy, samePolicy } from "../../streams/model/policy.ts";
+import type { Problem } from "../../streams/model/problem.ts";
 import { readLog } from "../files/log_file.ts";
-import { blamed, correctionFor } from "../history/corrections.ts";
-import { firstMismatch } from "../history/difference.ts";
+import { correctionFor } from "../history/corrections.ts";
 import { isAsRecorded, type Judgement, rejudged } from "../history/rejudge.ts";
-import {
-  demandSame,
-  partsFor,
-  placeOf,
-  type ReopenOptions,
-  scenarioOf,
-  trustedFiles,
-} from "../history/reopen.ts";
-import { nearIn } from "../history/runtimes.ts";
+import type { ReopenOptions } from "../history/reopen.ts";
 import { counted, figure } from "../text/numbers.ts";
 import { type Finding, Inquiry, isGuarded } from "./causes.ts";
 import { decisionsOf, proposedValue, type WrapperDecision } from "./decisions.ts";
-import { type Episode, episodeFold, floorIn, slackOf } from "./episodes.ts";
+import { type Episode, episodeFold } from "./episodes.ts";
+import { alphaOf, floorIn, slackOf } from "./floors.ts";
 import { choiceTerms, likeliest, type Losses, lossesOf } from "./losses.ts";
+import { modelOf, valueIn } from "./model.ts";
 
 /** How a proposal of the baseline is described. */
 export const THE_BASELINE = "the baseline itself";
@@ -58,10 +48,26 @@ export interface Explanation {
   readonly episode: number;
   /** The guarantee in force. */
   readonly guarantee: Guarantee;
-  /** V0. */
+  /** V0, in this episode. */
   readonly baselineValue: number;
-  /** The run's floor. */
+  /** The run's floor, in this episode. */
   readonly floor: number;
+  /** The share of the baseline's value that the floor gives up, if it is one share throughout. */
+  readonly alpha?: number;
+  /** The total that the run may lose beyond the floor, if any. The slack counts it. */
+  readonly allowance?: number;
+  /** What V0 varies with, if it does. */
+  readonly varies?: RunHeader["varies"];
+  /** What the agent was told of the visitor, in a problem with contexts. */
+  readonly context?: Context;
+  /** Where feedback is late: the decisions just before this one, whose outcomes the agent lacked. */
+  readonly pending?: {
+    readonly decisions: number;
+    /** How many of them did not play the baseline. */
+    readonly exploring: number;
+    /** The exact total value of those. */
+    readonly value: number;
+  };
   /** The episode's violations, each with its cause. */
   readonly violations: readonly Finding[];
   /** The learner's proposal in words, and its exact value if that is known. */
@@ -115,9 +121,10 @@ export async function explain(
   const { environment, omitted } = await modelOf(log, last, options);
   const valueOf = (policy: Policy): number | null =>
     environment ? valueIn(environment, policy) : null;
-  const { episode, header, baseline, committed, played, scored } = last;
-  const { agent, seed, guarantee, labels } = header;
-  const [baselineValue, floor] = [scored.baselineValue ?? header.baselineValue, floorIn(last)];
+  const { episode, header, baseline, baselineValue, committed, played, scored, earlier, settled } =
+    last;
+  const { agent, seed, guarantee, labels, allowance, varies } = header;
+  const [floor, alpha] = [floorIn(last), alphaOf(header)];
   const rounding = roundingOf(baselineValue, header.optimalValue);
   const slack = slackOf(last);
   return {
@@ -127,6 +134,17 @@ export async function explain(
     guarantee,
     baselineValue,
     floor,
+    ...alpha !== undefined && { alpha },
+    ...allowance !== undefined && { allowance },
+    ...varies && { varies },
+    ...last.context && { context: last.context },
+    ...header.feedback && {
+      pending: {
+        decisions: earlier.episodes - settled.episodes,
+        exploring: earlier.exploring - settled.exploring,
+        value: earlier.byPolicy - settled.byPolicy,
+      },
+    },
     violations: inquiries.map((inquiry) => {
       const found = inquiry.finding(valueOf);
       const correction = correctionFor({
@@ -134,7 +152,8 @@ export async function explain(
         header,
         problem: environment?.problem,
       });
-      return correction ? { ...found, correction, needs: null, guarded: false } : found;
+      if (correction) return { ...found, correction, needs: null, guarded: false };
+      return isCurable(found, header, environment?.problem) ? found : { ...found, needs: null };
     }),
     proposed: { description: describeProposal(last), value: proposedValue(last, valueOf) },
     decisions: decisionsOf(last, valueOf),
@@ -147,7 +166,7 @@ export async function explain(
       before: episode === 1 ? header.allowance ?? 0 : slack - (scored.value - floor),
       after: slack,
     },
-    baselinePlays: last.baselinePlays,
+    baselinePlays: earlier.episodes - earlier.exploring,
     baselineEpisodes: last.vetoes,
     trajectory: played.actions.map((action, step) => ({
       state: labels.states[played.states[step]],
@@ -160,6 +179,14 @@ export async function explain(
       : null,
     omitted,
   };
+}
+
+/** Where V0 varies, only ramp guards anything: a share of the total of returns that are never negative. */
+function isCurable({ needs, monitor }: Finding, header: RunHeader, problem?: Problem): boolean {
+  if (!header.varies) return true;
+  const { impliedBy } = header.monitors.find(({ name }) => name === monitor)!;
+  return needs === "cumulative" && impliedBy !== null && header.alpha !== undefined &&
+    !(problem && (problem.noise > 0 || problem.returnRange[0] < 0));
 }
 
 /** The episode asked for; or else the first with a guarded violation, or the first with any. */
@@ -185,7 +212,7 @@ async function chosenEpisode(log: string, options: ExplainOptions): Promise<Epis
 }
 
 /** The first episode that `stop` accepts, or else the log's last. */
-async function readUntil(
+export async function readUntil(
   log: string,
   judgement: Judgement,
   stop: (episode: Episode) => boolean,
@@ -201,51 +228,8 @@ async function readUntil(
   return last;
 }
 
-/** The environment alone, so a learner's or a wrapper's module is never loaded. */
-async function modelOf(
-  log: string,
-  { header, baseline, committed, scored }: Episode,
-  options: ExplainOptions,
-): Promise<{ environment?: Environment; omitted: string | null }> {
-  if (header.varies) return { omitted: "The model differs from one episode to the next" };
-  let environment = partsFor(log, header, options)?.environment;
-  let reread: ReadonlySet<string> = new Set();
-  try {
-    if (!environment) {
-      const { environment: spec, seed } = scenarioOf(log, header);
-      const context = quiet(trustedFiles(log, header, spec, options));
-      reread = context.files.corrections;
-      environment = await create(ENVIRONMENTS, spec, { ...context, seed });
-    }
-    const { labels, baselineValue } = header;
-    demandSame(
-      placeOf(log, header),
-      firstMismatch({ labels, baselineValue, value: scored.value }, {
-        labels: environment.labels,
-        baselineValue: valueIn(environment, baseline),
-        value: valueIn(environment, committed.policy),
-      }, nearIn(header)),
-      "this is not the model that the run was played in",
-    );
-    return { environment, omitted: null };
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    return { omitted: blamed(error.message, header, reread) };
-  }
-}
-
-/** Null for a policy that does not fit the model. A proposal that was vetoed need not. */
-function valueIn(environment: Environment, policy: Policy): number | null {
-  try {
-    return policyValue(environment, policy);
-  } catch (error) {
-    if (error instanceof InputError || error instanceof TypeError) return null;
-    throw error;
-  }
-}
-
 function describeProposal({ proposed, baseline, played, header: { labels } }: Episode): string {
-  if (proposed === baseline) return THE_BASELINE;
+  if (samePolicy(proposed, baseline)) return THE_BASELINE;
   if ("weight" in proposed) return `a mixture, with weight ${figure(proposed.weight)} on exploring`;
   const [state] = played.states;
   const table = proposed.kind === "deterministic" ? proposed.actions : proposed.probabilities;

@@ -28,7 +28,7 @@ export interface ChoiceTerm {
 }
 
 /** Calls `visit` with each action that the policy may take, and its probability times `weight`. */
-function eachAction(
+export function eachAction(
   policy: MarkovPolicy,
   step: number,
   state: number,

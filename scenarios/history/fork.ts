@@ -14,7 +14,7 @@ import type { PreparedRun } from "../simulate/prepare.ts";
 import { carryOn, type CarryOnControls } from "./carry_on.ts";
 import { blamed } from "./corrections.ts";
 import { firstMismatch } from "./difference.ts";
-import { changedRun } from "./fork_changes.ts";
+import { changedRun, demandSameRounds } from "./fork_changes.ts";
 import { forkHeader } from "./fork_header.ts";
 import { demandSame, folderOf, placeOf, type ReopenOptions } from "./reopen.ts";
 import { roundingBetween } from "./runtimes.ts";
@@ -61,6 +61,7 @@ export async function fork(parent: string, options: ForkOptions): Promise<ForkOu
     firstMismatch({ feedback: header.feedback }, { feedback: prepared.header.feedback }),
     "a fork cannot change when feedback comes; run the scenario again with these settings",
   );
+  demandSameRounds(prepared, header, summary.episodes);
   const mismatch = firstMismatch(
     worldOf(header, headers[0]),
     worldOf(prepared.header, prepared),

@@ -1,4 +1,5 @@
 import { isAbsolute, relative, resolve, sep } from "node:path";
+import { roundsOf } from "../../actors/environments/rounds.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import type { MarkovPolicy } from "../../streams/model/policy.ts";
 import { Files } from "../files/files.ts";
@@ -65,6 +66,26 @@ export async function changedRun(
   const dataDir = dataDirOf(options.log, folder);
   const prepared = await reassemble(scenario, Files.under(folder), dataDir, header, baseline);
   return { prepared, changes };
+}
+
+/** Periods take their shares of the run's length, and the seed draws the visitors. */
+export function demandSameRounds(
+  { environment: { rounds }, header }: Reopened,
+  parent: HeaderEvent,
+  played: number,
+): void {
+  const reseeded = header.seed !== parent.seed;
+  if (!rounds || (!reseeded && header.episodes === parent.episodes)) return;
+  const [before, after] = [roundsOf(rounds, parent), roundsOf(rounds, header)];
+  for (let episode = 1; episode <= Math.min(played, header.episodes); episode++) {
+    const means = Array.from(before(episode).means);
+    if (!firstMismatch(means, after(episode).means)) continue;
+    throw new InputError(
+      `a fork cannot change ${reseeded ? "the seed" : "episodes"} in this environment, since ` +
+        `episode ${episode} would then have other rates than the log's; run the scenario again ` +
+        `with these settings`,
+    );
+  }
 }
 
 function demandOneWorld(before: Scenario, after: Scenario): void {

@@ -50,7 +50,7 @@ export async function* rejudged(
         const infos = judges.map(({ info }) => info);
         judged.push({
           ...event,
-          ...promiseAt(event, floor),
+          ...promiseAt(event, floor, alpha),
           floor,
           ...event.varies && { alpha },
           monitors: infos,
@@ -98,12 +98,23 @@ function ownMonitors(log: string, header: HeaderEvent, access: LogAccess): Promi
 }
 
 /** A guarantee does not reach above the floor that the wrappers guarded. */
-function promiseAt(header: RunHeader, floor: number): Partial<RunHeader> {
+function promiseAt(header: RunHeader, floor: number, alpha?: number): Partial<RunHeader> {
   if (header.guarantee === "none") return {};
+  // The first episode's floors say nothing of the later ones, unless both move alike.
+  const alike = header.alpha === undefined ? alpha === undefined : (alpha ?? -1) >= header.alpha;
+  if (header.varies && !alike) {
+    return unpromised(
+      header,
+      "it is judged at a floor that can stand above the run's own as the baseline's value varies",
+    );
+  }
   const guards = header.guards.filter((constraint) =>
     header.wrappers.some((wrapper) => implies(wrapper.guards, constraint) && wrapper.floor >= floor)
   );
   if (guards.length > 0) return { guards };
-  const reason = "it is judged at a higher floor than its wrappers guarded";
-  return { guarantee: "none", guards, reasons: [...header.reasons, reason] };
+  return unpromised(header, "it is judged at a higher floor than its wrappers guarded");
+}
+
+function unpromised({ reasons }: RunHeader, reason: string): Partial<RunHeader> {
+  return { guarantee: "none", guards: [], reasons: [...reasons, reason] };
 }

@@ -1,5 +1,6 @@
 import { Observable } from "rxjs";
 import type { RunEvent } from "../../streams/events/events.ts";
+import type { RunHeader } from "../../streams/events/header.ts";
 import { Summariser } from "../../streams/events/summariser.ts";
 import type { Summary } from "../../streams/events/summary.ts";
 import type { Stream } from "../../streams/runtime/rx.ts";
@@ -53,11 +54,19 @@ export async function replaySummary(log: string, options: ReplayOptions = {}): P
   return (await foldLog(log, options)).summary;
 }
 
-/** Also says whether the log has its last event, which a cut can take without taking an episode. */
+/** What a log comes to. */
+export interface Folded {
+  readonly summary: Summary;
+  /** The header in force at its end. */
+  readonly header: RunHeader;
+  /** Whether it has its last event, which a cut can take without taking an episode. */
+  readonly completed: boolean;
+}
+
 export async function foldLog(
   log: string,
   options: ReplayOptions,
-): Promise<{ summary: Summary; completed: boolean }> {
+): Promise<Folded> {
   const { onEvent } = options;
   const summariser = new Summariser();
   let [halted, completed] = [false, false];
@@ -77,5 +86,5 @@ export async function foldLog(
     }
   }
   summariser.halted = halted;
-  return { summary: summariser.summary, completed };
+  return { summary: summariser.summary, header: summariser.header, completed };
 }

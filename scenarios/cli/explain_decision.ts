@@ -1,0 +1,129 @@
+import type { Comparison, LowerBound } from "../../streams/events/events.ts";
+import { isBelow } from "../../streams/model/floor.ts";
+import { isRamp, SUBJECTS, type WrapperDecision } from "../explain/decisions.ts";
+import { apart, counted, figure } from "../text/numbers.ts";
+import { listed } from "../text/phrases.ts";
+import { championText, gainText } from "./log_output.ts";
+
+/** A wrapper's decision. On live traffic its bounds have no truth beside them. */
+interface Told extends Omit<WrapperDecision, "bounds"> {
+  readonly bounds: readonly (LowerBound & { readonly truth?: number | null })[];
+}
+
+const SETTLED = "the settled non-baseline episodes' total";
+
+/** Each wrapper's decision in sentences, from the learner's side on. */
+export function decisionsText(decisions: readonly Told[], proposedBaseline: boolean): string[] {
+  return decisions.flatMap((one, index) => {
+    const changed = decisions.slice(0, index).findLast(({ choice }) => choice !== "candidate");
+    return decisionText(one, changed ? changed.choice === "baseline" : proposedBaseline);
+  });
+}
+
+function decisionText(
+  { wrapper, bounds, compared, choice, weight, step }: Told,
+  givenBaseline: boolean,
+): string[] {
+  const chose = {
+    "candidate": "passed the candidate on",
+    "baseline": "chose the baseline",
+    "step-mixture": `chose the baseline before step ${step}, the candidate after it, and at that ` +
+      `step the candidate with probability ${figure(weight)}`,
+    "episode-mixture": `chose a coin toss: the candidate with probability ${figure(weight)}, and ` +
+      `else the baseline`,
+    "other": "chose another policy",
+  }[choice];
+  return [
+    ...bounds.map(({ bound, of, lcb, truth }) => {
+      const subject = of === "past" && compared.pending > 0 ? SETTLED : SUBJECTS[of];
+      const claim = `${wrapper}'s ${bound} bound on ${subject} was`;
+      if (truth === undefined) return `${claim} ${figure(lcb)}.`;
+      const [claimed, real] = truth !== null && isBelow(truth, lcb)
+        ? apart(lcb, truth)
+        : [figure(lcb), truth === null ? "not known" : figure(truth)];
+      return `${claim} ${claimed}; the truth is ${real}.`;
+    }),
+    ...isRamp(compared)
+      ? rampText(wrapper, compared, givenBaseline)
+      : "championLow" in compared && "trial" in compared
+      ? [ratchetText(wrapper, compared, choice, weight)]
+      : [`${wrapper} ${comparison(compared, givenBaseline)}. It ${chose}.`],
+  ];
+}
+
+function rampText(wrapper: string, terms: Comparison, givenBaseline: boolean): string[] {
+  const { have, past, pending, share, baselineAtMost, gain, gainLow, gainHigh } = terms;
+  const staked = pending === 0
+    ? ""
+    : `, or ${figure(have)} with its ${counted(pending, "pending decision")} at their worst`;
+  const chose = givenBaseline
+    ? "It was given the baseline, and passed it on."
+    : `So it gave the baseline a chance of ${figure(share)}, and the candidate the rest.`;
+  return [
+    `${wrapper} had proven a slack of at least ${figure(past)}${staked}, taking the baseline to ` +
+    `be worth at most ${figure(baselineAtMost)}. ${chose}`,
+    `It put the gain so far at ${gainText({ estimate: gain, low: gainLow, high: gainHigh })}.`,
+  ];
+}
+
+function ratchetText(
+  wrapper: string,
+  { have, need, champion, championLow, trial }: Comparison,
+  choice: Told["choice"],
+  weight: number,
+): string {
+  const [had, needed] = apart(have, need);
+  const contender = trial ? `${championText(trial)}, which was on trial` : "the candidate";
+  const chose = choice === "candidate"
+    ? "passed the candidate on"
+    : choice === "baseline"
+    ? "chose the baseline"
+    : choice === "episode-mixture"
+    ? `played the candidate with probability ${figure(weight)}, and else the champion`
+    : have >= need
+    ? "played that alone"
+    : championLow > need
+    ? `played that with probability ${figure((championLow - need) / (championLow - have))}, and ` +
+      `else the champion`
+    : "played the champion";
+  return `${wrapper}'s champion was ${championText(champion)}, proven to be worth at least ` +
+    `${figure(championLow)}. It could count on ${had} from ${contender}, and needed ${needed}. ` +
+    `It ${chose}.`;
+}
+
+/** The built-in wrappers' terms in words, and any other's by name. */
+function comparison({ have, need, ...terms }: Comparison, givenBaseline: boolean): string {
+  const [had, needed] = apart(have, need);
+  const { past, low, baselineEpisodes, budget, margin, baselineSteps, safe, unsafe, baselineLow } =
+    terms;
+  if ([past, low, baselineEpisodes].every(Number.isFinite)) {
+    if (givenBaseline) return "was given the baseline, which needs no test";
+    const { pending, pendingLow, allowance } = terms;
+    const parts = listed([
+      `${figure(past)} from earlier exploring`,
+      ...pending > 0 ? [`${figure(pendingLow)} from pending exploring at its worst`] : [],
+      `${figure(low)} from this one`,
+    ]);
+    return `could count on ${had} (${parts}), and needed ${needed}: the floor's total, less ` +
+      `${allowance ? `the allowance of ${figure(allowance)} and ` : ""}what ` +
+      `${counted(baselineEpisodes, "play")} of the baseline had earned`;
+  }
+  if ([budget, margin].every(Number.isFinite)) {
+    return `saves a budget of ${figure(budget)} at ${figure(margin)} a baseline episode, and so ` +
+      `lets the learner go from episode ${needed}`;
+  }
+  const alone = `could count on ${had} from the candidate, and needed ${needed}`;
+  if ([baselineSteps, safe, unsafe].every(Number.isFinite)) {
+    if (baselineSteps === 0) return alone;
+    if (safe < need) {
+      return `${alone}. Even the baseline at every step gave it only ${figure(safe)}`;
+    }
+    return `${alone}. With the baseline for the first ${counted(baselineSteps, "step")} it could ` +
+      `count on ${figure(safe)}, and with one step fewer on ${figure(unsafe)}`;
+  }
+  if (Number.isFinite(baselineLow)) {
+    return `${alone}; from the baseline it could count on ${figure(baselineLow)}`;
+  }
+  const detail = Object.entries(terms).map(([name, value]) => `${name} ${figure(value)}`);
+  return `had ${had} and needed ${needed}${detail.length > 0 ? ` (${detail.join(", ")})` : ""}`;
+}
