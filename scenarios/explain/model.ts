@@ -3,6 +3,7 @@ import { policyValue } from "../../actors/environments/evaluate.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import type { Policy } from "../../streams/model/policy.ts";
 import { create } from "../catalogue/component.ts";
+import { environmentSpecOf } from "../catalogue/contexts.ts";
 import { ENVIRONMENTS } from "../catalogue/environments.ts";
 import { quiet } from "../files/context.ts";
 import { blamed } from "../history/corrections.ts";
@@ -29,7 +30,8 @@ export async function modelOf(
   let reread: ReadonlySet<string> = new Set();
   try {
     if (!environment) {
-      const { environment: spec, seed } = scenarioOf(log, header);
+      const scenario = scenarioOf(log, header);
+      const [spec, seed] = [environmentSpecOf(scenario), scenario.seed];
       const context = quiet(trustedFiles(log, header, spec, options));
       reread = context.files.corrections;
       environment = await create(ENVIRONMENTS, spec, { ...context, seed });

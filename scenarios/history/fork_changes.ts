@@ -104,4 +104,7 @@ function demandOneWorld(before: Scenario, after: Scenario): void {
   if (after.agents.length > 1 || after.seeds > 1 || after.sweep) {
     throw new InputError("a fork is one run, with one agent and one seed; fork once for each");
   }
+  if (firstMismatch(before.expect, after.expect)) {
+    throw new InputError("a fork checks no expectations; put expect in a scenario, and run that");
+  }
 }

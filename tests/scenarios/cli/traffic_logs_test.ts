@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { explain, replaySummary, verify } from "../../../mod.ts";
 import { near } from "../../support.ts";
-import { cut, logged, testIn, textOf } from "../history/logs.ts";
+import { cut, eventsOf, logged, testIn, textOf } from "../history/logs.ts";
 import { start } from "./start.ts";
 
 const belay = (dir: string, ...args: string[]) => start(dir, args).done;
@@ -158,4 +158,23 @@ testIn("ratchet's champion is written as a table that is worth the same", async 
   const none = await belay(dir, "replay", next.log, "--champion", "none.csv");
   assert.deepEqual([none.status, existsSync(join(dir, "none.csv"))], [2, false]);
   assert.match(none.stderr, /has no champion/);
+});
+
+testIn("a fork cannot stretch periods that share out the run's length", async (dir) => {
+  const rows = [
+    "day,arm,trials,successes",
+    "1,a,500,50",
+    "1,b,500,60",
+    "2,a,500,200",
+    "2,b,500,90",
+  ];
+  Deno.writeTextFileSync(join(dir, "days.csv"), rows.join("\n"));
+  const { log } = await logged(dir, {
+    ...traffic({}, ["ramp"], { episodes: 100 }),
+    environment: { kind: "arms", file: "days.csv", columns: { period: "day" } },
+    baseline: { kind: "arm", arm: "a" },
+  });
+  const { status, stderr } = await belay(dir, "fork", log, "--at", "101", "--set", "episodes=200");
+  assert.match(stderr, /cannot change episodes in this environment, since episode 51 would/);
+  assert.deepEqual([status, (await eventsOf(log)).at(-1)!.type], [2, "RunCompleted"]);
 });

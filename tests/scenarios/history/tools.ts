@@ -5,15 +5,18 @@ import { textOf } from "./logs.ts";
 
 const has = (program: string, ...args: string[]) => spawnSync(program, args).status === 0;
 
-function output(program: string, args: string[], input?: string): string {
-  const options = { input, encoding: "utf8", maxBuffer: 2 ** 28 } as const;
+function output(program: string, args: string[]): string {
+  const options = { encoding: "utf8", maxBuffer: 2 ** 28 } as const;
   const { status, stdout, stderr } = spawnSync(program, args, options);
   assert.equal(status, 0, stderr);
   return stdout;
 }
 
 export const jq = has("jq", "--version")
-  ? (log: string, filter: string) => output("jq", ["-c", filter], textOf(log))
+  ? (log: string, filter: string) => {
+    Deno.writeTextFileSync(`${log}.plain`, textOf(log));
+    return output("jq", ["-c", filter, `${log}.plain`]);
+  }
   : undefined;
 
 /** The numbers that `select` gives. Counting every column makes DuckDB read them all. */
