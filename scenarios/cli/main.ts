@@ -4,6 +4,7 @@ import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../../streams/model/errors.ts";
 import { collect, JSON_OUTPUT, number, SET } from "./flags.ts";
 import { exit, guardExit } from "./interrupt.ts";
+import { addLiveCommands } from "./live_commands.ts";
 import { addLogCommands } from "./log_commands.ts";
 import { tell } from "./terminal.ts";
 
@@ -39,6 +40,7 @@ function program(): Command {
     .action(async (name, options) => (await import("./scenario.ts")).scenario(name, options));
 
   addLogCommands(belay);
+  addLiveCommands(belay);
 
   belay.command("report")
     .description("make the report again, from a folder of runs or from one log")

@@ -1,6 +1,6 @@
 // Every route, once: the server and its OpenAPI document are both made from this table.
 import type { DecideRequest, Guard, ObserveRequest } from "../api.ts";
-import { statusPage } from "../page/page.ts";
+import { statusPage, statusSection } from "../page/page.ts";
 import { json } from "./body.ts";
 import type { Metrics } from "./metrics.ts";
 import { evaluate, evaluationFailure } from "./ofrep.ts";
@@ -124,5 +124,12 @@ export const ROUTES: Readonly<Record<string, Route>> = {
     path: "/",
     summary: "Give the status page. It holds no data, and asks for the admin token to fetch some.",
     answer: statusPage,
+  },
+  section: {
+    method: "get",
+    path: "/page/{name}",
+    role: "admin",
+    summary: "Give an experiment's part of the status page. Its markup may change in any release.",
+    answer: ({ guard, name }) => guard.status(name).then(statusSection),
   },
 };

@@ -1,0 +1,13 @@
+import type { Command } from "commander";
+import { number } from "./flags.ts";
+
+/** Declares the commands that work on live experiments. */
+export function addLiveCommands(belay: Command): void {
+  belay.command("serve")
+    .description("guard real traffic over HTTP, until Ctrl-C or SIGTERM")
+    .argument("<file>", "the experiments")
+    .option("--store <path|url>", "SQLite or postgres://… (default: the file's name, as .sqlite)")
+    .option("--port <n>", "the port, or 0 for any free one", number, 8080)
+    .option("--host <h>", "the address; any but loopback needs tokens", "127.0.0.1")
+    .action(async (file, flags) => (await import("./serve.ts")).serve(file, flags));
+}
