@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseTarGzip } from "nanotar";
+import manifest from "../deno.json" with { type: "json" };
 import { rxjs } from "./rxjs.ts";
 
 const COMMAND = "scenarios/cli/main.ts";
@@ -14,7 +15,7 @@ function deno(...args: string[]): string {
 
 /** One bundle, split so that each command loads only its own code and all share one library. */
 function bundle(): void {
-  const entries = ["mod.ts", COMMAND, WORKER, "packaging/rxjs.ts"];
+  const entries = [...Object.values(manifest.exports), COMMAND, WORKER, "packaging/rxjs.ts"];
   deno("bundle", "--quiet", "--code-splitting", "--outdir=dist", ...entries);
   // The bundler does not follow a worker's URL. Chunks all land at the top of dist/.
   const [from, to] = ['"./worker.ts"', `"./${WORKER.replace(/ts$/, "js")}"`];
@@ -30,7 +31,9 @@ function mapImports(): void {
   const names = Object.keys(rxjs).filter((name) => /^[a-z]\w*$/i.test(name) && name !== "default");
   const shim = `import { rxjs } from "./packaging/rxjs.js";\nexport const { ${names} } = rxjs;\n`;
   writeFileSync("dist/rxjs.js", shim);
-  const imports = { "@belay/belay": "./mod.js", "rxjs": "./rxjs.js" };
+  const own = Object.entries(manifest.exports)
+    .map(([name, path]) => [name.replace(".", manifest.name), path.replace(/ts$/, "js")]);
+  const imports = { ...Object.fromEntries(own), rxjs: "./rxjs.js" };
   writeFileSync("dist/import_map.json", JSON.stringify({ imports }));
 }
 

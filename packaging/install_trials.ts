@@ -9,8 +9,10 @@ import process from "node:process";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import manifest from "../deno.json" with { type: "json" };
+import { NO_POSTGRES, startPostgres } from "../tests/scenarios/guard/postgres.ts";
 
 const ROOT = fileURLToPath(new URL("../", import.meta.url));
+const PYTHON_CLIENT = "scenarios/guard/client/belay_client.py";
 const scratch = fs.realpathSync(Deno.makeTempDirSync());
 globalThis.addEventListener("unload", () => fs.rmSync(scratch, { recursive: true }));
 
@@ -108,6 +110,73 @@ async function tryInterrupt(belay, home, wholeGroup) {
   assert.equal(runs[0].status, "incomplete");
 }
 
+/** Serves the live example, stops it as a supervisor would, and finds its decisions again. */
+async function tryServe(belay, home, { env = {}, flags = [] } = {}) {
+  fs.cpSync(join(source, "examples/live/guard.yaml"), join(home, "guard.yaml"));
+  const answers = [];
+  for (const units of [["a", "b"], ["b", "a"]]) {
+    const args = ["serve", "guard.yaml", "--port=0", ...flags];
+    const stdio = ["ignore", "pipe", "inherit"];
+    const child = spawn(belay, args, { cwd: home, env: envWith(env), stdio });
+    const exit = once(child, "exit");
+    const [line] = await Promise.race([once(child.stdout, "data"), exit]);
+    const url = `${line}`.trim();
+    try {
+      const body = JSON.stringify(units.map((unit) => ({ unit })));
+      const answer = await fetch(`${url}/v1/experiments/checkout/decide`, { method: "POST", body });
+      answers.push(...await answer.json());
+      assert.match(await (await fetch(`${url}/metrics`)).text(), /^belay_ready 1$/m);
+      assert.match(await (await fetch(url)).text(), /<title>/);
+      assert.match(await (await fetch(`${url}/page/checkout`)).text(), /<svg/);
+    } finally {
+      if (child.exitCode === null) process.kill(child.pid, "SIGTERM");
+    }
+    assert.deepEqual(await exit, [0, null]);
+  }
+  assert.deepEqual(answers.map(({ decision }) => decision), [1, 2, 2, 1]);
+}
+
+const GUARD_PROGRAM = `
+import { createClient } from "@belay/belay/client";
+import { createGuard } from "@belay/belay/guard";
+
+const guard = await createGuard("guard.yaml");
+const { decision } = await guard.decide("checkout", { unit: "u" });
+const { status } = await guard.observe("checkout", { unit: "u", reward: 1, final: true });
+const { settled } = await guard.status("checkout");
+await guard.close();
+const baseline = { arm: "control", value: 7 };
+const client = createClient({ url: "http://127.0.0.1:8080", experiment: "checkout", baseline });
+// @ts-expect-error: this would pass if the types were missing.
+() => guard.observe("checkout", { unit: "u", reward: "much" });
+// @ts-expect-error: and so would this.
+() => client.observe("u", "much");
+console.log([decision, status, settled].join(" "));
+`;
+
+/** Checks a program's types, runs it on Node and on Deno, and gives what each printed. */
+function tryProgram(home, name, program) {
+  fs.writeFileSync(join(home, `${name}.ts`), program);
+  exec(home, [
+    "npx",
+    "tsc",
+    "--strict",
+    "--module",
+    "nodenext",
+    "--target",
+    "es2022",
+    `${name}.ts`,
+  ]);
+  return [["node", `${name}.js`], [Deno.execPath(), "run", "--check", "-RW", `${name}.ts`]]
+    .map((command) => exec(home, command).stdout);
+}
+
+function tryGuard(home) {
+  fs.cpSync(join(source, "examples/live/guard.yaml"), join(home, "guard.yaml"));
+  assert.deepEqual(tryProgram(home, "live", GUARD_PROGRAM), Array(2).fill("1 recorded 1\n"));
+  assert.ok(fs.existsSync(join(home, "node_modules/@belay/belay", PYTHON_CLIENT)));
+}
+
 const PROGRAM = `
 import { checkConformance, cliff, live, perEpisode, replay, run, ucbvi, watch } from "@belay/belay";
 import { count, lastValueFrom } from "rxjs";
@@ -131,6 +200,7 @@ Deno.test("the packed package installs globally, with no install scripts and no 
   const belay = join(prefix, "bin/belay");
   const cache = folder("empty-cache");
   tryCommands(belay, home, { DENO_DIR: cache });
+  await tryServe(belay, home, { env: { DENO_DIR: cache } });
   assert.deepEqual(
     fs.readdirSync(join(cache, "npm")),
     [],
@@ -142,29 +212,43 @@ Deno.test("the packed package installs globally, with no install scripts and no 
 
 Deno.test("the packed library imports with its types, from Node and from Deno", () => {
   const home = project("library", packed(), "typescript@5.9.3");
-  fs.writeFileSync(join(home, "main.ts"), PROGRAM);
   fs.cpSync(join(source, "examples/extend/fixed_share.ts"), join(home, "fixed_share.ts"));
-  exec(home, ["npx", "tsc", "--strict", "--module", "nodenext", "--target", "es2022", "main.ts"]);
-  const same = /^([1-9]\d*) \1 \1\n$/;
-  assert.match(exec(home, ["node", "main.js"]).stdout, same);
-  assert.match(exec(home, [Deno.execPath(), "run", "--check", "-RW", "main.ts"]).stdout, same);
+  for (const printed of tryProgram(home, "main", PROGRAM)) {
+    assert.match(printed, /^([1-9]\d*) \1 \1\n$/);
+  }
+  tryGuard(home);
   const sweep = `import { runScenario } from "@belay/belay";
     console.log((await runScenario("bandit", { set: { episodes: 9 }, jobs: 2 })).length);`;
   assert.equal(exec(home, [Deno.execPath(), "eval", sweep]).stdout, "4\n");
 });
 
-Deno.test("a project installs Belay from a git URL, with no Deno", () => {
-  const home = project("git", `git+file://${source}`);
-  tryCommands(join(home, "node_modules/.bin/belay"), home);
+Deno.test("the packed package serves from PostgreSQL", { ignore: NO_POSTGRES }, async () => {
+  const home = project("postgres", packed());
+  await using database = await startPostgres();
+  await tryServe(join(home, "node_modules/.bin/belay"), home, { flags: ["--store", database.url] });
+  const program = `import { createGuard } from "@belay/belay/guard";
+    const guard = await createGuard("guard.yaml", { store: "${database.url}" });
+    console.log((await guard.decide("checkout", { unit: "b" })).decision);
+    await guard.close();`;
+  assert.equal(exec(home, ["node", "--input-type=module", "-e", program]).stdout, "2\n");
 });
 
-Deno.test("deno install makes a belay command", () => {
+Deno.test("a project installs Belay from a git URL, with no Deno", async () => {
+  const home = project("git", `git+file://${source}`, "typescript@5.9.3");
+  const belay = join(home, "node_modules/.bin/belay");
+  tryCommands(belay, home);
+  await tryServe(belay, home);
+  tryGuard(home);
+});
+
+Deno.test("deno install makes a belay command", async () => {
   const [root, home] = [folder("deno-root"), folder("deno")];
   const programs = folder("deno-bin");
   fs.symlinkSync(Deno.execPath(), join(programs, "deno"));
   const env = { PATH: [programs, NODE_ONLY].join(delimiter) };
   exec(source, [Deno.execPath(), "task", "install", "--root", root], { env });
   tryCommands(join(root, "bin/belay"), home, env);
+  await tryServe(join(root, "bin/belay"), home, { env });
 });
 
 Deno.test("a checkout's tasks run through npx, with no Deno", () => {
