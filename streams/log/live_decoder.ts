@@ -99,7 +99,9 @@ export function revive(fields: Fields, policies: PolicyDecoder): LiveEvent {
   if (fields.type === "GuardStarted") {
     const own = Object.entries(fields).filter(([key]) => !Object.hasOwn(LIVE_PLACEHOLDERS, key));
     const baseline = policies.decode(fields.baseline);
-    return { ...Object.fromEntries(own), baseline } as GuardStarted;
+    const named = Object.entries(Object(fields.versions)).filter(([, version]) => version !== null);
+    const versions = Object.fromEntries(named);
+    return { ...Object.fromEntries(own), versions, baseline } as GuardStarted;
   }
   if (fields.type === "PolicyProposed" || fields.type === "PolicyCommitted") {
     fields.policy = policies.decode(fields.policy);

@@ -1,4 +1,4 @@
-import type { LiveEvent } from "../events/live.ts";
+import type { GuardStarted, LiveEvent } from "../events/live.ts";
 import type { MarkovPolicy } from "../model/policy.ts";
 import { Encoder } from "./encoder.ts";
 import { PolicyEncoder } from "./policy_codec.ts";
@@ -36,7 +36,7 @@ export class LiveEncoder {
     switch (event.type) {
       case "GuardStarted":
         this.#policies = new PolicyEncoder(event.baseline);
-        return `${JSON.stringify({ ...event, ...LIVE_PLACEHOLDERS })}\n`;
+        return firstLine(event);
       case "LCBComputed":
       case "MixtureChosen":
       case "EpisodeCompleted":
@@ -64,6 +64,13 @@ export class LiveEncoder {
         return `${JSON.stringify(event)}\n`;
     }
   }
+}
+
+/** The first reward may come long after, and a restart on the other runtime at any time. */
+function firstLine(event: GuardStarted): string {
+  const versions = { deno: null, node: null, ...event.versions };
+  const fields = { ...event, versions, ...LIVE_PLACEHOLDERS, reward: undefined };
+  return `${JSON.stringify(fields).slice(0, -1)},"reward":0.0}\n`;
 }
 
 function head({ seq, type, episode }: Extract<LiveEvent, { episode: number }>): string {

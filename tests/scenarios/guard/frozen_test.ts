@@ -1,5 +1,6 @@
 // The fixtures are as the guard first wrote them. Never make them again: users hold the like.
 import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { gunzipSync } from "node:zlib";
@@ -28,12 +29,30 @@ Deno.test("a frozen live log decodes, folds to its status, and is written again 
   const [events, encoder] = [decoded(LINES), new LiveEncoder()];
   assert.deepEqual([isLiveLog(LINES[0]), isLiveLog('{"type":"RunStarted"}')], [true, false]);
   demandFrozenStatus(statusOf(events.reduce(evolveStanding, undefined)));
-  assert.deepEqual(events.map((event) => encoder.encode(event)).slice(1), LINES.slice(1));
+  const lines = events.map((event) => encoder.encode(event));
+  assert.deepEqual([lines.slice(1), decoded(lines)], [LINES.slice(1), events]);
 });
 
 Deno.test("a live log's first line names every field of the later ones, for DuckDB", () => {
   const [first, ...rest] = LINES.map((line) => Object.keys(JSON.parse(line)));
   assert.deepEqual(rest.flat().filter((field) => !first.includes(field)), []);
+});
+
+Deno.test("a live log loads in DuckDB, though its first 20,480 lines show little", {
+  ignore: spawnSync("duckdb", ["--version"]).status !== 0,
+}, () => {
+  using place = scratch();
+  const [path, events] = [`${place.folder}/live.jsonl`, decoded(LINES)];
+  const decisions = LINES.slice(2, 6).join("").repeat(6000);
+  const rest = LINES.slice(1).join("").replace('"deno":', '"node":');
+  writeFileSync(path, new LiveEncoder().encode(events[0]) + decisions + rest);
+  const query = `create table log as from '${path}';
+    select sum(reward) from log where type = 'RewardReported'`;
+  const rewards = events.filter(({ type }) => type === "RewardReported");
+  assert.equal(
+    Number(execFileSync("duckdb", ["-csv", "-noheader", "-c", query])),
+    rewards.reduce((sum, { reward }) => sum + reward, 0),
+  );
 });
 
 Deno.test("a frozen store gives its answers, and goes on alike with or without its snapshot", async () => {
