@@ -17,6 +17,7 @@ const child = spawn(deno.runInstall(), [
   "--allow-write",
   "--allow-env",
   "--allow-net",
+  "--allow-run",
   built("scenarios/cli/main.js"),
   ...process.argv.slice(2),
 ], { stdio: "inherit", env: { ...process.env, DENO_NO_UPDATE_CHECK: "1" } });

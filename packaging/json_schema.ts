@@ -51,7 +51,7 @@ function kindOf(node: Node): unknown {
   return (node.properties?.kind as Node | undefined)?.const;
 }
 
-/** A name stands for a kind that needs no options, and a module needs no `kind`. */
+/** A name stands for a kind that needs no options, and a module or a command needs no `kind`. */
 function withShorthands(kinds: readonly Node[]): Node[] {
   const names = kinds.filter(({ required }) => required!.length === 1).map(kindOf) as string[];
   return [
@@ -59,6 +59,8 @@ function withShorthands(kinds: readonly Node[]): Node[] {
     ...kinds.flatMap((kind): Node[] =>
       kindOf(kind) === "module"
         ? [{ type: "string", pattern: MODULE_PATH.source }, { ...kind, required: ["module"] }]
+        : kindOf(kind) === "command"
+        ? [{ ...kind, required: ["command"] }]
         : [kind]
     ),
   ];

@@ -5,6 +5,7 @@ import { InputError } from "../../streams/model/errors.ts";
 import { collect, JSON_OUTPUT, number, SET } from "./flags.ts";
 import { exit, guardExit } from "./interrupt.ts";
 import { addLiveCommands } from "./live_commands.ts";
+import { gatePrograms } from "./leave.ts";
 import { addLogCommands } from "./log_commands.ts";
 import { tell } from "./terminal.ts";
 
@@ -63,6 +64,7 @@ function program(): Command {
     .option("--allow-modules", "run the code that comes with a run")
     .action(async (options) => (await import("./worker.ts")).worker(options));
 
+  gatePrograms(belay);
   return belay;
 }
 
