@@ -5,6 +5,7 @@ import type { MarkovPolicy } from "../model/policy.ts";
 import type { Trajectory } from "../model/problem.ts";
 import { placeholdersOf } from "./encoder.ts";
 import { check, type Fields, FIRST, GRAMMAR, HEADER, oneOf, shown, STANDARDS } from "./grammar.ts";
+import { isLiveLog } from "./live_decoder.ts";
 import { isNumber, PolicyDecoder } from "./policy_codec.ts";
 
 /** A Belay log with something wrong in it, as against a file that is no log or cannot be opened. */
@@ -49,6 +50,13 @@ export class Decoder {
   }
 
   #first(text: string): RunEvent {
+    if (isLiveLog(text)) {
+      throw new InputError(
+        `${this.source}:${this.line}: this is a live log, which holds no exact values and cannot ` +
+          `be resumed or forked; read it with the commands replay, explain, verify and report, ` +
+          `or with replayLive() in the library`,
+      );
+    }
     if (!/"type"\s*:\s*"RunStarted"/.test(text)) {
       const remedy = text.trim() === "{"
         ? "give a log that a run wrote, with one event a line, as jq -c keeps it"
