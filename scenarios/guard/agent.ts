@@ -5,7 +5,6 @@ import { settingFrom } from "../../streams/agent/setting.ts";
 import type { Backlog } from "../../streams/agent/settlement.ts";
 import type { Comparison } from "../../streams/events/events.ts";
 import type { ComponentSpec, ExperimentSpec } from "../../streams/events/live.ts";
-import type { Context } from "../../streams/model/context.ts";
 import { deterministic, type MarkovPolicy, trustedImmutable } from "../../streams/model/policy.ts";
 import type { Problem } from "../../streams/model/problem.ts";
 import { randomStream } from "../../streams/runtime/random.ts";
@@ -117,20 +116,8 @@ function ledgerReader(agent: Agent, baseline: MarkovPolicy): LiveAgent["readLedg
   if (first?.definition.name !== "ramp") return undefined;
   const logic = first.definition.create(first.setting);
   const random = randomStream(0, "unused")(0);
-  const read = (context?: Context): Comparison => {
-    const candidate = { episode: agent.made + 1, policy: baseline };
-    return logic.decide(agent.stateOf(0), candidate, random, context).compared;
-  };
-  if (!first.definition.bySegment) return read;
   return () => {
-    const all = first.setting.problem.contexts!.segments!.map((_, segment) => read({ segment }));
-    // The segment that explores most is shown, since one that gets no traffic would never move.
-    const leading = all.reduce((best, one) => one.share < best.share ? one : best);
-    const have = all.reduce((sum, one) => sum + one.have, 0);
-    return {
-      ...leading,
-      overall: have,
-      highestAtMost: Math.max(...all.map((one) => one.baselineAtMost)),
-    };
+    const candidate = { episode: agent.made + 1, policy: baseline };
+    return logic.decide(agent.stateOf(0), candidate, random).compared;
   };
 }

@@ -88,8 +88,9 @@ function* assumptionsOf(
   if (atMost !== undefined) {
     const bySegment = guarding.some(({ definition }) => definition.bySegment);
     const over = bySegment ? "in each segment" : "over all units";
+    const kept = bySegment ? "each segment's average" : "that average, not for each kind of unit";
     const statement = `The baseline's mean reward, ${over}, is never above ${atMost} ` +
-      `(baselineAtMost). The floor is kept on that average, and not for each kind of unit.`;
+      `(baselineAtMost). The floor is kept on ${kept}.`;
     yield { name: "baselineAtMost", statement, tested: true };
   }
   if (spec.baselineValue !== undefined) {

@@ -81,7 +81,7 @@ export class Settler {
     const compared = readLedger();
     this.#recorder.record({ seq, type: "LedgerRead", compared });
     const { baselineAtMost: claim = Infinity } = agent.wrappers[0].definition;
-    const assumed = compared.highestAtMost ?? compared.baselineAtMost;
+    const assumed = compared.baselineAtMost;
     if (assumed <= claim) return;
     const evidence = `the baseline's mean reward has been above baselineAtMost, ${claim}; ` +
       `ramp has since assumed the most that it can be, ${assumed}`;

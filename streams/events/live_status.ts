@@ -107,7 +107,7 @@ export interface ExperimentStatus {
   readonly shareCause: ShareCause;
   /**
    * Ramp's numbers for the next decision, such as `past` and `baselineAtMost`; null without it.
-   * With a ledger for each segment, they are those of the `segment` that explores most.
+   * With a ledger for each segment, they are totals, and `share` is the mean over traffic.
    */
   readonly ledger: Comparison | null;
   /** What each wrapper chose in the latest decision, and the numbers that it compared. */

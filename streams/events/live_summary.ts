@@ -42,7 +42,7 @@ export function statusOf(standing: Standing, now: number = standing.at): Experim
       weight,
       compared,
     })),
-    slackAtLeast: ledger && rampKeepsFloor(header.spec) ? ledger.overall ?? ledger.have : null,
+    slackAtLeast: ledger && rampKeepsFloor(header.spec) ? ledger.have : null,
     gain: ledger && { estimate: ledger.gain, low: ledger.gainLow, high: ledger.gainHigh },
     arms: arms.map(armStatus),
     traffic: sharesOf(standing.traffic, arms.length),

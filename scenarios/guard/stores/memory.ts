@@ -12,7 +12,7 @@ import {
 } from "./store.ts";
 import { UnitTable } from "./units.ts";
 
-const PAGE = 512;
+const PAGE = 2048;
 
 /** The bit beside a report's flags that says there is one. */
 const REPORTED = 4;

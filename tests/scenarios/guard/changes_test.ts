@@ -139,7 +139,7 @@ Deno.test("contexts wait with their decisions, in any store, and each segment le
     statuses.push(await guard.status());
   }
   assert.deepEqual(statuses[0], statuses[1]);
-  assert.ok(statuses[0].slackAtLeast > statuses[0].ledger.have);
+  assert.ok(statuses[0].slackAtLeast > 1000 && statuses[0].baselineShare < 0.5);
 });
 
 Deno.test("windows close with no request, and what that settles is in the store", async () => {
