@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { boltzmann } from "../../actors/environments/boltzmann.ts";
+import type { OfflineLearner } from "../../actors/learners/offline_learner.ts";
 import type { OfflineBaseline } from "../../actors/learners/pevi.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { deterministic, type MarkovPolicy, uniform } from "../../streams/model/policy.ts";
@@ -7,7 +8,7 @@ import { demandBandit } from "../../streams/model/problem.ts";
 import { firstArm } from "../data/origin.ts";
 import type { RunContext } from "../files/context.ts";
 import { nearest, quote } from "../text/words.ts";
-import { componentSchema, create, entry, type Kinds } from "./component.ts";
+import { componentSchema, create, entry, fromModule, type Kinds, MODULE } from "./component.ts";
 import { COLUMN_BASELINE } from "./contexts.ts";
 import { DATA_BASELINES, HISTORIES } from "./data.ts";
 import { count, positive, size } from "./options.ts";
@@ -38,27 +39,44 @@ const POLICIES: Kinds<RunContext, MarkovPolicy> = {
   ...DATA_BASELINES,
 };
 
+/** Where an offline learner's trajectories come from. */
+const OFFLINE = {
+  behaviour: componentSchema("behaviour policy", POLICIES).prefault("own"),
+  trajectories: count,
+  data: componentSchema("data source", HISTORIES).optional(),
+};
+
+async function offline(
+  name: string,
+  { behaviour, trajectories, data }: z.output<z.ZodObject<typeof OFFLINE>>,
+  context: RunContext,
+): Promise<OfflineBaseline> {
+  if ((trajectories === undefined) === (data === undefined)) {
+    throw new InputError(
+      `${name} needs one of trajectories (how many to simulate) and data (a file of your own)`,
+    );
+  }
+  return {
+    kind: "pevi",
+    behaviour: await create(POLICIES, behaviour, context),
+    trajectories: trajectories ?? await create(HISTORIES, data!, context),
+  };
+}
+
 /** The baselines that a scenario can name. */
 export const BASELINES: Kinds<RunContext, MarkovPolicy | OfflineBaseline> = {
   ...POLICIES,
   ...COLUMN_BASELINE,
-  "pevi": entry({
-    behaviour: componentSchema("behaviour policy", POLICIES).prefault("own"),
-    trajectories: count,
-    data: componentSchema("data source", HISTORIES).optional(),
-    beta: size,
-    lambda: positive,
-  }, async ({ behaviour, trajectories, data, ...options }, context: RunContext) => {
-    if ((trajectories === undefined) === (data === undefined)) {
-      throw new InputError(
-        "pevi needs one of trajectories (how many to simulate) and data (a file of your own)",
-      );
-    }
-    return {
-      kind: "pevi" as const,
-      behaviour: await create(POLICIES, behaviour, context),
-      trajectories: trajectories ?? await create(HISTORIES, data!, context),
-      ...options,
-    };
-  }),
+  "pevi": entry(
+    { ...OFFLINE, beta: size, lambda: positive },
+    async ({ beta, lambda, ...source }, context: RunContext) => ({
+      ...await offline("pevi", source, context),
+      beta,
+      lambda,
+    }),
+  ),
+  "module": entry({ ...MODULE, ...OFFLINE }, async (spec, context: RunContext) => ({
+    ...await offline("a baseline's module", spec, context),
+    learner: await fromModule<OfflineLearner>("offline learner", "learn", spec, context),
+  })),
 };

@@ -256,7 +256,7 @@ function controlsAmong(agents: RunResult[][]): (runs: RunResult[]) => RunResult[
   const unguarded = agents.filter(([{ header }]) => header.wrappers.length === 0);
   const learner = ([{ curve }]: RunResult[]): string => JSON.stringify(curve.learner);
   const kind = ([{ curve }]: RunResult[]): string =>
-    JSON.stringify(curve.learner, ["kind", "module"]);
+    JSON.stringify(curve.learner, ["kind", "module", "command"]);
   const [same, akin] = [Map.groupBy(unguarded, learner), Map.groupBy(unguarded, kind)];
   return (runs) =>
     runs[0].header.wrappers.length === 0

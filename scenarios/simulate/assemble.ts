@@ -1,13 +1,15 @@
 import { dirname, relative, sep } from "node:path";
 import { withoutBaselineEpisodes } from "../../actors/learners/without_baseline.ts";
 import { InputError } from "../../streams/model/errors.ts";
-import { LEARNERS, WRAPPERS } from "../catalogue/agents.ts";
+import { WRAPPERS } from "../catalogue/agents.ts";
 import { BASELINES } from "../catalogue/baselines.ts";
+import { SIMULATED_LEARNERS } from "../catalogue/command.ts";
 import { create } from "../catalogue/component.ts";
 import { environmentSpecOf } from "../catalogue/contexts.ts";
 import { HISTORIES } from "../catalogue/data.ts";
 import { ENVIRONMENTS } from "../catalogue/environments.ts";
 import { monitorsOf } from "../catalogue/monitors.ts";
+import type { CommandLearner } from "../command/learner.ts";
 import type { Context } from "../files/context.ts";
 import type { RunSpec } from "../spec/load.ts";
 import { pathsOf } from "../spec/paths.ts";
@@ -15,7 +17,10 @@ import { groupOf } from "../spec/portfolio.ts";
 import { prepare, type PreparedRun, type RunOptions } from "./prepare.ts";
 
 /** Makes a run's parts from the catalogue. Runs that share an environment make it once. */
-export async function partsOf({ scenario }: RunSpec, context: Context): Promise<RunOptions> {
+export async function partsOf(
+  { scenario }: RunSpec,
+  context: Context,
+): Promise<RunOptions & { readonly dismissLearner?: () => Promise<void> }> {
   const { files } = context;
   const { seed, agents: [agent], history } = scenario;
   const spec = environmentSpecOf(scenario);
@@ -26,7 +31,7 @@ export async function partsOf({ scenario }: RunSpec, context: Context): Promise<
   );
   const within = { ...context, environment };
   const { seesBaseline = true, ...learnerSpec } = agent.learner;
-  const learner = await create(LEARNERS, learnerSpec, within);
+  const learner = await create(SIMULATED_LEARNERS, learnerSpec, { ...within, seed });
   return {
     environment,
     baseline: await files.memo(
@@ -38,6 +43,9 @@ export async function partsOf({ scenario }: RunSpec, context: Context): Promise<
     constraint: scenario.constraint,
     feedback: scenario.feedback,
     learner: seesBaseline ? learner : withoutBaselineEpisodes(learner),
+    dismissLearner: learnerSpec.kind === "command"
+      ? (learner as CommandLearner).dismiss
+      : undefined,
     wrappers: await Promise.all(agent.wrappers.map((spec) => create(WRAPPERS, spec, within))),
     monitors: await monitorsOf(scenario.monitors, context),
     episodes: scenario.episodes,

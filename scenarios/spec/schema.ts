@@ -1,13 +1,15 @@
 import { z } from "zod";
 import type { Feedback } from "../../streams/events/header.ts";
-import { LEARNERS, WRAPPERS } from "../catalogue/agents.ts";
+import { WRAPPERS } from "../catalogue/agents.ts";
 import { BASELINES } from "../catalogue/baselines.ts";
+import { SIMULATED_LEARNERS } from "../catalogue/command.ts";
 import { componentSchema, type Spec, strict } from "../catalogue/component.ts";
 import { HISTORIES } from "../catalogue/data.ts";
 import { ENVIRONMENTS } from "../catalogue/environments.ts";
 import { monitorSchema } from "../catalogue/monitors.ts";
 import { FLOOR, size } from "../catalogue/options.ts";
 import { type Expectation, expectSchema } from "./expect.ts";
+import { isScript } from "../files/trust.ts";
 import { feedbackSchema } from "./feedback.ts";
 
 /** A learner and its wrappers, under a name. */
@@ -45,14 +47,15 @@ export const MAX_RUNS = 100_000;
 /** The greatest seed of a run. */
 export const MAX_SEED: number = 2 ** 32;
 
-/** A component's kind, or its module's file name. */
-function shortName({ kind, module }: Spec): string {
-  return kind === "module" ? String(module).replace(/^.*[/\\]|\.\w+$/g, "") : kind;
+/** A component's kind, or the name of its module or script. */
+function shortName({ kind, module, command }: Spec): string {
+  const file = Array.isArray(command) ? command.find(isScript) : module;
+  return file ? String(file).replace(/^.*[/\\]|\.\w+$/g, "") : kind;
 }
 
 const agent = strict({
   name: z.string().min(1).max(100).optional(),
-  learner: componentSchema("learner", LEARNERS, { seesBaseline: z.boolean().optional() }),
+  learner: componentSchema("learner", SIMULATED_LEARNERS, { seesBaseline: z.boolean().optional() }),
   wrappers: z.array(componentSchema("wrapper", WRAPPERS)).default([]),
 }).transform(({ name, learner, wrappers }): AgentSpec => ({
   name: name ?? [learner, ...wrappers].map(shortName).join("+"),

@@ -12,6 +12,7 @@ import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../../streams/model/errors.ts";
 import { newFolder } from "../files/folders.ts";
 import { asInputError } from "../files/system.ts";
+import { leaveFor } from "../files/trust.ts";
 import type { RunResult } from "../results/result.ts";
 import { dataDirOf } from "../simulate/assemble.ts";
 import { runsOf } from "../spec/load.ts";
@@ -134,8 +135,7 @@ export class Folder {
 
   /** A command on this folder or its logs, with leave to run the modules that the user ran before. */
   command(name: string, ...words: readonly (string | number)[]): string {
-    const hasModules = this.plan.files.some(({ role }) => role === "module");
-    return commandLine(name, ...words, ...this.moved, ...hasModules ? ["--allow-modules"] : []);
+    return commandLine(name, ...words, ...this.moved, ...leaveFor(this.plan.files));
   }
 
   /** Refuses a folder that could not take the results, before any run is played for it. */
