@@ -9,6 +9,8 @@ import { liftText } from "./portfolio.ts";
 /** More tests than this are thinned evenly, from the worst on. */
 const MOST_TESTS = 200;
 
+const STEPS = [0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 100];
+const TICKS = [...STEPS.map((step) => -step).reverse(), 0, ...STEPS];
 const DOTS = { symbolType: "circle", symbolSize: 70, symbolStrokeWidth: 0 };
 const KINDS = ["Kept to the floor", "Broke the floor"];
 
@@ -67,7 +69,18 @@ export function liftChart({ agents, looks, layout }: Scene): Chart {
           aria: false,
         },
         encoding: {
-          y: { ...quantity("lift"), axis: { title: "Lift", format: "+~%", gridColor: zero } },
+          y: {
+            ...quantity("lift"),
+            // One test with a fivefold gain must not flatten the losses.
+            scale: { type: "symlog", constant: 0.05, nice: false, padding: 10 },
+            axis: {
+              title: "Lift (log scale)",
+              format: "~%",
+              values: TICKS,
+              tickCount: 30,
+              gridColor: zero,
+            },
+          },
           color: { ...color, legend: { ...Object(color).legend, ...DOTS } },
           shape: {
             field: "kind",

@@ -54,7 +54,7 @@ export function portfolioOutcome(
 /** The tests that broke the floor on any seed, the most often first. */
 export function brokenTests({ tests }: PortfolioStatistics): TestStatistics[] {
   return tests.filter(({ broke }) => broke > 0).sort((a, b) =>
-    b.broke - a.broke || a.gain - b.gain
+    b.broke - a.broke || (a.lift ?? 0) - (b.lift ?? 0)
   );
 }
 

@@ -14,7 +14,12 @@ export function rampCharts(scene: Scene): Chart[] {
 /** Savings take thousands of episodes to prove, which a logarithmic axis would crowd at its end. */
 function evenPlot(scene: Scene, lines: readonly Line[], y: Upright, banded: boolean): Plot {
   const scale = { domain: [0, scene.last], nice: false };
-  const axis = { title: "Episode", labelExpr: "format(datum.value, '~s')", tickCount: 5, tickMinStep: 1 };
+  const axis = {
+    title: "Episode",
+    labelExpr: "format(datum.value, '~s')",
+    tickCount: 5,
+    tickMinStep: 1,
+  };
   return {
     ...plot(scene, lines, y, banded),
     encoding: { x: { ...quantity("episode"), scale, axis } },

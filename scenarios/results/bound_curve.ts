@@ -84,8 +84,10 @@ export class BoundTracker {
     else if (bound !== "known") track.baseline = lcb;
   }
 
-  chose({ wrapper, choice }: MixtureChosen): void {
+  chose({ wrapper, choice, compared }: MixtureChosen): void {
     const track = this.#trackOf(wrapper);
+    // The bound on the past covers settled episodes, and the truth beside it the pending ones too.
+    track.past += compared.pendingLow ?? 0;
     if (choice === "candidate") return void (track.passed = track.candidate);
     for (const earlier of this.#tracks) earlier.passed = NaN;
     track.passed = choice === "baseline" ? track.baseline : track.chosen;

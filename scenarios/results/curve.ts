@@ -6,6 +6,7 @@ import type {
   RunEvent,
 } from "../../streams/events/events.ts";
 import type { RunHeader } from "../../streams/events/header.ts";
+import { baselineIn, type Context } from "../../streams/model/context.ts";
 import {
   floorAt,
   roundingIn,
@@ -13,7 +14,7 @@ import {
   TOLERANCE,
   unrounded,
 } from "../../streams/model/floor.ts";
-import { type Policy, samePolicy } from "../../streams/model/policy.ts";
+import { type MarkovPolicy, samePolicy } from "../../streams/model/policy.ts";
 import { Sum } from "../../streams/model/sum.ts";
 import type { Scenario } from "../spec/schema.ts";
 import { type BoundCurve, BoundTracker } from "./bound_curve.ts";
@@ -83,6 +84,7 @@ export interface Curve extends Pick<RunHeader, "feedback" | "varies"> {
 export const CURVE_EVENTS = [
   "RunStarted",
   "RunForked",
+  "PolicyProposed",
   "LCBComputed",
   "MixtureChosen",
   "PolicyCommitted",
@@ -115,7 +117,8 @@ class Span {
 /** Folds a run's events, from its `RunStarted`, into its curve. */
 export class CurveRecorder {
   #header!: RunHeader;
-  #baseline!: Policy;
+  #baseline!: MarkovPolicy;
+  #context: Context | undefined;
   readonly #floors: { episode: number; floor: number }[] = [];
   readonly #spans: Span[] = [];
   readonly #bounds = new BoundTracker();
@@ -139,7 +142,11 @@ export class CurveRecorder {
       case "EpisodeScored":
         return this.#score(event);
       case "PolicyCommitted":
-        this.#exploring = event.source !== "baseline" && !samePolicy(event.policy, this.#baseline);
+        this.#exploring = event.source !== "baseline" &&
+          !samePolicy(event.policy, baselineIn(this.#context, this.#baseline));
+        return;
+      case "PolicyProposed":
+        this.#context = event.context;
         return;
       case "LCBComputed":
         return this.#bounds.computed(event);

@@ -23,6 +23,7 @@ const chose = (wrapper: string, choice: string, weight: number, step: number | n
   choice,
   weight,
   step,
+  compared: {},
 });
 const scored = (episode: number, value: number) => ({
   type: "EpisodeScored",
@@ -136,4 +137,18 @@ Deno.test("in real runs, certified bounds stay under the truth", async () => {
   const bounds = results.flatMap(({ curve }) => curve.bounds);
   assert.deepEqual(new Set(bounds.map(({ of }) => of)), new Set(["past", "played"]));
   assert.deepEqual(bounds.filter(({ exceeded }) => exceeded > 0), []);
+});
+
+Deno.test("a bound on the past counts what was reserved for pending episodes", () => {
+  const { bounds } = curveOf(
+    committed(OTHER),
+    scored(1, -3),
+    bound("w", "past", 0),
+    { ...chose("w", "candidate", 1), compared: { pendingLow: -4 } },
+    committed(OTHER),
+    scored(2, -3),
+  );
+  assert.deepEqual(bounds, [
+    { wrapper: "w", of: "past", lower: [null, -4], truth: [null, -3], exceeded: 0 },
+  ]);
 });
