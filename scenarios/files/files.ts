@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
+import process from "node:process";
 import { InputError } from "../../streams/model/errors.ts";
 import { asInputError } from "./system.ts";
 
@@ -34,7 +35,7 @@ export class Files {
   /** The path as a message should give it: from where the user stands. */
   nameOf(path: string): string {
     const place = this.locate(path);
-    const near = relative(Deno.cwd(), place);
+    const near = relative(process.cwd(), place);
     return near.length < place.length ? near : place;
   }
 
