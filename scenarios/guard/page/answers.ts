@@ -32,7 +32,7 @@ function floorOf({ constraint: { alpha, floor, allowance }, guards }: Experiment
     : `${percent(1 - alpha, 6)} of what the baseline would have earned`;
   if (guards.includes("per-episode")) return `The floor is ${level}, for each decision.`;
   const less = allowance > 0 ? `, less an allowance of ${number(allowance, 6)}` : "";
-  return `The floor is ${level}, in total${less}.`;
+  return `The floor is ${level}${guards.length > 0 ? ", in total" : ""}${less}.`;
 }
 
 export function floorAnswer(status: ExperimentStatus): Answer {
@@ -138,8 +138,10 @@ function causeOf(status: ExperimentStatus): string {
       return "That is the least that it gets. It is kept as a control group, to measure the gain " +
         "and to notice a change.";
     case "wrappers":
-      return "That is its share of about the last hundred decisions. The learner proposes an " +
-        "arm, and each wrapper may put the baseline in its place.";
+      return sentences(
+        status.decisions > 0 && "That is its share of about the last hundred decisions.",
+        "The learner proposes an arm, and a wrapper may put the baseline in its place.",
+      );
   }
 }
 
@@ -158,10 +160,11 @@ function choiceOf({ wrapper, weight, compared }: ExperimentStatus["choices"][num
 
 export function shareAnswer(status: ExperimentStatus): Answer {
   const { baselineShare, shareCause, choices, ledger, state } = status;
+  const unknown = shareCause === "wrappers" && status.decisions === 0;
   const ramping = ledger !== null && state === "running" && shareCause !== "full";
   return {
     tone: shareCause === "full" ? "wary" : "plain",
-    verdict: `${percent(baselineShare)} of new traffic`,
+    verdict: unknown ? "No traffic yet" : `${percent(baselineShare)} of new traffic`,
     details: [
       causeOf(status),
       ...shareCause === "wrappers" ? choices.map(choiceOf) : [],

@@ -52,8 +52,8 @@ export function controlsOf({ state }: ExperimentStatus): Markup {
 }
 
 function refutation({ statement, evidence }: AssumptionStatus): Markup {
-  return markup`<p class="refutation"><b>An assumption was refuted:</b> “${statement}”
-${evidence && sentence(evidence)}</p>`;
+  return markup`<p class="refutation"><b>An assumption was refuted.</b>
+${evidence && sentence(evidence)}<small>What was assumed: ${statement}</small></p>`;
 }
 
 function card(name: string, question: string, { tone, verdict, details }: Answer): Markup {
@@ -121,7 +121,8 @@ function armTable(status: ExperimentStatus): Markup {
 <p class="note hint">Scroll the table sideways for more →</p>
 <p class="note">${cut}Means are as recorded, with no interval, and arms ran at different times, so
 they do not prove which is best. Where no reward came, the default of ${number(reward.default)} was
-counted: check that no arm loses reports that the others send.</p>`;
+counted. If only successes are reported, that share differs among arms by nature; otherwise a gap
+suggests that reports are being lost.</p>`;
 }
 
 function assumption({ statement, tested, refuted }: AssumptionStatus): Markup {

@@ -79,7 +79,7 @@ function chartOf(bands: readonly Band[], traffic: readonly TrafficSpan[], layout
           field: "time",
           type: "temporal",
           scale: { type: "utc" },
-          axis: { title: null, format: TIME_LABELS, grid: false, tickCount: width / 110 },
+          axis: { title: null, format: TIME_LABELS, grid: false, tickCount: 3 + width / 160 },
         },
       },
       layer: [{

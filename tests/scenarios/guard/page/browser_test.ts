@@ -1,0 +1,204 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import type { BrowserContextOptions, Page } from "playwright-core";
+import { testIn } from "../../history/logs.ts";
+import { call, serveIn } from "../http/server.ts";
+
+const CHROMIUM = (Deno.env.get("PATH") ?? "").split(delimiter)
+  .map((folder) => join(folder, "chromium")).find((path) => existsSync(path));
+
+const CHECKOUT = {
+  arms: ["control", "short-form", "video"],
+  baseline: "control",
+  reward: { range: [0, 1], window: "24h", default: 0 },
+  constraint: { alpha: 0.2 },
+  learner: "thompson",
+};
+
+function serve(dir: string, experiments: object, flags: string[] = [], env = {}) {
+  Deno.writeTextFileSync(join(dir, "guard.yaml"), JSON.stringify({ experiments }));
+  return serveIn(dir, flags, env);
+}
+
+/** Rounds of a hundred visitors, whose reward is 1 on the arms that pay. */
+async function visit(url: string, name: string, rounds: number, paying: string[]) {
+  const path = `${url}/v1/experiments/${encodeURIComponent(name)}`;
+  for (let round = 0; round < rounds; round++) {
+    const units = Array.from({ length: 100 }, () => ({ unit: crypto.randomUUID() }));
+    const { body } = await call(`${path}/decide`, units);
+    const rewardOf = (i: number) => paying.includes(body[i].arm) ? 1 : 0.5;
+    await call(
+      `${path}/observe`,
+      units.map(({ unit }, i) => ({ unit, reward: rewardOf(i), final: true })),
+    );
+  }
+}
+
+/** Fails on any error, breach of the content policy, alert, or request to another server. */
+async function inBrowser(
+  url: string,
+  options: BrowserContextOptions,
+  look: (page: Page, requested: string[]) => Promise<void>,
+) {
+  const { chromium } = await import("playwright-core");
+  const browser = await chromium.launch({ executablePath: CHROMIUM });
+  try {
+    const page = await browser.newPage(options);
+    page.setDefaultTimeout(60_000);
+    const faults: unknown[] = [];
+    const requested: string[] = [];
+    page.on("pageerror", (error) => faults.push(error));
+    page.on("console", (line) => /^Failed to load/.test(line.text()) || faults.push(line.text()));
+    page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
+    page.on("request", (request) => requested.push(request.url()));
+    await page.goto(url);
+    await look(page, requested);
+    assert.deepEqual([...faults, ...requested.filter((other) => !other.startsWith(url))], []);
+  } finally {
+    await browser.close();
+  }
+}
+
+const shows = (page: Page, selector: string, hasText: string | RegExp) =>
+  page.locator(selector, { hasText }).first().waitFor();
+const decided = (page: Page, count: string) => shows(page, ".counts b", new RegExp(`^${count}$`));
+const focused = (page: Page) => page.locator(":focus").textContent();
+const isCut = (page: Page) => page.evaluate("document.documentElement.scrollWidth > innerWidth");
+const PHONE = { viewport: { width: 360, height: 640 } };
+
+testIn("in Chromium, the keyboard alone reads, pauses, resumes and finishes", async (dir) => {
+  await using server = await serve(dir, { checkout: CHECKOUT });
+  const status = async () => (await call(`${server.url}/v1/experiments/checkout`)).body;
+  await inBrowser(server.url, { viewport: { width: 1240, height: 500 } }, async (page) => {
+    const press = async (...keys: string[]) => {
+      for (const key of keys) await page.keyboard.press(key);
+    };
+    await shows(page, "[data-answer=floor] .good", "Safe");
+    await shows(page, "[data-answer=gain]", "Too early to tell");
+    await shows(page, "[data-answer=share]", "80% of new traffic");
+
+    // The confirmation, and the focus in it, outlast a refresh that adds the chart.
+    await press("Tab", "Enter");
+    await shows(page, "dialog", "Pause “checkout”?");
+    await visit(server.url, "checkout", 30, ["video"]);
+    await decided(page, "3,000");
+    await shows(page, "[data-answer=gain] .good", /^Ahead by about \d+%$/);
+    assert.equal(await focused(page), "Cancel");
+    await press("Enter");
+    assert.deepEqual([await focused(page), (await status()).state], ["Pause…", "running"]);
+
+    // So do the focus in the chart and the place on the page.
+    await press("Tab", "Tab");
+    assert.match(await page.locator("#tip").innerText(), /^From .* UTC: .*\ncontrol: [\d.]+%\n/);
+    await page.evaluate("scrollTo(0, 333)");
+    const below = () => page.evaluate("document.querySelector('figure').getBoundingClientRect().y");
+    const place = await below();
+    await visit(server.url, "checkout", 1, ["video"]);
+    await decided(page, "3,100");
+    assert.equal(await page.locator(".readout_marks :focus").count(), 1);
+    assert.ok(Math.abs(Number(await below()) - Number(place)) < 50);
+
+    await press("Shift+Tab", "Shift+Tab", "Enter", "Tab", "Enter");
+    await shows(page, "[data-answer=share]", /100% of new traffic\s*The experiment is paused/);
+    assert.deepEqual([await focused(page), (await status()).state], ["Resume…", "paused"]);
+    await press("Enter", "Tab", "Enter");
+    await shows(page, ".badge", "Running");
+
+    // Finishing takes no arm for granted.
+    await press("Tab", "Enter");
+    await page.locator("option", { hasText: "video" }).waitFor({ state: "attached" });
+    await press("Tab", "Enter");
+    assert.equal(await page.locator("select:focus:invalid").count(), 1);
+    await press("End", "Tab", "Tab", "Enter");
+    await shows(page, "[data-answer=floor]", "Held until the finish");
+    assert.deepEqual([await focused(page), (await status()).finishedWith], ["checkout", "video"]);
+    assert.equal(await page.locator("section button").count(), 0);
+  });
+}, !CHROMIUM);
+
+testIn(
+  "in Chromium, the page asks for the token, and says when the server is lost",
+  async (dir) => {
+    const env = { BELAY_ADMIN_TOKEN: "s3cret", BELAY_TOKEN: "service" };
+    await using server = await serve(dir, { checkout: CHECKOUT }, [], env);
+    await inBrowser(server.url, PHONE, async (page, requested) => {
+      const enter = async (token: string) => {
+        await page.locator("#token:focus").waitFor();
+        await page.keyboard.type(`${token}\n`);
+      };
+      await enter("service");
+      await shows(page, "#refused", "The server refused that token.");
+      assert.doesNotMatch(await page.content(), /checkout/);
+      await enter(" s3cret ");
+      await shows(page, "h2", "checkout");
+      await page.reload();
+      await page.getByRole("button", { name: "Pause…" }).click();
+
+      await server.stop("SIGKILL");
+      await shows(page, "#trouble", /^Lost the server\. What you see is from /);
+      assert.ok(await page.locator(".stale [data-answer=floor]").isVisible());
+      await page.locator("#confirm").click();
+      await shows(page, "#failure", "The server did not confirm this");
+
+      await using _again = await serveIn(dir, [`--port=${new URL(server.url).port}`], env);
+      await page.locator("#trouble").waitFor({ state: "hidden" });
+      await page.locator("#confirm").click();
+      await shows(page, "#experiments:not(.stale) .badge", "Paused");
+      assert.deepEqual([page.url(), ...requested].filter((url) => url.includes("s3cret")), []);
+    });
+  },
+  !CHROMIUM,
+);
+
+testIn("in Chromium, a refuted assumption is named, on a phone in the dark", async (dir) => {
+  const wrappers = [{ kind: "ramp", baselineAtMost: 0.2 }];
+  const others = Array.from({ length: 10 }, (_, i) => [`other-${i}`, CHECKOUT]);
+  await using server = await serve(dir, {
+    checkout: { ...CHECKOUT, wrappers },
+    ...Object.fromEntries(others),
+  });
+  await inBrowser(server.url, { ...PHONE, colorScheme: "dark" }, async (page) => {
+    await shows(page, "#e0 [data-answer=floor] .good", "Safe");
+    await visit(server.url, "checkout", 3, []);
+    await shows(page, "#e0 [data-answer=floor] .bad", "No longer guaranteed");
+    await shows(page, ".refutation", /An assumption was refuted\.[^]*What was assumed: .*0\.2/);
+    await page.locator('nav a[data-warning="no longer guaranteed"]').waitFor();
+    assert.equal(await page.locator("#e0 .good").count(), 0);
+    assert.equal(await page.locator("#e0 .assumptions .broken").count(), 1);
+    assert.ok((await page.locator("#e0 .narrow svg").boundingBox())!.width > 300);
+    assert.equal(await isCut(page), false);
+    assert.equal(
+      await page.evaluate("getComputedStyle(document.querySelector('.narrow svg > rect')).fill"),
+      "rgb(27, 34, 42)",
+    );
+
+    assert.equal(await page.locator("section").count(), 10);
+    await page.getByRole("link", { name: "other-9" }).click();
+    await shows(page, "section:only-child h2", "other-9");
+  });
+}, !CHROMIUM);
+
+testIn("in Chromium, names stay text, and reach the server as they are", async (dir) => {
+  const name = `</script><img src=x onerror=alert(1)>"'&amp;%41?#\\`;
+  const arms = ["constructor", "__proto__", "W".repeat(200), `two  spaces ${name}`];
+  await using server = await serve(dir, { [name]: { ...CHECKOUT, arms, baseline: arms[0] } });
+  await visit(server.url, name, 2, []);
+  await inBrowser(server.url, PHONE, async (page) => {
+    assert.equal(await page.locator("section h2").textContent(), name);
+    assert.deepEqual(await page.locator("tbody .agent").allTextContents(), arms);
+    await shows(page, ".narrow svg", "constructor (baseline)");
+    await page.getByRole("button", { name: "Finish…" }).click();
+    await page.locator("select").selectOption({ index: 4 });
+    assert.equal(await page.locator("#question").textContent(), `Finish “${name}”?`);
+    assert.ok(
+      await page.evaluate("(d => d.scrollWidth <= d.clientWidth)(question.closest('dialog'))"),
+    );
+    await page.locator("#confirm").click();
+    await shows(page, ".badge", "Finished");
+    const { body } = await call(`${server.url}/v1/experiments/${encodeURIComponent(name)}`);
+    assert.equal(body.finishedWith, arms[3]);
+    assert.equal(await page.locator("img").count(), 0);
+    assert.equal(await isCut(page), false);
+  });
+}, !CHROMIUM);
