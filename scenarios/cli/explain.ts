@@ -3,6 +3,7 @@ import type { Cause, Finding } from "../explain/causes.ts";
 import { explain, type Explanation, type LabelledStep, THE_BASELINE } from "../explain/explain.ts";
 import type { ChoiceTerm } from "../explain/losses.ts";
 import { scanLog } from "../history/scan.ts";
+import { isLive } from "../live/log.ts";
 import { apart, counted, figure, number } from "../text/numbers.ts";
 import { printable } from "../text/printable.ts";
 import { contextText } from "./explain_context.ts";
@@ -14,6 +15,7 @@ import { paint, say, sayJson } from "./terminal.ts";
 
 export interface ExplainFlags extends JudgingFlags {
   readonly episode?: number;
+  readonly decision?: number;
 }
 
 const TITLES: Readonly<Record<Cause, string>> = {
@@ -36,7 +38,9 @@ const ASSUMPTIONS: Readonly<Record<Required<Finding>["assumption"], string>> = {
 const MAX_STEPS = 40;
 
 /** Tells an episode in words. */
-export async function explainCommand(log: string, flags: ExplainFlags): Promise<void> {
+export async function explainCommand(log: string, given: ExplainFlags): Promise<void> {
+  const flags = { ...given, episode: given.episode ?? given.decision };
+  if (await isLive(log)) return (await import("./live_explain.ts")).explainLiveCommand(log, flags);
   const found = await explain(log, { ...await judgementOf(flags), episode: flags.episode });
   if (flags.json) return sayJson({ ...found ?? { episode: null, violations: [] }, log });
   if (!found) {
@@ -82,9 +86,9 @@ function findings({ violations, guarantee }: Explanation): string[] {
         paint(
           "red",
           prose(
-            `Violated ${one.monitor}: ${apart(one.value, one.floor).join(" is under ")}.${
-              standing(one)
-            }`,
+            `Violated ${one.monitor}${one.segment === undefined ? "" : ` in "${one.segment}"`}: ${
+              apart(one.value, one.floor).join(" is under ")
+            }.${standing(one)}`,
           ),
         )
       ),
@@ -112,7 +116,7 @@ function story(found: Explanation): string[] {
   return [
     ...decisions.length > 0 ? baselineSoFar(found) : [],
     ...pendingText(found),
-    ...contextText(found.context),
+    ...contextText(found),
     `The learner proposed ${proposed.description}${worth}.`,
     ...decisionsText(decisions, proposed.description === THE_BASELINE),
     `${whose[source]} was played, worth ${figure(value)}.${drawn} ` +
@@ -205,7 +209,10 @@ function remedy(
   const each = curable.some(({ needs }) => needs === "per-episode");
   const kind = varies ? "ramp" : each ? "step-mix" : "lcbce";
   const highest = Math.max(...curable.map((violation) => violation.floor));
-  const wrapper = !varies && highest > floor ? `{kind: ${kind}, floor: ${highest}}` : kind;
+  const option = curable.some(({ segment }) => segment !== undefined)
+    ? "bySegment: true"
+    : !varies && highest > floor && `floor: ${highest}`;
+  const wrapper = option ? `{kind: ${kind}, ${option}}` : kind;
   const at = Math.min(...curable.map(({ origin }) => origin));
   // The fork is judged as this explanation was.
   const settings = [

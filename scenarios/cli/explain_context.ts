@@ -1,18 +1,25 @@
 import type { Context } from "../../streams/model/context.ts";
 import { counted, figure } from "../text/numbers.ts";
 import { listed } from "../text/phrases.ts";
-import { some } from "../text/words.ts";
+import { quote, some } from "../text/words.ts";
+
+/** A context, with the user's names for its segment and for the baseline's arm in it. */
+interface Named {
+  readonly context?: Context;
+  readonly segment?: string;
+  readonly baselineArm?: string;
+}
 
 /** What the agent was told of a visitor, as a sentence if it was told anything. */
-export function contextText(context: Context | undefined): string[] {
-  const { segment, features, armFeatures, baselineArm, baselineValue } = context ?? {};
-  const pairs = features?.indices.map((index, i) => `${index} = ${figure(features.values[i])}`);
+export function contextText({ context = {}, segment, baselineArm }: Named): string[] {
+  const { features, armFeatures, baselineValue } = context;
+  const pairs = features?.indices.map((index, i) => `#${index} = ${figure(features.values[i])}`);
   const parts = [
-    segment !== undefined && `segment ${segment}`,
-    pairs && `the features ${pairs.length > 0 ? `(${some(pairs)})` : "all 0"}`,
-    armFeatures && `features for ${counted(armFeatures.length, "arm")}`,
-    baselineArm !== undefined && `the baseline's arm ${baselineArm}`,
-    baselineValue !== undefined && `its value ${figure(baselineValue)}`,
+    segment !== undefined && `the segment ${quote(segment)}`,
+    pairs && `the encoded features (${pairs.length > 0 ? some(pairs) : "all 0"})`,
+    armFeatures && `the features of ${counted(armFeatures.length, "arm")}`,
+    baselineArm !== undefined && `that the baseline plays ${quote(baselineArm)}`,
+    baselineValue !== undefined && `that the baseline is worth ${figure(baselineValue)}`,
   ].filter((part) => typeof part === "string");
-  return parts.length > 0 ? [`The context was ${listed(parts)}.`] : [];
+  return parts.length > 0 ? [`As its context, the agent was told ${listed(parts)}.`] : [];
 }

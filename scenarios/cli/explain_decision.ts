@@ -53,6 +53,7 @@ function decisionText(
 
 function rampText(wrapper: string, terms: Comparison, givenBaseline: boolean): string[] {
   const { have, past, pending, share, baselineAtMost, gain, gainLow, gainHigh } = terms;
+  const within = "segment" in terms ? " in this segment" : "";
   const staked = pending === 0
     ? ""
     : `, or ${figure(have)} with its ${counted(pending, "pending decision")} at their worst`;
@@ -60,7 +61,9 @@ function rampText(wrapper: string, terms: Comparison, givenBaseline: boolean): s
     ? "It was given the baseline, and passed it on."
     : `So it gave the baseline a chance of ${figure(share)}, and the candidate the rest.`;
   return [
-    `${wrapper} had proven a slack of at least ${figure(past)}${staked}, taking the baseline to ` +
+    `${wrapper} had proven a slack of at least ${
+      figure(past)
+    }${within}${staked}, taking the baseline to ` +
     `be worth at most ${figure(baselineAtMost)}. ${chose}`,
     `It put the gain so far at ${gainText({ estimate: gain, low: gainLow, high: gainHigh })}.`,
   ];

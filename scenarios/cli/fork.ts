@@ -49,7 +49,7 @@ export async function forkCommand(parent: string, flags: ForkFlags): Promise<voi
     return;
   }
   // The new log knows the way to its data.
-  const access = { allowModules };
+  const access = { allowModules, allowCommands: flags.allowCommands };
   if (flags.json) {
     sayJson({ at, parent: { ...outcome.parent, log: parent }, fork: { ...outcome.fork, log } });
   } else {

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { collect, JSON_OUTPUT, number, SET } from "./flags.ts";
 
 /** Adds a command that reads logs, with the flags that all of those share. */
@@ -36,6 +36,11 @@ export function addLogCommands(belay: Command): void {
   )
     .argument("<log>")
     .option("--episode <n>", "explain this episode instead", number)
+    .addOption(
+      new Option("--decision <n>", "the same, for a live log").argParser(number).conflicts(
+        "episode",
+      ),
+    )
     .action(async (log, flags) => (await import("./explain.ts")).explainCommand(log, flags));
 
   logCommand(belay, "verify", "run each log's scenario again, and compare every event")
@@ -54,4 +59,13 @@ export function addLogCommands(belay: Command): void {
     .option(...SET)
     .option("--out <dir>", "the folder for the new log (default: a new one under runs/)")
     .action(async (log, flags) => (await import("./fork.ts")).forkCommand(log, flags));
+
+  belay.command("export")
+    .description("write a live experiment's history as a log, even while it is being served")
+    .argument("<store>", "an SQLite file, or a postgres:// URL")
+    .argument("<experiment>")
+    .requiredOption("--out <log>", "a new file, gzipped if its name ends in .gz")
+    .action(async (store, experiment, flags) =>
+      (await import("./export.ts")).exportCommand(store, experiment, flags)
+    );
 }

@@ -1,5 +1,6 @@
 import type { RunHeader } from "../../streams/events/header.ts";
 import type { Summary } from "../../streams/events/summary.ts";
+import { InputError } from "../../streams/model/errors.ts";
 import { alphaOf } from "../explain/floors.ts";
 import type { LogAccess } from "../history/reopen.ts";
 import { commandLine } from "../text/command_line.ts";
@@ -11,6 +12,7 @@ import { paragraph, table } from "./layout.ts";
 /** The flags that every command on logs takes. */
 export interface LogFlags extends LogAccess {
   readonly json?: boolean;
+  readonly allowCommands?: boolean;
 }
 
 /** The flags that judge a logged run by other monitors or another floor. */
@@ -20,15 +22,29 @@ export interface JudgingFlags extends LogFlags {
   readonly floor?: number;
 }
 
+/** Refuses the flags that need exact values. */
+export function refuseForLive(log: string, flags: JudgingFlags): void {
+  const flag = ["monitor", "alpha", "floor", "champion"].find((name) => name in flags);
+  if (flag === undefined) return;
+  throw new InputError(
+    `--${flag} is for a simulated run, and ${log} is a live log, which holds no exact values; ` +
+      `write its rewards with replay --csv, and rehearse on those`,
+  );
+}
+
 /** A paragraph that may hold a log's text. */
 export function prose(text: string): string {
   return paragraph(printable(text));
 }
 
 /** A command to paste, on a line of its own, that finds the log's files as this one did. */
-export function nextStep(flags: LogAccess, ...words: readonly (string | number)[]): string {
+export function nextStep(flags: LogFlags, ...words: readonly (string | number)[]): string {
   const data = flags.data === undefined ? [] : ["--data", flags.data];
-  const leave = flags.allowModules ? ["--allow-modules"] : [];
+  const leave = flags.allowCommands
+    ? ["--allow-commands"]
+    : flags.allowModules
+    ? ["--allow-modules"]
+    : [];
   return `  ${printable(commandLine(...words, ...data, ...leave))}`;
 }
 
@@ -90,7 +106,10 @@ export function championText(proposedAt: number | null): string {
 }
 
 /** Why a run is not certified; nothing if it is. */
-export function whyUncertified(subject: string, { guarantee, reasons }: Summary): string | false {
+export function whyUncertified(
+  subject: string,
+  { guarantee, reasons }: Pick<Summary, "guarantee" | "reasons">,
+): string | false {
   const state = uncertified(guarantee);
   return guarantee !== "certified" && prose(`${subject} ${state}: ${reasons.join("; ")}.`);
 }

@@ -2,6 +2,7 @@ import { championRows } from "../explain/champion.ts";
 import { type RowSink, writeCsv } from "../explain/csv_file.ts";
 import { episodeRows } from "../explain/episode_csv.ts";
 import { type Folded, foldLog } from "../history/replay.ts";
+import { isLive } from "../live/log.ts";
 import { judgementOf } from "./log_judgement.ts";
 import { explainHint, type JudgingFlags, nextStep, summaryText } from "./log_output.ts";
 import { say, sayJson, tell } from "./terminal.ts";
@@ -13,6 +14,7 @@ export interface ReplayFlags extends JudgingFlags {
 
 /** Prints a log's summary, as it was or as other monitors judge it. */
 export async function replayCommand(log: string, flags: ReplayFlags): Promise<void> {
+  if (await isLive(log)) return (await import("./live_replay.ts")).replayLiveCommand(log, flags);
   const judgement = await judgementOf(flags);
   const { summary, header, completed } = await into(
     flags.csv,

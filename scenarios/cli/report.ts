@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { Summariser } from "../../streams/events/summariser.ts";
 import { readLog, stemOf } from "../files/log_file.ts";
 import { asInputError } from "../files/system.ts";
+import { isLive } from "../live/log.ts";
 import { writeReport } from "../report/write.ts";
 import { CurveRecorder } from "../results/curve.ts";
 import type { RunResult } from "../results/result.ts";
@@ -22,6 +23,9 @@ export async function report(path: string, flags: { out?: string }): Promise<voi
       return outcome ? [{ ...folder.resultOf(run, outcome), scenario: run.scenario }] : [];
     });
     page = await writeReport(flags.out ?? path, name, results, description);
+  } else if (await isLive(path)) {
+    const { liveReport } = await import("./live_report.ts");
+    page = await liveReport(path, flags.out ?? `${stemOf(path)}-report`);
   } else {
     // The log's own folder may hold the report on its whole sweep.
     const stem = stemOf(path);

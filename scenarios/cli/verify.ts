@@ -1,6 +1,7 @@
 import process from "node:process";
 import { InputError } from "../../streams/model/errors.ts";
 import { verify } from "../history/verify.ts";
+import { isLive } from "../live/log.ts";
 import { printable } from "../text/printable.ts";
 import type { LogFlags } from "./log_output.ts";
 import { say, sayJson, tell } from "./terminal.ts";
@@ -11,7 +12,9 @@ export async function verifyCommand(logs: readonly string[], flags: LogFlags): P
   let status = 0;
   for (const log of logs) {
     try {
-      const result = await verify(log, flags);
+      const result = await isLive(log)
+        ? await (await import("../live/verify.ts")).verifyLive(log, flags)
+        : await verify(log, flags);
       results.push({ log, ...result });
       if (!flags.json) say(printable(result.message));
       if (result.verdict !== "verified") status = Math.max(status, 1);

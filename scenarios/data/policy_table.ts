@@ -23,12 +23,12 @@ export function tablePolicy(source: Source, context: RunContext): MarkovPolicy {
   const rows: { state?: number; action: number; share: number }[] = [];
   sheet.each(() => {
     const share = sheet.has("probability") ? sheet.number("probability") : 1;
-    const state = sheet.has("state") ? states.indexOf(sheet.label("state")) : 0;
+    const state = sheet.has("state") ? indexIn(states, sheet.label("state")) : 0;
     // A policy may well cover more states than a log happened to visit.
     if (state === undefined && !environment.fitted) sheet.fail(states.unknown(sheet.cell("state")));
     const open = state === undefined ? [] : problem.open[state];
     const name = sheet.label("action");
-    const action = actions.indexOf(name) ?? -1;
+    const action = indexIn(actions, name) ?? -1;
     if (share > 0 && open.length > 0 && !open.includes(action)) {
       sheet.fail(
         action < 0 ? actions.unknown(name) : `action ${quote(name)} is not open in state ` +
@@ -82,4 +82,9 @@ export function tablePolicy(source: Source, context: RunContext): MarkovPolicy {
     );
   }
   return shares.policy();
+}
+
+/** Belay's own tables put an apostrophe before a label that a spreadsheet would take for a formula. */
+function indexIn(labels: Labels, name: string): number | undefined {
+  return labels.indexOf(name) ?? labels.indexOf(name.replace(/^'(?=[=+\-@])/, ""));
 }

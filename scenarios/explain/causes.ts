@@ -13,6 +13,7 @@ import {
   following,
   inDebt,
   isUnder,
+  segmentSlackOf,
   slackOf,
 } from "./floors.ts";
 
@@ -29,6 +30,8 @@ export class Inquiry {
   /** Where the present spell of negative slack began. */
   #debtFrom: Episode | undefined;
   #lastBelow: Episode | undefined;
+  /** The same for each segment that is in debt, by its name. */
+  readonly #segmentDebts = new Map<string, Episode>();
   readonly #monitor: MonitorInfo;
   readonly #floor: Floor;
 
@@ -44,6 +47,7 @@ export class Inquiry {
     const allowed = this.#measure().endsWith("cumulative") ? header.allowance ?? 0 : 0;
     const missed = this.violation.floor + allowed / episode;
     const still = near(missed, floor);
+    if (this.#measure() === BY_SEGMENT && header.alpha === undefined) return { floor };
     if (!header.varies) return { floor: allowed > 0 && still ? floor : missed };
     const follows = !still || (header.alpha !== undefined && impliedBy !== null);
     return follows ? following(header, floor) : { floor };
@@ -54,14 +58,22 @@ export class Inquiry {
     this.#debtFrom = inDebt(episode, slackOf(episode, floor))
       ? this.#debtFrom ?? episode
       : undefined;
+    if (episode.segment) {
+      const { name } = episode.segment;
+      if (!inDebt(episode, segmentSlackOf(episode, floor))) this.#segmentDebts.delete(name);
+      else if (!this.#segmentDebts.has(name)) this.#segmentDebts.set(name, episode);
+    }
     if (isUnder(episode, episode.scored.value, floor)) this.#lastBelow = episode;
   }
 
   finding(valueOf: ValueOf): Finding {
     const { last, violation: { monitor, value, floor } } = this;
     const measure = this.#measure();
-    const needs = measure.endsWith("cumulative") ? "cumulative" : "per-episode";
-    const origin = needs === "cumulative"
+    const bySegment = measure === BY_SEGMENT;
+    const needs = bySegment || measure.endsWith("cumulative") ? "cumulative" : "per-episode";
+    const origin = bySegment
+      ? this.#segmentDebts.get(last.segment!.name) ?? [...this.#segmentDebts.values()][0]
+      : needs === "cumulative"
       ? this.#debtFrom
       : measure === "other" || this.#lastBelow?.episode === last.episode
       ? this.#lastBelow
@@ -77,7 +89,7 @@ export class Inquiry {
       const avoidable = luck.cause === "mixture-draw" ? "per-episode" : null;
       return { ...found, ...luck, origin: last.episode, needs: avoidable };
     }
-    const diagnosis = exactCause(origin, needs, this.#floor, valueOf);
+    const diagnosis = exactCause(origin, needs, this.#floor, valueOf, bySegment);
     const forked = origin.header.seq === last.header.seq ? "" : ", before the fork";
     const when = origin.episode === last.episode
       ? ""
@@ -86,6 +98,7 @@ export class Inquiry {
     return {
       ...found,
       ...diagnosis,
+      ...bySegment && { segment: origin.segment!.name },
       origin: origin.episode,
       reason: when + diagnosis.reason,
       needs: hopeless ? null : needs,
@@ -98,6 +111,7 @@ export class Inquiry {
     const { value } = this.violation;
     const { scored, episode, gain } = this.last;
     if (MEASURES.includes(kind)) return kind;
+    if (kind === BY_SEGMENT && this.last.segment) return kind;
     if (impliedBy === "cumulative") return "cumulative";
     if (kind === "window") return "other";
     if (value === scored.value) return "per-episode";
@@ -115,6 +129,7 @@ export class Inquiry {
   }
 }
 
+const BY_SEGMENT = "cumulative-by-segment";
 const MEASURES = ["per-episode", "cumulative", "drawn-side", "realised", "realised-cumulative"];
 
 function near(a: number, b: number): boolean {

@@ -32,7 +32,7 @@ const COLUMNS_2: Columns = {
   ...COLUMNS,
   baselineValue: ({ baselineValue }) => baselineValue,
   pending: ({ earlier, settled }) => earlier.episodes - settled.episodes,
-  segment: ({ scored }) => scored.segment,
+  segment: ({ segment }) => segment?.name,
 };
 
 /** Makes a listener to a run's events, which gives the sink a row for each episode. */

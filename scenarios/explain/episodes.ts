@@ -39,6 +39,8 @@ export interface Episode {
   readonly drawnGain: number;
   /** The totals by which V0, its size and V* have stood above the header's, where they vary. */
   readonly drift: { readonly value: number; readonly size: number; readonly optimum: number };
+  /** The totals of this episode's segment, itself included, if visitors fall into segments. */
+  readonly segment: SegmentTotals | undefined;
   /** The earlier episodes, and those of them that had settled when this one was decided. */
   readonly earlier: Past;
   readonly settled: Past;
@@ -46,6 +48,15 @@ export interface Episode {
   readonly vetoes: number;
   /** The first time, if any, that V0 was above what a wrapper took as its limit. */
   readonly overLimit: OverLimit | undefined;
+}
+
+interface SegmentTotals {
+  readonly name: string;
+  readonly episodes: number;
+  readonly value: number;
+  /** The totals of V0, and of its size. */
+  readonly baseline: number;
+  readonly size: number;
 }
 
 interface OverLimit {
@@ -59,11 +70,26 @@ interface OverLimit {
 export function episodeFold(): (event: RunEvent) => Episode | undefined {
   const [gain, drawnGain, totals] = [new Sum(), new Sum(), new PastTotals()];
   let drift = { value: 0, size: 0, optimum: 0 };
+  const segments: SegmentTotals[] = [];
   let vetoes = 0;
   let overLimit: OverLimit | undefined, context: Context | undefined;
   let header: HeaderEvent, usual: MarkovPolicy, proposed: Policy;
   let bounds: LCBComputed[], choices: MixtureChosen[], violations: ConstraintViolated[];
   let committed: PolicyCommitted, played: EpisodeCompleted, scored: EpisodeScored;
+
+  function inSegment(baselineValue: number): SegmentTotals | undefined {
+    const { segment = -1, value } = scored;
+    const name = header.segments?.[segment];
+    if (name === undefined) return undefined;
+    const sums = segments[segment] ?? { episodes: 0, value: 0, baseline: 0, size: 0 };
+    return segments[segment] = {
+      name,
+      episodes: sums.episodes + 1,
+      value: sums.value + value,
+      baseline: sums.baseline + baselineValue,
+      size: sums.size + Math.abs(baselineValue),
+    };
+  }
 
   function close({ episode, settled: heardOf }: EpisodeEnded): Episode {
     const { baselineValue = header.baselineValue, optimalValue = header.optimalValue } = scored;
@@ -101,6 +127,7 @@ export function episodeFold(): (event: RunEvent) => Episode | undefined {
       gain: gain.value,
       drawnGain: drawnGain.value,
       drift,
+      segment: inSegment(baselineValue),
       overLimit,
       ...before,
     };

@@ -16,6 +16,7 @@ import {
   following,
   inDebt,
   isUnder,
+  segmentSlackOf,
   slackOf,
 } from "./floors.ts";
 
@@ -30,6 +31,7 @@ export function exactCause(
   wanted: Constraint,
   floor: Floor,
   valueOf: ValueOf,
+  bySegment: boolean,
 ): Diagnosis {
   const { header } = at;
   const lowBaseline = baselineUnder(at, floorIn(at, floor));
@@ -38,8 +40,9 @@ export function exactCause(
   // A wrapper that follows V0 does not guard a floor that stands still.
   const fixed = header.varies && floor.alpha === undefined;
   const guards = header.wrappers.filter((wrapper) =>
-    implies(wrapper.guards, wanted) && !isBelow(wrapper.floor, floor.floor) &&
-    (!fixed || steadiness(header, wrapper) || (header.guarantee !== "none" && !header.alpha))
+    implies(wrapper.guards, bySegment && !wrapper.bySegment ? "per-episode" : wanted) &&
+    !isBelow(wrapper.floor, floor.floor) &&
+    (!fixed || steadiness(header, wrapper))
   );
   if (guards.length === 0) {
     const savings = wanted === "per-episode" ? savingsIn(at) : "";
@@ -47,7 +50,9 @@ export function exactCause(
     return {
       cause: "other-constraint",
       reason: `No wrapper guards the ${wanted} constraint at ${which} ` +
-        `${figure(floorIn(at, floor))}: ${whatGuards(at)}.${savings}`,
+        `${figure(floorIn(at, floor))}${bySegment ? " within each segment" : ""}: ${
+          whatGuards(at)
+        }.${savings}`,
     };
   }
   const wrong = falseBound(at, guards, valueOf);
@@ -70,18 +75,22 @@ function baselineUnder({ header, baselineValue }: Episode, floor: number): Diagn
 
 /** The header's reason, if it has one, why this wrapper's proof needs a world that stands still. */
 function steadiness(header: RunHeader, { name }: WrapperInfo): string | undefined {
-  return header.varies && header.reasons.find((reason) => reason.startsWith(`${name} assumes `));
+  const said = /^('s \S+ bound)? (assumes (a steady|that)|must be told) /;
+  return header.varies &&
+    header.reasons.find((reason) =>
+      reason.startsWith(name) && said.test(reason.slice(name.length))
+    );
 }
 
 function unsteady(
-  { header, baselineValue }: Episode,
+  { header, baselineValue, context }: Episode,
   guards: readonly WrapperInfo[],
   wrong: Diagnosis | undefined,
 ): Diagnosis | undefined {
   const reasons = guards.map((guard) => steadiness(header, guard));
   if (reasons.includes(undefined)) return undefined;
   const [told, truth] = apart(header.baselineValue, baselineValue);
-  const moved = told !== truth &&
+  const moved = told !== truth && context?.baselineValue === undefined &&
     `It was told that the baseline is worth ${told}, and here it is worth ${truth}.`;
   return {
     cause: wrong?.cause ?? "unsound-wrapper",
@@ -148,7 +157,7 @@ function falseBound(
     }));
     // Neither of these bounds has an event of its own.
     if (isRamp(compared)) {
-      const truth = slackBefore(at, compared.need / compared.baselineAtMost);
+      const truth = slackBefore(at, compared.need / compared.baselineAtMost, "segment" in compared);
       claims.push({ what: "bound on the slack", lcb: compared.have, truth });
     } else if ("past" in compared && choice === "candidate" && !at.onBaseline) {
       const what = `bound on ${SUBJECTS.past} plus ${SUBJECTS.candidate}`;
@@ -166,8 +175,10 @@ function falseBound(
 }
 
 /** The slack before an episode, for a wrapper that keeps this share of V0. */
-function slackBefore(at: Episode, keep: number): number {
-  const after = at.gain + (1 - keep) * baselineTotal(at) + (at.header.allowance ?? 0);
+function slackBefore(at: Episode, keep: number, bySegment: boolean): number {
+  const after = bySegment && at.segment
+    ? segmentSlackOf(at, { floor: 0, alpha: 1 - keep })
+    : at.gain + (1 - keep) * baselineTotal(at) + (at.header.allowance ?? 0);
   return after - (at.scored.value - keep * at.baselineValue);
 }
 

@@ -60,6 +60,10 @@ export interface Explanation {
   readonly varies?: RunHeader["varies"];
   /** What the agent was told of the visitor, in a problem with contexts. */
   readonly context?: Context;
+  /** The name of the visitor's segment. */
+  readonly segment?: string;
+  /** The baseline's arm, where that depends on the context. */
+  readonly baselineArm?: string;
   /** Where feedback is late: the decisions just before this one, whose outcomes the agent lacked. */
   readonly pending?: {
     readonly decisions: number;
@@ -138,6 +142,9 @@ export async function explain(
     ...allowance !== undefined && { allowance },
     ...varies && { varies },
     ...last.context && { context: last.context },
+    ...last.segment && { segment: last.segment.name },
+    ...last.context?.baselineArm !== undefined &&
+      { baselineArm: labels.actions[last.context.baselineArm] },
     ...header.feedback && {
       pending: {
         decisions: earlier.episodes - settled.episodes,

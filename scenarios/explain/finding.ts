@@ -31,6 +31,8 @@ export interface Finding {
   readonly guarded?: boolean;
   /** In an older log, the correction by which this is no violation, whatever `cause` says. */
   readonly correction?: string;
+  /** For a floor that each segment must keep: the segment in debt. */
+  readonly segment?: string;
   /** What the wrapper's proof assumes, and this world does not grant. It is the deeper cause. */
   readonly assumption?: "steady-world" | "baselineAtMost";
 }

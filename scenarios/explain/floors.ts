@@ -3,7 +3,7 @@ import { floorAt, isBelow, roundingIn } from "../../streams/model/floor.ts";
 import { round } from "../text/numbers.ts";
 import type { Episode } from "./episodes.ts";
 
-/** A floor: the first episode's, and the α by which it follows a V0 that varies, if it does. */
+/** A floor: its height at the header's V0, and the α by which it follows a V0 that varies, if it does. */
 export interface Floor {
   readonly floor: number;
   readonly alpha?: number;
@@ -40,6 +40,13 @@ export function slackOf(at: Episode, { floor, alpha }: Floor = at.header): numbe
   const { episode, header: { baselineValue, allowance = 0 }, gain, drift } = at;
   const moved = alpha === undefined ? drift.value : alpha * drift.size;
   return gain + episode * (baselineValue - floor) + moved + allowance;
+}
+
+/** The same within the episode's segment, which has an equal share of the allowance. */
+export function segmentSlackOf({ header, segment }: Episode, { floor, alpha }: Floor): number {
+  const { episodes, value, baseline, size } = segment!;
+  const owed = alpha === undefined ? episodes * floor : baseline - alpha * size;
+  return value - owed + (header.allowance ?? 0) / header.segments!.length;
 }
 
 /** Whether a slack summed over the run so far is negative by more than rounding explains. */

@@ -24,5 +24,5 @@ export function carryOn(
     file.flush();
     onProgress?.(episodes);
   });
-  return prepared.play({ signal, between });
+  return prepared.play({ signal, between }).finally(prepared.dismiss);
 }

@@ -3,7 +3,7 @@ import { TOLERANCE } from "../../streams/model/floor.ts";
 import type { Near } from "./difference.ts";
 
 /** The runtimes that played a header's episodes, such as "node 22.1.0"; empty if it names none. */
-export function runtimeOf({ versions }: RunHeader): string {
+export function runtimeOf({ versions }: Pick<RunHeader, "versions">): string {
   return Object.entries(versions).filter(([name]) => name !== "belay")
     .map(([name, version]) => `${name} ${version}`).join(" and ");
 }

@@ -82,7 +82,8 @@ export async function verify(log: string, options: VerifyOptions = {}): Promise<
             : undefined);
       const parting = mismatch
         ? { event: header, mismatch }
-        : await compare(log, prepared, header.seq, headers[index + 1]?.seq ?? Infinity, nearAt);
+        : await compare(log, prepared, header.seq, headers[index + 1]?.seq ?? Infinity, nearAt)
+          .finally(prepared.dismiss);
       const event = parting?.event ?? header;
       const correction = correctionFor({ event, header, parted: !!parting, reread, problem });
       if (parting) {
@@ -190,10 +191,19 @@ function changesMismatch(log: string, parent: HeaderEvent, fork: RunForked): Mis
   }
 }
 
-function divergenceAt({ event, mismatch: { field, recorded, recomputed } }: Parting): Divergence {
-  const { seq, type } = event;
-  const episode = "episode" in event ? event.episode : null;
+export function divergenceAt(
+  { event, mismatch: { field, recorded, recomputed } }: {
+    readonly event: { readonly seq: number; readonly type: string; readonly episode?: number };
+    readonly mismatch: Mismatch;
+  },
+): Divergence {
+  const { seq, type, episode = null } = event;
   return { seq, type, episode, field, recorded: recorded ?? null, recomputed: recomputed ?? null };
+}
+
+export function whereDiverged(log: string, at: Divergence, noun: string = "episode"): string {
+  const of = at.episode === null ? "" : ` of ${noun} ${at.episode}`;
+  return `${log}:${at.seq + 1}: diverged at seq ${at.seq}, ${at.type}${of}`;
 }
 
 function describe(
@@ -206,8 +216,7 @@ function describe(
   const [was, is] = [recorded.versions.belay, fresh.versions.belay];
   const moved = ![runtimeOf(fresh), ""].includes(runtimeOf(recorded));
   return [
-    `${log}:${at.seq + 1}: diverged at seq ${at.seq}, ${at.type}` +
-    `${at.episode === null ? "" : ` of episode ${at.episode}`}: ${describeMismatch(at)}`,
+    `${whereDiverged(log, at)}: ${describeMismatch(at)}`,
     correction,
     was !== is && `Belay ${was} wrote the log, and this is ${is}`,
     moved &&

@@ -178,3 +178,13 @@ testIn("a fork cannot stretch periods that share out the run's length", async (d
   assert.match(stderr, /cannot change episodes in this environment, since episode 51 would/);
   assert.deepEqual([status, (await eventsOf(log)).at(-1)!.type], [2, "RunCompleted"]);
 });
+
+testIn("a champion whose name looks like a formula is read back", async (dir) => {
+  const world = traffic({ means: [0.3, 0.9], labels: ["old", "-10% off"] }, ["ratchet"]);
+  await belay(dir, "replay", (await logged(dir, world)).log, "--champion", "champion.csv");
+  const baseline = { kind: "table", file: "champion.csv" };
+  assert.equal(
+    (await logged(dir, { ...world, baseline }, "next.jsonl")).summary.baselineValue,
+    0.9,
+  );
+});

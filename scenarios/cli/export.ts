@@ -1,0 +1,20 @@
+import { exportLog } from "../live/export.ts";
+import { counted, number } from "../text/numbers.ts";
+import { quote } from "../text/words.ts";
+import { nextStep, prose } from "./log_output.ts";
+import { say } from "./terminal.ts";
+
+/** Writes a live experiment's history as a log. */
+export async function exportCommand(
+  store: string,
+  experiment: string,
+  { out }: { readonly out: string },
+): Promise<void> {
+  const { decisions, settled } = await exportLog(store, experiment, out);
+  say(
+    prose(
+      `Wrote ${counted(decisions, "decision")} of ${quote(experiment)}, ${number(settled)} of ` +
+        `them settled. To read the log:`,
+    ) + `\n${nextStep({}, "replay", out)}`,
+  );
+}

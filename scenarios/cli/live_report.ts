@@ -1,0 +1,20 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { statusOf } from "../../streams/events/live_summary.ts";
+import { asInputError } from "../files/system.ts";
+import { statusReport } from "../guard/page/report.ts";
+import { foldLiveLog } from "../live/replay.ts";
+
+/** Writes the status page as of a live log's last event, and gives its path. */
+export async function liveReport(log: string, dir: string): Promise<string> {
+  const standing = await foldLiveLog(log);
+  const page = await statusReport(statusOf(standing), standing.at);
+  const path = join(dir, "report.html");
+  try {
+    mkdirSync(dir, { recursive: true });
+    writeFileSync(path, page);
+  } catch (error) {
+    throw asInputError(error, `write the report in ${dir}`);
+  }
+  return path;
+}

@@ -1,0 +1,62 @@
+import { dirname, resolve } from "node:path";
+import { z } from "zod";
+import { AGENT_EVENTS, type AgentEvent } from "../../streams/events/events.ts";
+import type { LiveEvent } from "../../streams/events/live.ts";
+import type { Standing } from "../../streams/events/live_standing.ts";
+import { LEARNERS, WRAPPERS } from "../catalogue/agents.ts";
+import { componentSchema } from "../catalogue/component.ts";
+import { Files } from "../files/files.ts";
+import { demandTrusted } from "../files/trust.ts";
+import { type LiveAgent, liveAgent } from "../guard/agent.ts";
+import type { LogAccess } from "../history/reopen.ts";
+import { check } from "../spec/check.ts";
+import { pathsOf } from "../spec/paths.ts";
+import { readLiveLog } from "./log.ts";
+
+const COMPONENTS = z.object({
+  learner: componentSchema("learner", { ...LEARNERS, caller: { shape: {} } }, {
+    seesBaseline: z.boolean().optional(),
+  }),
+  wrappers: z.array(componentSchema("wrapper", WRAPPERS)),
+});
+
+const FOR_AGENT = new Set<string>(AGENT_EVENTS);
+
+export function isForAgent(event: LiveEvent): event is AgentEvent {
+  return FOR_AGENT.has(event.type);
+}
+
+/** The agent that the guard had where an experiment stands, shown the history until then. */
+export async function agentAt(
+  log: string,
+  { header, learner, arms, next }: Standing,
+  access: LogAccess,
+): Promise<LiveAgent> {
+  const { spec, seed } = header;
+  const place = `${log}:1`;
+  // A log may have come from anywhere.
+  const parts = check(COMPONENTS, { learner, wrappers: spec.wrappers }, () => place);
+  const files = Files.under(resolve(access.data ?? dirname(log)));
+  const named = pathsOf(parts);
+  // The log has no hash of a module that a later learner brought, but its decisions must still match.
+  const later = access.allowModules && learner !== spec.learner ? pathsOf(learner) : [];
+  const hashes = [
+    ...later.map((one) => ({ ...one, sha256: files.sha256(one.path) })),
+    ...header.files,
+  ];
+  demandTrusted(files, named, { holder: "log", place, files: hashes }, access.allowModules);
+  const live = await liveAgent({
+    spec: { ...spec, wrappers: parts.wrappers },
+    learner: parts.learner,
+    arms,
+    seed,
+    files,
+  });
+  for await (const events of readLiveLog(log)) {
+    for (const event of events) {
+      if (event.seq >= next) return live;
+      if (isForAgent(event)) live.agent.evolve(event);
+    }
+  }
+  return live;
+}

@@ -1,0 +1,159 @@
+import type { PolicyCommitted, PolicyProposed } from "../../streams/events/events.ts";
+import type {
+  ArmServed,
+  DecisionSettled,
+  LiveEvent,
+  RewardReported,
+} from "../../streams/events/live.ts";
+import { evolveStanding, type Standing } from "../../streams/events/live_standing.ts";
+import { TOLERANCE } from "../../streams/model/floor.ts";
+import { ChangedFile } from "../files/trust.ts";
+import { VERSIONS } from "../files/versions.ts";
+import type { LiveAgent } from "../guard/agent.ts";
+import { promiseOf } from "../guard/promise.ts";
+import { type Toss, tossFor } from "../guard/toss.ts";
+import { describeMismatch, firstMismatch, type Mismatch } from "../history/difference.ts";
+import type { LogAccess } from "../history/reopen.ts";
+import { runtimeOf } from "../history/runtimes.ts";
+import { divergenceAt, type Verification, whereDiverged } from "../history/verify.ts";
+import { counted } from "../text/numbers.ts";
+import { DamagedHistory, readLiveLog } from "./log.ts";
+import { foldLiveLog } from "./replay.ts";
+import { agentAt, isForAgent } from "./rerun.ts";
+
+/**
+ * Plays a live log's agent again from its seed and the recorded rewards, and compares every
+ * decision, coin, settlement and reading of the ledger. What requests said is taken on trust.
+ */
+export async function verifyLive(log: string, access: LogAccess = {}): Promise<Verification> {
+  let complete = false;
+  try {
+    // Damage comes first: garbled bytes can read as a plausible number until gzip's checksum.
+    const { decisions, settled } = await foldLiveLog(log);
+    complete = true;
+    const audit = new Audit(log, access);
+    for await (const events of readLiveLog(log)) {
+      for (const event of events) {
+        const mismatch = await audit.take(event);
+        if (!mismatch) continue;
+        const divergence = divergenceAt({ event, mismatch });
+        const message = `${whereDiverged(log, divergence, "decision")}: ${
+          describeMismatch(mismatch)
+        }`;
+        return { verdict: "diverged", complete, divergence, message };
+      }
+    }
+    const message = `${log}: verified: ${counted(decisions, "decision")} and ` +
+      `${counted(settled, "settlement")} came out the same${
+        audit.rounded ? " up to rounding" : ""
+      }` +
+      `, given the rewards as recorded`;
+    return { verdict: "verified", complete, divergence: null, message };
+  } catch (error) {
+    if (!(error instanceof DamagedHistory || error instanceof ChangedFile)) throw error;
+    const verdict = error instanceof DamagedHistory ? "damaged" : "changed-file";
+    return { verdict, complete, divergence: null, message: error.message };
+  }
+}
+
+interface Waiting {
+  readonly served: ArmServed;
+  report?: RewardReported;
+}
+
+/** Follows a history, and works out afresh each event that the guard did not take from outside. */
+class Audit {
+  /** Whether two numbers were taken as the same, since another runtime worked one out. */
+  rounded = false;
+  #elsewhere = false;
+  #standing!: Standing;
+  /** Absent after a change of arms or learner, at which the guard made a new agent too. */
+  #live: (LiveAgent & { readonly toss: Toss }) | undefined;
+  /** The rest of the decision or the settlement under way. */
+  #due: object[] = [];
+  #committed!: PolicyCommitted;
+  readonly #pending = new Map<number, Waiting>();
+
+  constructor(readonly log: string, readonly access: LogAccess) {}
+
+  async take(event: LiveEvent): Promise<Mismatch | undefined> {
+    if (event.type === "GuardStarted") this.#standing = evolveStanding(undefined, event);
+    if ("versions" in event) {
+      this.#elsewhere ||= runtimeOf(event) !== runtimeOf({ versions: VERSIONS });
+    }
+    const expected = this.#due.shift() ?? await this.#expected(event);
+    const near = this.#elsewhere ? this.#near : undefined;
+    const mismatch = expected && firstMismatch(event, { ...expected, seq: event.seq }, near);
+    if (!mismatch && event.type !== "GuardStarted") this.#evolve(event);
+    return mismatch;
+  }
+
+  readonly #near = (a: number, b: number): boolean => {
+    const { decisions, header: { spec: { reward: { range } } } } = this.#standing;
+    const scale = (decisions + 1) * (Math.abs(range[0]) + Math.abs(range[1]));
+    const whole = Number.isInteger(a) && Number.isInteger(b);
+    const same = !whole && Math.abs(a - b) <= TOLERANCE * (Math.abs(a) + Math.abs(b) + scale);
+    this.rounded ||= same;
+    return same;
+  };
+
+  #evolve(event: LiveEvent): void {
+    const listed = this.#standing.header.spec.arms !== null;
+    evolveStanding(this.#standing, event);
+    if (isForAgent(event)) this.#live?.agent.evolve(event);
+    if (event.type === "PolicyCommitted") this.#committed = event;
+    else if (event.type === "ArmServed") this.#pending.set(event.episode, { served: event });
+    else if (event.type === "RewardReported") this.#pending.get(event.episode)!.report = event;
+    else if (event.type === "DecisionSettled") this.#pending.delete(event.episode);
+    else if (listed && (event.type === "ArmAdded" || event.type === "ArmRetired")) {
+      this.#live = undefined;
+    } else if (event.type === "LearnerChanged") this.#live = undefined;
+  }
+
+  async #agent(): Promise<LiveAgent & { readonly toss: Toss }> {
+    const standing = this.#standing;
+    return this.#live ??= {
+      ...await agentAt(this.log, standing, this.access),
+      toss: tossFor(standing),
+    };
+  }
+
+  async #expected(event: LiveEvent): Promise<object | undefined> {
+    switch (event.type) {
+      case "GuardStarted": {
+        const { agent, baseline } = await this.#agent();
+        const { guarantee, guards } = promiseOf(event.spec, agent.wrappers);
+        return { ...event, baseline, guarantee, guards };
+      }
+      case "PolicyProposed":
+        return this.#decided(event, await this.#agent());
+      case "ArmServed":
+        return this.#live!.toss(this.#committed, event.unit, event.at);
+      case "DecisionSettled":
+        return this.#settled(event);
+      case "LedgerRead":
+        return { ...event, compared: (await this.#agent()).readLedger?.() };
+    }
+  }
+
+  async #decided({ policy, context }: PolicyProposed, live: LiveAgent): Promise<object> {
+    // Under `caller`, the proposal is what the request named.
+    if (policy.kind === "deterministic") live.nominate(policy.actions[0][0]);
+    const proposed = await live.agent.propose(context);
+    this.#due = live.agent.commit(proposed);
+    return proposed;
+  }
+
+  #settled(event: DecisionSettled): object {
+    const { baselineArm, pausedAfter, arms, header: { spec } } = this.#standing;
+    const { episode } = event;
+    const { served: { action, side, diverted }, report } = this.#pending.get(episode)!;
+    const reward = report?.reward ?? spec.reward.default;
+    const { retired, returnedAfter } = arms[action];
+    const spoiled = action !== baselineArm &&
+      (diverted || report?.fallback || retired || episode <= Math.max(pausedAfter, returnedAfter));
+    const trajectory = { states: [0, 0], actions: [action], rewards: [reward], done: false, side };
+    this.#due = [{ type: "EpisodeCompleted", episode, ...trajectory, ...spoiled && { spoiled } }];
+    return { ...event, action: diverted ? baselineArm : action, reward, defaulted: !report };
+  }
+}
