@@ -1,4 +1,4 @@
-import { demand } from "../../streams/model/errors.ts";
+import { demand, demandNoTypos } from "../../streams/model/errors.ts";
 import type { Range } from "../../streams/model/problem.ts";
 import { type DeclaredRanges, defineEnvironment, type Outcome } from "./define.ts";
 import { driftingRounds, type DriftOptions, extremeMeans } from "./drift.ts";
@@ -26,6 +26,7 @@ export function aroundUnit(means: readonly number[]): Range {
 
 /** A multi-armed bandit with Bernoulli or Gaussian rewards: one state and one step. */
 export function bandit(options: BanditOptions): Environment {
+  demandNoTypos("bandit", options, ["drift", "changes"]);
   const { means, labels, noise, drift, changes = [], ...ranges } = options;
   const drifts = Boolean(drift?.swing) || changes.length > 0;
   const extremes = extremeMeans(means, options);

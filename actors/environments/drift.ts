@@ -15,10 +15,11 @@ export function extremeMeans(first: readonly number[], options: DriftOptions): n
   const { drift: { swing, period } = { swing: 0, period: 1 }, changes = [] } = options;
   demand(swing >= 0 && swing <= 1, "the drift's swing", swing, "between 0 and 1");
   demand(period > 0 && period < Infinity, "the drift's period", period, "above 0");
+  demand(Array.isArray(changes), "changes", JSON.stringify(changes), "a list of { at, means }");
   changes.forEach(({ at, means }, index) => {
     demandInteger("the episode of a change", at, index > 0 ? changes[index - 1].at + 1 : 0);
     const must = `${first.length} numbers, one for each arm`;
-    demand(means.length === first.length, `the list of means at ${at}`, `[${means}]`, must);
+    demand(means?.length === first.length, `the list of means at ${at}`, `[${means}]`, must);
   });
   return [first, ...changes.map(({ means }) => means)].flat()
     .flatMap((mean) => [mean * (1 - swing), mean * (1 + swing)]);

@@ -23,7 +23,8 @@ interface Results {
  * those episodes. While some of them are pending it follows the leader so far. Ties go to the
  * lowest arm.
  */
-export function abTest({ episodes }: AbTestOptions): Learner {
+export function abTest(options: AbTestOptions): Learner {
+  const episodes = options?.episodes;
   demandInteger("ab-test's episodes", episodes, 1);
   const learner: Learner<Results> = {
     name: "ab-test",

@@ -5,6 +5,7 @@ import { pairIndex } from "../math/pair_table.ts";
 import { meanOver } from "../math/successors.ts";
 import { GreedyPlanner, type StepQ } from "./greedy.ts";
 import { linearQ } from "./lsvi_ucb.ts";
+import type { OfflineLearner } from "./offline_learner.ts";
 import { addVisits, noVisits, remainingRange } from "./visits.ts";
 
 /** How pessimistic PEVI is. This shapes the policy that it learns, never the guarantee. */
@@ -23,6 +24,8 @@ export interface OfflineBaseline extends PeviOptions {
   readonly behaviour: MarkovPolicy;
   /** How many trajectories to simulate; or your own, which leave the run uncertified. */
   readonly trajectories: number | Iterable<Trajectory>;
+  /** Learns in PEVI's place. */
+  readonly learner?: OfflineLearner;
 }
 
 /** Pessimistic value iteration (Jin et al. 2021): the policy whose penalised value is best. */

@@ -28,18 +28,6 @@ export function withoutBaselineEpisodes(learner: Learner): Learner {
         },
         decide: (state, episode, random, context) =>
           logic.decide(state.inner, episode, random, context),
-        reserve: logic.reserve && ((state, decision) => {
-          if (decision.committed.source !== "baseline") {
-            state.inner = logic.reserve!(state.inner, decision);
-          }
-          return state;
-        }),
-        settle: logic.settle && ((state, decision) => {
-          if (decision.committed.source !== "baseline") {
-            state.inner = logic.settle!(state.inner, decision);
-          }
-          return state;
-        }),
       };
     },
   };

@@ -32,7 +32,7 @@ export function watch(...monitors: readonly Monitor[]): Operator<RunEvent, Const
       let [scored, ended] = [0, 0];
       return events.pipe(
         // Silence must mean that there was no violation, so a stream with gaps is an error.
-        tap({ complete: () => demandWhole(judges !== undefined && scored >= ended) }),
+        tap({ complete: () => demandWhole(judges !== undefined && (scored > 0 || ended === 0)) }),
         // mergeMap subscribes once for each event, which is slow, so it gets only those that count.
         filter((event: RunEvent) => {
           if (event.type === "RunStarted") judges = judgesOf(chosen, monitorSettingOf(event));

@@ -1,7 +1,7 @@
 import type { Agent } from "../../streams/agent/agent.ts";
 import { AGENT_EVENTS, type EpisodeCompleted } from "../../streams/events/events.ts";
 import type { Feedback } from "../../streams/events/header.ts";
-import { demand, demandInteger } from "../../streams/model/errors.ts";
+import { demand, demandInteger, demandKeys } from "../../streams/model/errors.ts";
 import { emptyQueue, push, shift } from "../../streams/model/queue.ts";
 import type { Dispatcher } from "../../streams/runtime/dispatcher.ts";
 
@@ -10,8 +10,10 @@ export const MAX_PENDING = 1_000_000;
 
 /** Checks when outcomes come; undefined if each comes before the next decision. */
 export function lateFeedback(
-  { batch = 1, delay = 0 }: Feedback = {},
+  feedback: Feedback | undefined,
 ): Required<Feedback> | undefined {
+  demandKeys("feedback", feedback ?? {}, ["batch", "delay"]);
+  const { batch = 1, delay = 0 } = feedback ?? {};
   demandInteger("the feedback's batch", batch, 1);
   demandInteger("the feedback's delay", delay, 0);
   const most = `at most ${MAX_PENDING.toLocaleString("en")} episodes`;

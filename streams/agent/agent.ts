@@ -24,6 +24,8 @@ import type { Decision } from "./wrapper.ts";
 interface Member<In = never, Out = unknown> {
   readonly logic: Logic<unknown, In, Out>;
   readonly randomFor: (episode: number) => Random;
+  /** Whether it declared `reserve` and `settle`, and does not merely have members so named. */
+  readonly reserves: boolean;
   state: unknown;
 }
 
@@ -59,12 +61,12 @@ export class Agent {
     this.#reviewers = this.wrappers.map(({ definition, setting }) => {
       const logic = definition.create(setting);
       const randomFor = randomStream(seed, `wrapper ${setting.name}`);
-      return { logic, randomFor, state: logic.initial() };
+      return { logic, randomFor, reserves: definition.reserves === true, state: logic.initial() };
     });
     const setting = learnerSetting(options);
     const logic = learner.create(setting);
     const state = stateAfter(logic, setting.history);
-    this.#learner = { logic, randomFor: randomStream(seed, "learner"), state };
+    this.#learner = { logic, randomFor: randomStream(seed, "learner"), reserves: false, state };
     this.#members = [this.#learner, ...this.#reviewers];
     this.#settlement = new Settlement({
       made: (decision) => this.#reserve(decision),
@@ -162,7 +164,9 @@ export class Agent {
   #reserve(decision: PendingDecision): void {
     for (let i = 0; i < this.#members.length; i++) {
       const member = this.#members[i];
-      if (member.logic.reserve) member.state = member.logic.reserve(member.state, decision);
+      if (member.reserves && member.logic.reserve) {
+        member.state = member.logic.reserve(member.state, decision);
+      }
     }
   }
 
@@ -177,7 +181,9 @@ export class Agent {
         tell(member, committed);
       }
       tell(member, shown);
-      if (member.logic.settle) member.state = member.logic.settle(member.state, decision);
+      if (member.reserves && member.logic.settle) {
+        member.state = member.logic.settle(member.state, decision);
+      }
     }
   }
 

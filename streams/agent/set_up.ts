@@ -37,8 +37,8 @@ export function checkedConstraint(
   { alpha, floor, delta = 0.05, allowance = 0 }: ConstraintOptions,
 ): ConstraintOptions & { readonly delta: number; readonly allowance: number } {
   demand(delta > 0 && delta < 1, "delta", delta, "above 0 and under 1");
-  const modest = allowance >= 0 && allowance <= MAX_MAGNITUDE;
-  demand(modest, "allowance", allowance, `from 0 to ${MAX_MAGNITUDE}`);
+  const modest = typeof allowance === "number" && allowance >= 0 && allowance <= MAX_MAGNITUDE;
+  demand(modest, "allowance", allowance, `a number from 0 to ${MAX_MAGNITUDE}`);
   if ((alpha ?? floor) === undefined) {
     throw new InputError("the constraint has no floor; give alpha or floor");
   }

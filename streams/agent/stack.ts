@@ -36,7 +36,9 @@ export function unstack(operators: readonly Wrapper[]): Unstacked {
   }
   demandVetoesLast(stack);
   return {
-    preprocess: plain === first ? (candidate) => candidate : oneForOne(proposals, plain),
+    preprocess: plain === first && !proposals.observed
+      ? (candidate) => candidate
+      : oneForOne(proposals, plain),
     definitions: stack.stages.map(({ definition }) => definition),
   };
 }

@@ -5,6 +5,8 @@
  * give the bound. docs/bounds.md has the formulas.
  */
 
+import { demand } from "./errors.ts";
+
 const RATES = 16;
 
 /** The share of its wealth that one bet may lose. */
@@ -26,6 +28,7 @@ export interface Bets {
 
 /** No samples yet. `scale` is about the size of a mean, and affects only how tight the bound is. */
 export function noBets(scale: number, delta: number): Bets {
+  demand(RATES / delta < Infinity, "a bound's share of delta", delta, "at least 1e-300");
   const [rate, price] = [2 / scale, Math.log(RATES / delta)];
   return { rate, price, winnings: new Float64Array(RATES), count: 0, sum: 0, lower: -price / rate };
 }

@@ -1,3 +1,5 @@
+import { distance } from "fastest-levenshtein";
+
 /** Bad input: its message names the cause and the remedy, and is shown without a stack trace. */
 export class InputError extends Error {
   /** Always "InputError", which is how the error is recognised after crossing a worker. */
@@ -19,4 +21,27 @@ export function demand(valid: boolean, what: string, value: unknown, must: strin
 export function demandInteger(what: string, value: number, least: number): void {
   const valid = Number.isSafeInteger(value) && value >= least;
   demand(valid, what, value, `a whole number, ${least} or more`);
+}
+
+/** Refuses anything but an object with some of these keys, where ignoring one would change a result. */
+export function demandKeys(what: string, given: unknown, known: readonly string[]): void {
+  const choices = known.join(", ");
+  demand(typeof given === "object" && given !== null, what, given, `an object, with ${choices}`);
+  const stray = Object.keys(given!).find((key) => !known.includes(key));
+  if (stray) throw new InputError(`${what} has no option "${stray}"; its options are ${choices}`);
+}
+
+/**
+ * Refuses a near miss of an option that safety rests on, when that option is missing. Other keys
+ * stay allowed, as callers pass objects that hold more.
+ */
+export function demandNoTypos(owner: string, given: object, vital: readonly string[]): void {
+  for (const key of Object.keys(given)) {
+    const meant = vital.find((one) =>
+      key !== one && Reflect.get(given, one) === undefined && distance(key.toLowerCase(), one) <= 1
+    );
+    if (meant) {
+      throw new InputError(`the ${owner} has no option "${key}"; did you mean "${meant}"?`);
+    }
+  }
 }

@@ -7,7 +7,7 @@ import {
   type WrapperSetting,
 } from "../agent/wrapper.ts";
 import { baselineIn, type Context, demandSegments } from "../model/context.ts";
-import { demand, InputError } from "../model/errors.ts";
+import { demand, demandKeys, InputError } from "../model/errors.ts";
 import { isBelow } from "../model/floor.ts";
 import { type MarkovPolicy, type Policy, samePolicy } from "../model/policy.ts";
 import { returnOf } from "../model/problem.ts";
@@ -60,9 +60,10 @@ export interface RampOptions {
  * ```
  */
 export function ramp(options: RampOptions = {}): Wrapper {
+  demandKeys("ramp", options, ["alpha", "baselineAtMost", "holdout", "bySegment"]);
   const { alpha, baselineAtMost, holdout = 0.02, bySegment = false } = options;
-  demand(holdout > 0 && holdout < 1, "ramp's holdout", holdout, "above 0 and under 1");
-  demand((baselineAtMost ?? 1) > 0, "baselineAtMost", baselineAtMost, "above 0");
+  demand(holdout >= 1e-9 && holdout < 1, "ramp's holdout", holdout, "from 1e-9 to under 1");
+  demand((baselineAtMost ?? 1) >= 1e-100, "baselineAtMost", baselineAtMost, "at least 1e-100");
   return defineWrapper({
     name: "ramp",
     guards: "cumulative",

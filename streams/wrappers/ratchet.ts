@@ -10,7 +10,7 @@ import {
 } from "../agent/wrapper.ts";
 import type { AgentEvent, LowerBound } from "../events/events.ts";
 import { baselineIn, type Context } from "../model/context.ts";
-import { InputError } from "../model/errors.ts";
+import { demand, demandKeys, InputError } from "../model/errors.ts";
 import type { FloorOptions } from "../model/floor.ts";
 import { type MarkovPolicy, type Policy, samePolicy } from "../model/policy.ts";
 import { returnOf } from "../model/problem.ts";
@@ -60,7 +60,10 @@ export interface RatchetState {
  * ```
  */
 export function ratchet(options: RatchetOptions = {}): Wrapper {
-  const { bound, alpha, floor } = options;
+  demandKeys("ratchet", options, ["bound", "baselineValue", "alpha", "floor"]);
+  const { bound, baselineValue = "known", alpha, floor } = options;
+  const named = baselineValue === "known" || baselineValue === "unknown";
+  demand(named, "ratchet's baselineValue", baselineValue, '"known" or "unknown"');
   if (bound) demandPolicyBound(bound, "ratchet");
   return defineWrapper({
     name: "ratchet",

@@ -69,7 +69,7 @@ export function addReturn(entrant: Entrant, { least }: ContestTerms, reward: num
 
 /**
  * Ends or begins a trial, after a settled episode; `own` is its return if it played the learner's
- * proposal. These rules affect regret alone: any champion's bound is at the floor or above it.
+ * proposal. These rules affect regret alone: a promoted champion's bound reaches the floor.
  */
 export function advance(
   contest: Contest,
@@ -94,8 +94,10 @@ export function advance(
 
 function judge(contest: Contest, trial: Entrant, { floor }: ContestTerms): void {
   const { champion } = contest;
-  const halfway = Math.max(floor, (floor + champion.low) / 2);
-  if (trial.low > champion.low || (trial.low > halfway && trial.mean > champion.mean)) {
+  const halfway = (floor + champion.low) / 2;
+  const better = trial.low > champion.low || (trial.low > halfway && trial.mean > champion.mean);
+  // A baseline that is not yet proven has a low under the floor, and passing that is not enough.
+  if (better && trial.low >= floor) {
     contest.champion = trial;
     contest.trial = undefined;
   } else if (trial.bets!.count >= TO_DROP && trial.mean < champion.mean) contest.trial = undefined;

@@ -122,23 +122,3 @@ Deno.test("learners need V0 or the run's length only for the options that use th
   assert.throws(start(belay.ucb({ knownBaseline: true })), /baseline's value/);
   assert.throws(start(belay.ucbvi({ bonus: "hoeffding" })), /length of the run/);
 });
-
-Deno.test("a learner kept from the baseline's episodes reserves and settles only the others", () => {
-  const logic = belay.withoutBaselineEpisodes({
-    create: () => ({
-      initial: () => [],
-      reserve: (seen, { committed }) => [...seen, `reserved ${committed.source}`],
-      settle: (seen, { committed }) => [...seen, `settled ${committed.source}`],
-      decide: (seen, _episode, _random, context) => [...seen, context],
-    }),
-  }).create({});
-  let state = logic.initial();
-  for (const committed of [{ source: "baseline" }, { source: "learner" }]) {
-    state = logic.settle(logic.reserve(state, { committed }), { committed });
-  }
-  assert.deepEqual(logic.decide(state, 3, null, "context"), [
-    "reserved learner",
-    "settled learner",
-    "context",
-  ]);
-});

@@ -19,7 +19,11 @@ Deno.test("options that JavaScript lets through are refused, and never run as so
       [{ constraint: 0.2 }, /constraint must be/],
       [{ wrappers: guard }, /wrappers must be a list/],
       [{ wrappers: [cumulative()] }, /wrappers must be a list/],
-      [{ wrappers: [belay.ramp] }, /must be called/],
+      [{ wrappers: [belay.genCb] }, /must be called/],
+      [{ feedback: 100 }, /feedback is 100; it must be an object/],
+      [{ feedback: { lag: 100 } }, /feedback has no option "lag"/],
+      [{ constraint: { alpha: 0.2, allowance: "5" } }, /allowance is 5; it must be a number/],
+      [{ constraint: { alpha: 0.2, delta: 1e-320 }, wrappers: [guard] }, /share of delta/],
       [{ monitors: [guard] }, /monitors must be a list of them/],
       [{ monitors: [watch(cumulative())] }, /monitors must be a list of them/],
       [{ learner: ucbvi }, /learner must be/],
@@ -28,6 +32,37 @@ Deno.test("options that JavaScript lets through are refused, and never run as so
     ]
   ) await assert.rejects(run({ ...parts, ...change }), refusal(message));
   await assert.rejects(run(), refusal(/environment must be/));
+});
+
+Deno.test("an option that would be ignored, and change what is certified, is refused", () => {
+  const means = [0.5, 0.6];
+  assert.throws(() => belay.bandit({ means, change: [] }), refusal(/did you mean "changes"/));
+  assert.throws(() => belay.bandit({ means, changes: { at: 1, means } }), refusal(/a list of/));
+  assert.throws(() => belay.ramp({ baselineAtmost: 0.6 }), refusal(/no option "baselineAtmost"/));
+  assert.throws(() => belay.ratchet({ baselineValue: 0.5 }), refusal(/"known" or "unknown"/));
+  assert.throws(() => belay.abTest(), refusal(/episodes is undefined/));
+});
+
+Deno.test("what a caller's objects merely also hold is left alone", async () => {
+  const guard = belay.genCb();
+  const named = { reserve: 5, settle: () => assert.fail("it is the user's own") };
+  const learner = {
+    name: "ucbvi",
+    create: (setting) => ({ ...ucbvi().create(setting), ...named }),
+  };
+  const seen = [];
+  const aside = (candidates) => (candidates.subscribe((one) => seen.push(one)), candidates);
+  const expected = await run({ ...parts, wrappers: [guard] });
+  for (
+    const more of [
+      { seeds: 10, game: "x", all: [guard, belay.ramp()], monitors: null },
+      { wrappers: new Set([guard]) },
+      { wrappers: [aside, guard] },
+      { learner },
+    ]
+  ) assert.deepEqual(await run({ ...parts, wrappers: [guard], ...more }), expected);
+  assert.equal(seen.length, 20);
+  assert.deepEqual(await run({ ...parts, wrappers: null }), await run(parts));
 });
 
 Deno.test("a wrapper that needs a bound says so", () => {

@@ -189,3 +189,12 @@ Deno.test("with V0 unknown, ratchet plays the baseline alone until that is prove
   assert.equal(choiceAfter(given(options), arm(1)), "baseline");
   assert.equal(choiceAfter(given(options, proof), arm(1)), "episode-mixture");
 });
+
+Deno.test("a trial that beats an unproven baseline, but not the floor, is never promoted", () => {
+  const wrappers = [ratchet({ baselineValue: "unknown", bound: fixed(0, 0.25, 0.25) })];
+  const early = promising.map((events) => events.slice(0, -1));
+  const outcomes = promising.map((events) => events.at(-1));
+  const history = given({ wrappers, late: true }, early, outcomes, played(5, 0, 0, noTrial));
+  const [, { compared }, { policy }] = history.when(arm(1));
+  assert.deepEqual([compared.trial, compared.champion, policy], [4, 0, arm(0)]);
+});
