@@ -155,7 +155,7 @@ console.log([decision, status, settled].join(" "));
 `;
 
 /** Checks a program's types, runs it on Node and on Deno, and gives what each printed. */
-function tryProgram(home, name, program) {
+function tryProgram(home, name, program, permissions) {
   fs.writeFileSync(join(home, `${name}.ts`), program);
   exec(home, [
     "npx",
@@ -167,13 +167,13 @@ function tryProgram(home, name, program) {
     "es2022",
     `${name}.ts`,
   ]);
-  return [["node", `${name}.js`], [Deno.execPath(), "run", "--check", "-RW", `${name}.ts`]]
+  return [["node", `${name}.js`], [Deno.execPath(), "run", "--check", permissions, `${name}.ts`]]
     .map((command) => exec(home, command).stdout);
 }
 
 function tryGuard(home) {
   fs.cpSync(join(source, "examples/live/guard.yaml"), join(home, "guard.yaml"));
-  assert.deepEqual(tryProgram(home, "live", GUARD_PROGRAM), Array(2).fill("1 recorded 1\n"));
+  assert.deepEqual(tryProgram(home, "live", GUARD_PROGRAM, "-RE"), Array(2).fill("1 recorded 1\n"));
   assert.ok(fs.existsSync(join(home, "node_modules/@belay/belay", PYTHON_CLIENT)));
 }
 
@@ -213,7 +213,7 @@ Deno.test("the packed package installs globally, with no install scripts and no 
 Deno.test("the packed library imports with its types, from Node and from Deno", () => {
   const home = project("library", packed(), "typescript@5.9.3");
   fs.cpSync(join(source, "examples/extend/fixed_share.ts"), join(home, "fixed_share.ts"));
-  for (const printed of tryProgram(home, "main", PROGRAM)) {
+  for (const printed of tryProgram(home, "main", PROGRAM, "-RW")) {
     assert.match(printed, /^([1-9]\d*) \1 \1\n$/);
   }
   tryGuard(home);
