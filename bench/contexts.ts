@@ -55,9 +55,9 @@ async function safety(seeds: number): Promise<void> {
       { name: "unguarded", learner },
       ...wrappers.map((one) => ({ name: Object.values(one).join(" "), learner, wrappers: [one] })),
     ];
-    console.log(`The contextual scenario, 2,000 rounds, a new θ for each seed, noise ${noise}`);
+    console.log(`The contextual scenario, 1,000 rounds, a new θ for each seed, noise ${noise}`);
     const world = { "environment.resample": true, "environment.noise": noise };
-    await measure("contextual", { ...world, agents, seeds, episodes: 2000 });
+    await measure("contextual", { ...world, agents, seeds, episodes: 1000 });
   }
 }
 

@@ -29,9 +29,11 @@ function rowStart(row: number): number {
 }
 
 export function emptySparseRidge(dimension: number, lambda: number): SparseRidge {
-  const inverse = new Float64Array(rowStart(dimension));
+  // Rows are updated in pairs, so an odd last one gets a neighbour of zeros.
+  const size = dimension + dimension % 2;
+  const inverse = new Float64Array(rowStart(size));
   for (let i = 0; i < dimension; i++) inverse[rowStart(i) + i] = 1 / lambda;
-  const updates = Array.from({ length: BATCH }, () => new Float64Array(dimension));
+  const updates = Array.from({ length: BATCH }, () => new Float64Array(size));
   return { inverse, updates, waiting: 0, weights: new Float64Array(dimension), logDet: 0 };
 }
 
@@ -66,7 +68,7 @@ export function addSparse(ridge: SparseRidge, x: Sparse, y: number): void {
   const leverage = Math.max(0, sparseDot(x, u));
   const step = (y - sparseDot(x, weights)) / (1 + leverage);
   const shrink = 1 / Math.sqrt(1 + leverage);
-  for (let i = 0; i < u.length; i++) {
+  for (let i = 0; i < weights.length; i++) {
     weights[i] += step * u[i];
     u[i] *= shrink;
   }
@@ -77,13 +79,10 @@ export function addSparse(ridge: SparseRidge, x: Sparse, y: number): void {
 function timesInverse(ridge: SparseRidge, x: Sparse, out: Float64Array): Float64Array {
   const { inverse, updates, waiting } = ridge;
   const d = out.fill(0).length;
-  for (let a = 0; a < x.indices.length; a++) {
-    const k = x.indices[a];
-    const value = x.values[a];
-    const row = rowStart(k);
-    for (let i = 0; i < k; i++) out[i] += value * inverse[row + i];
-    for (let i = k, at = row + k; i < d; at += ++i) out[i] += value * inverse[at];
-  }
+  const { indices, values } = x;
+  let a = 0;
+  for (; a + 3 < indices.length; a += 4) addFourRows(inverse, x, a, out);
+  for (; a < indices.length; a++) addRow(inverse, indices[a], values[a], 0, d, out);
   for (let w = 0; w < waiting; w++) {
     const update = updates[w];
     const overlap = sparseDot(x, update);
@@ -92,14 +91,56 @@ function timesInverse(ridge: SparseRidge, x: Sparse, out: Float64Array): Float64
   return out;
 }
 
+/** Adds a multiple of row k to `out`, from one column up to another. */
+function addRow(
+  inverse: Float64Array,
+  k: number,
+  times: number,
+  from: number,
+  to: number,
+  out: Float64Array,
+): void {
+  const row = rowStart(k);
+  let i = from;
+  for (; i < k && i < to; i++) out[i] += times * inverse[row + i | 0];
+  for (let at = rowStart(i) + k; i < to; at = at + ++i | 0) out[i] += times * inverse[at];
+}
+
+/** The same for four of x's rows. Outside the columns that they span, one pass serves them all. */
+function addFourRows(inverse: Float64Array, x: Sparse, first: number, out: Float64Array): void {
+  const { indices, values } = x;
+  const k = indices[first], l = indices[first + 1], m = indices[first + 2], n = indices[first + 3];
+  const a = values[first], b = values[first + 1], c = values[first + 2], d = values[first + 3];
+  const low = Math.min(k, l, m, n), high = Math.max(k, l, m, n);
+  const p = rowStart(k), q = rowStart(l), r = rowStart(m), s = rowStart(n);
+  for (let i = 0; i < low; i++) {
+    out[i] += a * inverse[p + i | 0] + b * inverse[q + i | 0] +
+      (c * inverse[r + i | 0] + d * inverse[s + i | 0]);
+  }
+  for (let at = first; at < first + 4; at++) {
+    addRow(inverse, indices[at], values[at], low, high, out);
+  }
+  for (let i = high, row = rowStart(i); i < out.length; row = row + ++i | 0) {
+    out[i] += a * inverse[row + k | 0] + b * inverse[row + l | 0] +
+      (c * inverse[row + m | 0] + d * inverse[row + n | 0]);
+  }
+}
+
+/** Two rows a turn share each load of the updates, which is where a round's time goes. */
 function applyUpdates(ridge: SparseRidge): void {
   const { inverse, updates: [p, q, r, s] } = ridge;
-  for (let i = 0; i < p.length; i++) {
-    const a = p[i], b = q[i], c = r[i], e = s[i];
-    if (a === 0 && b === 0 && c === 0 && e === 0) continue;
-    for (let j = 0, at = rowStart(i); j <= i; j++, at++) {
-      inverse[at] -= a * p[j] + b * q[j] + c * r[j] + e * s[j];
+  for (let i = 0; i < p.length; i += 2) {
+    const a = p[i], b = q[i], c = r[i], d = s[i];
+    const e = p[i + 1], f = q[i + 1], g = r[i + 1], h = s[i + 1];
+    if (!(a || b || c || d || e || f || g || h)) continue;
+    const upper = rowStart(i);
+    const lower = rowStart(i + 1);
+    for (let j = 0; j <= i; j++) {
+      const w = p[j], x = q[j], y = r[j], z = s[j];
+      inverse[upper + j | 0] -= a * w + b * x + (c * y + d * z);
+      inverse[lower + j | 0] -= e * w + f * x + (g * y + h * z);
     }
+    inverse[lower + i + 1] -= e * e + f * f + (g * g + h * h);
   }
   ridge.waiting = 0;
 }
