@@ -42,7 +42,10 @@ export function judgeGuarantee(evidence: Evidence): Verdict {
       ? [
         ...wrapperDoubts(definition, name, evidence),
         ...baselineDoubts(floor, evidence),
-        ...worldFaults(wrapper, evidence).map((reason): Doubt => ({ label: "none", reason })),
+        ...Array.from(
+          worldFaults(wrapper, evidence),
+          (reason): Doubt => ({ label: "none", reason }),
+        ),
       ]
       : [];
     doubts.push(...own);
