@@ -198,4 +198,3 @@ export {
 export type { Cause, Finding } from "./scenarios/explain/causes.ts";
 export type { CheckedBound, WrapperDecision } from "./scenarios/explain/decisions.ts";
 export type { ChoiceTerm, Losses } from "./scenarios/explain/losses.ts";
-export { replayLive } from "./scenarios/live/replay.ts";

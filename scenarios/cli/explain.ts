@@ -3,7 +3,7 @@ import type { Cause, Finding } from "../explain/causes.ts";
 import { explain, type Explanation, type LabelledStep, THE_BASELINE } from "../explain/explain.ts";
 import type { ChoiceTerm } from "../explain/losses.ts";
 import { scanLog } from "../history/scan.ts";
-import { isLive } from "../live/log.ts";
+import { isLive } from "../files/live_log.ts";
 import { apart, counted, figure, number } from "../text/numbers.ts";
 import { printable } from "../text/printable.ts";
 import { contextText } from "./explain_context.ts";

@@ -2,7 +2,7 @@ import type { ArmStatus, ExperimentStatus } from "../../streams/events/live_stat
 import { statusOf } from "../../streams/events/live_summary.ts";
 import { writeCsv } from "../explain/csv_file.ts";
 import { decisionRows } from "../live/decision_csv.ts";
-import { foldLiveLog } from "../live/replay.ts";
+import { foldLiveLog } from "../history/replay_live.ts";
 import { counted, figure, number, percent } from "../text/numbers.ts";
 import { printable } from "../text/printable.ts";
 import { moment } from "../text/time.ts";

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { Summariser } from "../../streams/events/summariser.ts";
 import { readLog, stemOf } from "../files/log_file.ts";
 import { asInputError } from "../files/system.ts";
-import { isLive } from "../live/log.ts";
+import { isLive } from "../files/live_log.ts";
 import { writeReport } from "../report/write.ts";
 import { CurveRecorder } from "../results/curve.ts";
 import type { RunResult } from "../results/result.ts";

@@ -1,7 +1,7 @@
 import process from "node:process";
 import { InputError } from "../../streams/model/errors.ts";
 import { verify } from "../history/verify.ts";
-import { isLive } from "../live/log.ts";
+import { isLive } from "../files/live_log.ts";
 import { printable } from "../text/printable.ts";
 import type { LogFlags } from "./log_output.ts";
 import { say, sayJson, tell } from "./terminal.ts";

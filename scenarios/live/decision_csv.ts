@@ -1,7 +1,7 @@
 import { emptyQueue, push, shift } from "../../streams/model/queue.ts";
 import type { RowSink } from "../explain/csv_file.ts";
 import { encodingIn } from "../guard/context.ts";
-import type { Listener } from "./replay.ts";
+import type { Listener } from "../history/replay_live.ts";
 
 interface Waiting {
   readonly at: number;

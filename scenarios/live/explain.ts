@@ -8,7 +8,7 @@ import { demandInteger, InputError } from "../../streams/model/errors.ts";
 import { expectation, overSides, type Policy } from "../../streams/model/policy.ts";
 import { encodingIn } from "../guard/context.ts";
 import { counted } from "../text/numbers.ts";
-import { foldLiveLog } from "./replay.ts";
+import { foldLiveLog } from "../history/replay_live.ts";
 
 /** One live decision: what the agent knew, what it served, and what came of it. */
 export interface LiveExplanation {

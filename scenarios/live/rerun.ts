@@ -11,7 +11,7 @@ import { type LiveAgent, liveAgent } from "../guard/agent.ts";
 import type { LogAccess } from "../history/reopen.ts";
 import { check } from "../spec/check.ts";
 import { pathsOf } from "../spec/paths.ts";
-import { readLiveLog } from "./log.ts";
+import { readLiveLog } from "../files/live_log.ts";
 
 const COMPONENTS = z.object({
   learner: componentSchema("learner", { ...LEARNERS, caller: { shape: {} } }, {

@@ -17,8 +17,8 @@ import type { LogAccess } from "../history/reopen.ts";
 import { runtimeOf } from "../history/runtimes.ts";
 import { divergenceAt, type Verification, whereDiverged } from "../history/verify.ts";
 import { counted } from "../text/numbers.ts";
-import { DamagedHistory, readLiveLog } from "./log.ts";
-import { foldLiveLog } from "./replay.ts";
+import { DamagedHistory, readLiveLog } from "../files/live_log.ts";
+import { foldLiveLog } from "../history/replay_live.ts";
 import { agentAt, isForAgent } from "./rerun.ts";
 
 /**

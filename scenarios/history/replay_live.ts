@@ -2,7 +2,7 @@ import type { LiveEvent } from "../../streams/events/live.ts";
 import { evolveStanding, type Standing } from "../../streams/events/live_standing.ts";
 import type { ExperimentStatus } from "../../streams/events/live_status.ts";
 import { statusOf } from "../../streams/events/live_summary.ts";
-import { readLiveLog } from "./log.ts";
+import { readLiveLog } from "../files/live_log.ts";
 
 /** Called with each event, and where the experiment stands after it. */
 export type Listener = (event: LiveEvent, standing: Standing) => void;

@@ -5,7 +5,7 @@ import type { LiveEvent } from "../../streams/events/live.ts";
 import { endsWhole, isLiveLog, LiveDecoder } from "../../streams/log/live_decoder.ts";
 import { MAX_LINE } from "../../streams/log/whole_episodes.ts";
 import { InputError } from "../../streams/model/errors.ts";
-import { asInputError } from "../files/system.ts";
+import { asInputError } from "./system.ts";
 
 /** A live log with something wrong in it, as against a file that cannot be opened. */
 export class DamagedHistory extends InputError {}
