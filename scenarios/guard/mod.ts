@@ -15,3 +15,4 @@ export {
   type ObserveRequest,
 } from "./api.ts";
 export { createGuard } from "./guard.ts";
+export { replayLive } from "../history/replay_live.ts";

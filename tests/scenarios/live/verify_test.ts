@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { explain, fork, replaySummary, resume, verify } from "../../../mod.ts";
-import { replayLive } from "../../../scenarios/history/replay_live.ts";
+import { replayLive } from "../../../scenarios/guard/mod.ts";
 import { explainLive } from "../../../scenarios/live/explain.ts";
 import { exportLog } from "../../../scenarios/live/export.ts";
 import { verifyLive } from "../../../scenarios/live/verify.ts";
