@@ -25,6 +25,7 @@ const SETTINGS = {
   },
 };
 const ALL = Object.keys(SETTINGS);
+const NOISELESS = ALL.filter((name) => name !== "linear-bandit");
 const BANDITS = ["bandit", "linear-bandit"];
 
 /** Each wrapper, its guarantee, and the settings that it supports. */
@@ -43,8 +44,8 @@ const TABLE = [
   [{ kind: "clucb" }, "certified", ["linear-bandit"]],
   [{ kind: "clucb2" }, "certified", BANDITS],
   [{ kind: "cucbvi" }, "certified", ALL],
-  [{ kind: "ramp" }, "certified", ALL],
-  [{ kind: "ratchet" }, "certified", ALL],
+  [{ kind: "ramp" }, "certified", NOISELESS],
+  [{ kind: "ratchet" }, "certified", NOISELESS],
   [{ kind: "gen-cb" }, "none", ALL],
 ];
 
@@ -70,7 +71,7 @@ for (const [wrapper, guarantee, supported] of TABLE) {
       if (!supported.includes(name)) {
         await assert.rejects(make(), {
           name: "InputError",
-          message: /needs (a bandit|features).*; use /,
+          message: /needs (a bandit|features|returns|a least return).*; use /,
         });
         continue;
       }
@@ -105,7 +106,8 @@ const EDGES = {
 
 for (const [name, [arms, alpha]] of Object.entries(EDGES)) {
   Deno.test(`edge case: ${name}`, async () => {
-    for (const [wrapper] of TABLE.filter(([, , supported]) => supported.includes("bandit"))) {
+    for (const [wrapper, , supported] of TABLE) {
+      if (!supported.includes("bandit") || (arms.noise && supported === NOISELESS)) continue;
       for (const learner of ["ucb", "thompson", "ucbvi"]) {
         const { events, summary } = await record(
           await assembled({
