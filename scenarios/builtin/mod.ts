@@ -1,5 +1,10 @@
 import bandit from "./bandit.yaml" with { type: "text" };
 import contextual from "./contextual.yaml" with { type: "text" };
+import hardByActions from "./hard-by-actions.yaml" with { type: "text" };
+import hardByArms from "./hard-by-arms.yaml" with { type: "text" };
+import hardByDimension from "./hard-by-dimension.yaml" with { type: "text" };
+import hardByHorizon from "./hard-by-horizon.yaml" with { type: "text" };
+import hardByStates from "./hard-by-states.yaml" with { type: "text" };
 import late from "./late.yaml" with { type: "text" };
 import linearBandit from "./linear-bandit.yaml" with { type: "text" };
 import linearMdp from "./linear-mdp.yaml" with { type: "text" };
@@ -31,4 +36,9 @@ export const BUILT_IN: Readonly<Record<string, string>> = {
   "price-by-gap": priceByGap,
   "price-by-arms": priceByArms,
   "price-by-margin": priceByMargin,
+  "hard-by-arms": hardByArms,
+  "hard-by-dimension": hardByDimension,
+  "hard-by-states": hardByStates,
+  "hard-by-actions": hardByActions,
+  "hard-by-horizon": hardByHorizon,
 };

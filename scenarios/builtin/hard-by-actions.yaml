@@ -1,0 +1,11 @@
+description: The price of safety on the hard MDP, by the number of actions.
+episodes: 15000
+seeds: 20
+environment: { kind: hard-mdp, states: 6, horizon: 6, resample: true }
+constraint: { alpha: 0.1 }
+agents:
+  # With its default bonus, UCBVI often settles on a wrong exit for good.
+  - { name: ucbvi, learner: &ucbvi { kind: ucbvi, growing: true } }
+  - { name: lcbce, learner: *ucbvi, wrappers: [lcbce] }
+sweep:
+  environment.actions: [2, 4, 8, 16]

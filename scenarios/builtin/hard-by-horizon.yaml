@@ -1,0 +1,11 @@
+description: The price of safety on the hard MDP, by the horizon.
+episodes: 15000
+seeds: 20
+environment: { kind: hard-mdp, states: 6, actions: 2, resample: true }
+constraint: { alpha: 0.1 }
+agents:
+  # With its default bonus, UCBVI often settles on a wrong exit for good.
+  - { name: ucbvi, learner: &ucbvi { kind: ucbvi, growing: true } }
+  - { name: lcbce, learner: *ucbvi, wrappers: [lcbce] }
+sweep:
+  environment.horizon: [6, 12, 24]
