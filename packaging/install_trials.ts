@@ -76,7 +76,7 @@ function tryCommands(belay, home, env = {}) {
   assert.equal(run(["--version"]).stdout.trim(), manifest.version);
   const flags = ["--episodes=300", "--jobs=2", "--json"];
   const { runs } = JSON.parse(run(["scenario", "tabular", ...flags, "--out=a"]).stdout);
-  assert.deepEqual(runs.map(({ episodes }) => episodes), [300, 300, 300, 300, 300]);
+  assert.deepEqual(runs.map(({ episodes }) => episodes), Array(6).fill(300));
   assert.match(fs.readFileSync(join(home, "a/report.html"), "utf8"), /<svg/);
   assert.match(run(["explain", runs[0].log]).stdout, /episode/i);
 
@@ -255,6 +255,6 @@ Deno.test("a checkout's tasks run through npx, with no Deno", () => {
   const npx = ["npx", "-y", `deno@${Deno.version.deno}`, "task"];
   const flags = ["--episodes=50", "--json", `--out=${scratch}/npx`];
   const { runs } = JSON.parse(exec(source, [...npx, "scenario", "tabular", ...flags]).stdout);
-  assert.equal(runs.length, 5);
+  assert.equal(runs.length, 6);
   assert.match(exec(source, [...npx, "test", "--filter=imports go"]).stdout, /ok \| 1 passed/);
 });
