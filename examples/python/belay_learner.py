@@ -55,9 +55,9 @@ def run(make_learner: Callable[[SimpleNamespace], Any]) -> None:
             options = message.pop("options")
             learner = make_learner(SimpleNamespace(**vars(_named(message)), options=options))
         elif kind == "observe":
-            learner.observe(SimpleNamespace(**message))
+            learner.observe(_named(message))
         else:
-            answer = _policy(learner.propose(_named({"context": None, **message})))
+            answer = _policy(learner.propose(_named(message)))
         print(json.dumps(answer, allow_nan=False), file=answers, flush=True)
 
 

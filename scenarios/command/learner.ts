@@ -1,5 +1,7 @@
 import type { Environment } from "../../actors/environments/environment.ts";
-import { type Learner, onTrajectory, type Setting } from "../../streams/agent/logic.ts";
+import type { Learner, Setting } from "../../streams/agent/logic.ts";
+import type { AgentEvent } from "../../streams/events/events.ts";
+import type { Context } from "../../streams/model/context.ts";
 import type { Policy } from "../../streams/model/policy.ts";
 import { policyFault } from "../../streams/model/policy_fault.ts";
 import { type Random, randomStream } from "../../streams/runtime/random.ts";
@@ -27,6 +29,8 @@ export interface CommandLearner extends Learner<Outbox> {
 interface Outbox {
   readonly messages: string[];
   observed: number;
+  /** That of the episode whose outcome comes next. */
+  context?: Context;
 }
 
 /** Speaks the protocol of docs/python.md. The child's state is a fold of the outcomes it is sent. */
@@ -44,14 +48,18 @@ export function commandLearner(options: CommandOptions): CommandLearner {
           messages: [message("start", randomFor(0), startOf(setting, options))],
           observed: 0,
         }),
-        evolve: onTrajectory((outbox: Outbox, { states, actions, rewards, done }) => {
-          const random = randomFor(++outbox.observed);
-          outbox.messages.push(message("observe", random, { states, actions, rewards, done }));
-        }),
+        evolve(outbox: Outbox, event: AgentEvent): Outbox {
+          if (event.type === "PolicyProposed") outbox.context = event.context;
+          if (event.type !== "EpisodeCompleted") return outbox;
+          const { states, actions, rewards, done } = event;
+          const fields = { states, actions, rewards, done, context: outbox.context ?? null };
+          outbox.messages.push(message("observe", randomFor(++outbox.observed), fields));
+          return outbox;
+        },
         async decide({ messages }, episode, random, context) {
           const during = `in episode ${episode}`;
           child ??= new Child(name, launch, timeout);
-          messages.push(message("propose", random, { episode, context }));
+          messages.push(message("propose", random, { episode, context: context ?? null }));
           const answer = await child.ask(messages.splice(0), during);
           if (answer !== last?.answer) {
             const policy = policyIn(answer);

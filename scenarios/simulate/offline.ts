@@ -34,7 +34,7 @@ const OFFLINE_SHARE = 0.5;
 /** Values a given baseline; or learns one, and bounds it from the same offline data. */
 export function settleBaseline(
   environment: Environment,
-  baseline: MarkovPolicy | OfflineBaseline & { readonly learner?: OfflineLearner },
+  baseline: MarkovPolicy | OfflineBaseline,
   seed: number,
   delta: number,
 ): SettledBaseline {

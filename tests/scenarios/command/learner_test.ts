@@ -115,6 +115,29 @@ for (const [when, feedback] of [["at once", "{}"], ["late", "{ batch: 4, delay: 
   });
 }
 
+Deno.test("each outcome comes with its own context, however late", { ignore }, async () => {
+  using tmp = unrulyProject();
+  writeFileSync(
+    join(tmp.dir, "lib/matching.py"),
+    `import belay_learner
+class Matching:
+    def __init__(self, setting):
+        self.asked, self.seen = [], 0
+    def observe(self, episode):
+        assert episode.context == self.asked[self.seen] != None
+        self.seen += 1
+    def propose(self, request):
+        self.asked.append(request.context)
+        assert request.episode < 30 or self.seen > 20
+        return 0
+belay_learner.run(Matching)`,
+  );
+  const learner = { command: [PYTHON, join(tmp.dir, "lib/matching.py")] };
+  const set = { agents: [{ learner }], episodes: 40, seeds: 1, feedback: { delay: 5 } };
+  const [{ status }] = await runScenario("contextual", { set, allowCommands: true });
+  assert.equal(status, "complete");
+});
+
 Deno.test("what a learner prints is shown, and changes no event", { ignore }, async () => {
   using tmp = unrulyProject();
   await start(tmp.dir, sweep("quiet", LEAVE)).done;
