@@ -47,6 +47,11 @@ function program(): Command {
     .description("make the report again, from a folder of runs or from one log")
     .argument("<dir|log>")
     .option("--out <dir>", "the folder to write it to")
+    .option("--x-scale <scale>", "linear or log, for episodes and swept numbers")
+    .option("--y-scale <scale>", "linear or log, for regret, slack, gain and counts")
+    .option("--no-titles", "save the charts without titles")
+    .option("--patterns", "tell agents apart by dashes and shapes, as well as by colour")
+    .option("--sources", "save each chart's data as CSV, and its Vega-Lite specification")
     .action(async (path, options) => (await import("./report.ts")).report(path, options));
 
   belay.command("remake")
