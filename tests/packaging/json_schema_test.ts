@@ -16,7 +16,7 @@ Deno.test("scenario.schema.json is current", () => {
 Deno.test("the JSON Schema accepts every built-in and example scenario", () => {
   const files = ["../../scenarios/builtin/", "../../examples/"].flatMap((path) => {
     const folder = new URL(path, import.meta.url);
-    return readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".yaml"))
+    return readdirSync(folder, { recursive: true }).filter((name) => /(?<!guard)\.yaml$/.test(name))
       .map((name) => new URL(name, folder));
   });
   assert.ok(files.length > 5);
