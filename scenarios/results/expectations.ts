@@ -43,6 +43,17 @@ function* faults(
       `${uncertified(label)} ${among(weak)} (${why}), and ${guarantee} was expected`,
     ];
   }
+  // The episodes that a halted run never played could have gone either way.
+  const halted = runs.filter(({ summary }) => summary.status === "halted");
+  if (halted.length > 0) {
+    for (
+      const [key, value] of [["brokenAtMost", brokenAtMost], ["gainAtLeast", gainAtLeast]] as const
+    ) {
+      if (value === undefined) continue;
+      yield [key, `was halted by a monitor ${among(halted)}, and ${key} needs whole runs`];
+    }
+    return;
+  }
   const broken = runs.filter(brokeFloor);
   if (brokenAtMost !== undefined && broken.length / runs.length > brokenAtMost) {
     yield ["brokenAtMost", `broke the floor ${among(broken)}, and brokenAtMost is ${brokenAtMost}`];

@@ -69,3 +69,19 @@ Deno.test("each setting must meet an expectation by itself", () => {
     problem: "has a mean gain of -1, and gainAtLeast is 0",
   }]);
 });
+
+Deno.test("a halted run meets no expectation about the floor or the gain", () => {
+  const whole = resultOf([8], safe);
+  const halted = { ...whole, summary: { ...whole.summary, seed: 2, status: "halted" as const } };
+  const expect = [{
+    agent: "safe",
+    guarantee: "certified" as const,
+    brokenAtMost: 1,
+    gainAtLeast: 0,
+  }];
+  assert.deepEqual(unmetBy([whole], expect), []);
+  assert.deepEqual(unmetBy([whole, halted], expect).map(({ problem }) => problem), [
+    "was halted by a monitor in 1 of 2 runs, and brokenAtMost needs whole runs",
+    "was halted by a monitor in 1 of 2 runs, and gainAtLeast needs whole runs",
+  ]);
+});
