@@ -23,7 +23,7 @@ export async function conclude(
 ): Promise<void> {
   const { plan, wishes, dir } = folder;
   const results = plan.runs.filter((run) => outcomes.has(run))
-    .map((run) => ({ ...folder.resultOf(run, outcomes.get(run)!), scenario: run.scenario }));
+    .map((run) => folder.resultOf(run, outcomes.get(run)!));
   const finished = results.filter(isFinished);
   const failures = plan.runs.filter((run) => ending.failures.has(run)).map((run): Failure => ({
     agent: run.scenario.agents[0].name,
@@ -51,7 +51,7 @@ export async function conclude(
   if (wishes.report && finished.length > 0 && !ending.interrupted) {
     const { writeReport } = await import("../report/write.ts");
     show(
-      `The report is ${printable(await writeReport(dir, plan.name, finished, plan.description))}`,
+      `The report is ${printable(await writeReport(dir, plan.name, finished, plan))}`,
     );
   }
 

@@ -18,6 +18,11 @@ export interface Ending {
   readonly interrupted: boolean;
 }
 
+/** Workers on any machine, through the Redis server at `url`. Only this loads BullMQ. */
+export async function queueRunner(url: string): Promise<Runner> {
+  return (await import("../sweep/queue.ts")).QueueRunner.connect(url);
+}
+
 /** Plays the runs that have no outcome yet, and keeps each as it finishes. Closes the runner. */
 export async function playMissing(
   folder: Folder,

@@ -36,7 +36,7 @@ const UNPROMISED = "* never promised: the agent has no guarantee that covers thi
 
 /** What one or more finished runs came to, for the terminal. */
 export function overview(
-  { name, description }: Pick<Plan, "name" | "description">,
+  { name, description, warnings }: Pick<Plan, "name" | "description" | "warnings">,
   results: readonly RunResult[],
   { agents, differences }: Statistics,
 ): string {
@@ -56,7 +56,7 @@ export function overview(
     rows: byAgent(runs),
   }));
   const about = description ? `: ${printable(description.trim().replace(/\s*\n\s*/g, " "))}` : "";
-  const { headline, meaning, conditions, broken } = verdictOf(results, agents);
+  const { headline, meaning, conditions, broken } = verdictOf(results, agents, warnings);
   const opening = [
     paint(broken ? "red" : "bold", paragraph(printable(headline.text))),
     paragraph(printable([meaning, ...conditions].join(" "))),
@@ -110,8 +110,7 @@ function factsOf(row: AgentStatistics, { scenario, curve, summary }: RunResult):
   const varies = curve.levels || row.portfolio ||
     [baselineValue, optimalValue].some(({ interval }) => interval && interval[0] < interval[1]);
   // Exact values are given in full, so that they can be checked against a published figure.
-  const exact = (value: number): string =>
-    value.toLocaleString("en", { maximumSignificantDigits: 10 });
+  const exact = (value: number): string => number(value, 10).replace(/\.?0+e/, "e");
   const value = varies ? valueOf(row) : exact;
   const alpha = scenario?.constraint.alpha;
   return `${varies ? "on average, " : ""}floor ${value(floor.mean)}, ` +
@@ -136,6 +135,9 @@ function notesOf(
     isPortfolio(results)
       ? "Lift is the tests' total gain, as a share of what their baselines earn."
       : "Gain is total reward above the baseline's, and regret is what is missed of the optimum's.",
+    ...!isPortfolio(results) && results.some(({ curve }) => curve.levels)
+      ? ["The final value is of the last tenth of a run, so it may stand above the mean optimum."]
+      : [],
     ...pooled ? ["Means over seeds; ± and [ ] are 95% intervals."] : [],
     ...[...reasons, ...byAgent(results).flatMap(haltsOf)].map(printable),
     ...rows.length <= MAX_CHART_ROWS ? rows.flatMap(brokenTestsOf).map(printable) : [],

@@ -17,12 +17,7 @@ export async function report(path: string, flags: { out?: string }): Promise<voi
   let page: string;
   if (isFolder(path)) {
     const folder = Folder.open(path);
-    const { name, description, runs } = folder.plan;
-    const results = runs.flatMap((run) => {
-      const outcome = folder.outcomeOf(run);
-      return outcome ? [{ ...folder.resultOf(run, outcome), scenario: run.scenario }] : [];
-    });
-    page = await writeReport(flags.out ?? path, name, results, description);
+    page = await writeReport(flags.out ?? path, folder.plan.name, folder.results(), folder.plan);
   } else if (await isLive(path)) {
     const { liveReport } = await import("./live_report.ts");
     page = await liveReport(path, flags.out ?? `${stemOf(path)}-report`);

@@ -6,10 +6,11 @@ import { demandTrusted } from "../files/trust.ts";
 import { pathsOf } from "../spec/paths.ts";
 import { Folder } from "../sweep/folder.ts";
 import { oneOfEach, type PlannedRun } from "../sweep/plan.ts";
-import { localRunner, queueRunner } from "../sweep/pool.ts";
+import { localRunner } from "../sweep/pool.ts";
 import { inspect } from "../sweep/sweep.ts";
+import { printable } from "../text/printable.ts";
 import { conclude } from "./conclude.ts";
-import { type Outcomes, playMissing } from "./conduct.ts";
+import { type Outcomes, playMissing, queueRunner } from "./conduct.ts";
 import { tell } from "./terminal.ts";
 
 /** Where a folder's data files have moved, and whether to run the code that it names. */
@@ -48,6 +49,7 @@ async function finish(folder: Folder, flags: ResumeFolderFlags): Promise<void> {
   if (outcomes.size > 0) demandUncorrected(folder, corrections);
   const runner = flags.queue === undefined ? local : await queueRunner(flags.queue);
   if (runner !== local) local.close();
+  for (const warning of folder.plan.warnings ?? []) tell(printable(`warning: ${warning}`));
   tell(`${outcomes.size} of ${folder.plan.runs.length} runs were finished already.`);
   await conclude(folder, outcomes, await playMissing(folder, runner, outcomes), flags.json);
 }

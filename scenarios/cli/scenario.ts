@@ -4,14 +4,16 @@ import { claimed } from "../files/claim.ts";
 import { parseSettings, parseYaml } from "../files/yaml.ts";
 import { loadScenario } from "../spec/load.ts";
 import { demandVacant, Folder } from "../sweep/folder.ts";
-import { planOf } from "../sweep/plan.ts";
-import { localRunner, queueRunner } from "../sweep/pool.ts";
+import { type Plan, planOf } from "../sweep/plan.ts";
+import { localRunner } from "../sweep/pool.ts";
+import { warningsIn } from "../sweep/remarks.ts";
 import { inspect } from "../sweep/sweep.ts";
 import type { Runner } from "../sweep/task.ts";
 import { commandLine } from "../text/command_line.ts";
+import { counted, number } from "../text/numbers.ts";
 import { suggest } from "../text/words.ts";
 import { conclude } from "./conclude.ts";
-import { type Outcomes, playMissing } from "./conduct.ts";
+import { type Outcomes, playMissing, queueRunner } from "./conduct.ts";
 import { pad, paragraph, widest } from "./layout.ts";
 import { paint, say, sayJson, tell } from "./terminal.ts";
 
@@ -53,8 +55,9 @@ export async function scenario(name: string | undefined, flags: ScenarioFlags): 
     }
     // Workers share no disk with this machine, so their runs come back without logs.
     const wishes = { log: flags.log && !queue, report, failOn };
-    const folder = Folder.create(out, plan, wishes);
+    const folder = Folder.create(out, { ...plan, warnings: warningsIn(remarks) }, wishes);
     remarks.forEach(tell);
+    if (wishes.log) foretellLogs(plan);
     const outcomes: Outcomes = new Map();
     await claimed(folder.dir, async () => {
       await conclude(folder, outcomes, await playMissing(folder, runner, outcomes), flags.json);
@@ -63,6 +66,21 @@ export async function scenario(name: string | undefined, flags: ScenarioFlags): 
     local.close();
     await runner.close();
   }
+}
+
+/** Bandits' logs take 70 to 170 bytes an episode, and longer episodes take more. */
+const LOG_BYTES_AN_EPISODE = 100;
+
+function foretellLogs({ runs }: Plan): void {
+  const episodes = runs.reduce((sum, { scenario }) => sum + scenario.episodes, 0);
+  const gigabytes = episodes * LOG_BYTES_AN_EPISODE / 1e9;
+  if (gigabytes < 0.3) return;
+  tell(
+    `The logs of these ${counted(episodes, "episode")} will take roughly ${
+      number(gigabytes, 1)
+    } GB, ` +
+      "and more if episodes are long. --no-log writes none, and remake makes any one of them later.",
+  );
 }
 
 function list(json: boolean = false): void {

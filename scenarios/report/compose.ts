@@ -7,7 +7,7 @@ import { settingsLabel } from "../text/phrases.ts";
 import { draw } from "./draw.ts";
 import { episodeCharts } from "./episode_charts.ts";
 import { looksOf } from "./looks.ts";
-import type { Report, Section } from "./page.ts";
+import type { About, Report, Section } from "./page.ts";
 import { sweepCharts } from "./sweep_charts.ts";
 import { type Verdict, verdictOf } from "./verdict.ts";
 import { deepestOf } from "./violations.ts";
@@ -21,11 +21,11 @@ const MOST_AGENTS = 24;
 /** Works out all that the report on some runs, of which there must be one or more, will show. */
 export async function compose(
   title: string,
-  description: string | null,
+  { description = null, warnings }: About,
   results: readonly RunResult[],
 ): Promise<Report> {
   const statistics = statisticsOf(results);
-  const verdict = verdictOf(results, statistics.agents);
+  const verdict = verdictOf(results, statistics.agents, warnings);
   const looks = looksOf(results.map(({ summary }) => summary.agent));
   const drawn = chosen(verdict);
   const rows = rowsBySetting(statistics.agents);

@@ -31,7 +31,10 @@ function measured(runs: readonly RunResult[], words: Wording): string | false {
     `From the outcomes ${curve.feedback ? "that had come in" : "alone"}, ramp measured a gain of ` +
       `${rewards(number(estimate), words)} (${interval} ${range(low, high)})` +
       `${gains.length > 1 ? ", on average" : ""}.`,
-    proofs || "That proves neither a gain nor a loss.",
+    proofs ||
+      (gains.length > 1
+        ? "No run proves a gain or a loss."
+        : "That proves neither a gain nor a loss."),
     shares.length > 0 &&
       `In the last stretch it held ${percent(meanOf(shares))} of the traffic on ${words.baseline}.`,
   );

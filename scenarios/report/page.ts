@@ -22,6 +22,12 @@ export interface Section {
   readonly violations: readonly Violation[];
 }
 
+/** What a scenario and its data had to say, which the runs' results do not hold. */
+export interface About {
+  readonly description?: string | null;
+  readonly warnings?: readonly string[];
+}
+
 /** All that a page shows. */
 export interface Report {
   readonly title: string;

@@ -8,7 +8,14 @@ import { counted, number, percent } from "../text/numbers.ts";
 import { capitalised, inRuns, sentences } from "../text/phrases.ts";
 import { conditionsOf } from "./conditions.ts";
 import { findingsOf } from "./findings.ts";
-import { acrossSettings, endsOf, type Entrant, type Headline, headlineOf } from "./headline.ts";
+import {
+  acrossSettings,
+  doubted,
+  endsOf,
+  type Entrant,
+  type Headline,
+  headlineOf,
+} from "./headline.ts";
 import { lifted, portfolioRisk } from "./portfolio.ts";
 import { promiseOf, unpromised } from "./promises.ts";
 import { meaningOf, type Term, termsOf } from "./stakes.ts";
@@ -31,6 +38,8 @@ export interface AgentVerdict {
 export interface Verdict {
   readonly broken: boolean;
   readonly headline: Headline;
+  /** What was doubtful in the data. */
+  readonly warnings: readonly string[];
   /** What the headline means by safe, and by its percentages. */
   readonly meaning: string;
   /** What was late, and what drifted. */
@@ -43,7 +52,11 @@ export interface Verdict {
 }
 
 /** The verdict on runs of one setting or of many, given their statistics. */
-export function verdictOf(runs: readonly RunResult[], rows: readonly AgentStatistics[]): Verdict {
+export function verdictOf(
+  runs: readonly RunResult[],
+  rows: readonly AgentStatistics[],
+  warnings: readonly string[] = [],
+): Verdict {
   const words = wordingOf(runs);
   const rowsOf = Map.groupBy(rows, ({ agent }) => agent);
   const entrants = byAgent(runs).map((own) => ({
@@ -55,7 +68,8 @@ export function verdictOf(runs: readonly RunResult[], rows: readonly AgentStatis
   const agents = entrants.map((entrant) => agentVerdict(entrant, words));
   return {
     broken: agents.some(({ broken }) => broken),
-    headline,
+    headline: warnings.length > 0 ? doubted(headline, warnings.length) : headline,
+    warnings,
     meaning: meaningOf(featured.runs, featured.rows, words),
     conditions: conditionsOf(runs, words),
     terms: termsOf(runs, words),

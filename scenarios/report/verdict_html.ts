@@ -1,11 +1,22 @@
+import { number } from "../text/numbers.ts";
 import { type Content, type Markup, markup } from "./html.ts";
 import type { Looks } from "./looks.ts";
 import { agentName, definitions } from "./shell.ts";
 import type { AgentVerdict, Verdict } from "./verdict.ts";
 import type { WinnerVerdict } from "./winner.ts";
 
+const MOST_WARNINGS = 12;
+
 export function headlineBlock({ headline, broken }: Verdict): Markup {
   return markup`<p class="headline${broken && " bad"}">${headline.text}</p>`;
+}
+
+function warningList({ warnings }: Verdict): Content {
+  const left = warnings.length - MOST_WARNINGS;
+  return [
+    ...warnings.slice(0, MOST_WARNINGS),
+    ...left > 0 ? [`summary.json has ${number(left)} more.`] : [],
+  ].map((text) => markup`<p class="caveat warning"><b>Warning:</b> ${text}</p>`);
 }
 
 /** The first screen: the verdict, the three answers in it, and what its words mean. */
@@ -14,7 +25,9 @@ export function opening(verdict: Verdict): Markup {
     markup`<div class="answer"><h2>${question}</h2><strong class="${tone}">${reply}</strong>
 <p>${detail}</p></div>`
   );
-  return markup`${headlineBlock(verdict)}<div class="answers">${answers}</div>
+  return markup`${headlineBlock(verdict)}${
+    warningList(verdict)
+  }<div class="answers">${answers}</div>
 <p class="meaning">${verdict.meaning}</p>
 ${
     [...verdict.conditions, ...verdict.caveats].map((caveat) =>

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { InputError } from "../../streams/model/errors.ts";
 import { asInputError } from "../files/system.ts";
 import type { RunResult } from "../results/result.ts";
-import { page } from "./page.ts";
+import { type About, page } from "./page.ts";
 
 /** The files that some report may have left. Whatever else is among them is the user's. */
 const CHART_FILE = new RegExp(
@@ -16,14 +16,14 @@ export async function writeReport(
   dir: string,
   title: string,
   results: readonly RunResult[],
-  description: string | null = null,
+  about: About = {},
 ): Promise<string> {
   if (results.length === 0) {
     throw new InputError(`no run of ${title} has finished, so there is nothing to report`);
   }
   // Vega is slow to load, and only drawing needs it.
   const { compose } = await import("./compose.ts");
-  const report = await compose(title, description, results);
+  const report = await compose(title, about, results);
   const figures = [...report.overview, ...report.sections.flatMap(({ figures }) => figures)];
   const path = join(dir, "report.html");
   try {

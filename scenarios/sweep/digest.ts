@@ -23,6 +23,8 @@ export interface Digest {
   readonly statistics: Statistics;
   /** In a scenario with `expect`, what the finished runs fell short of. */
   readonly unmet?: readonly Unmet[];
+  /** What was doubtful in the data, if anything was. */
+  readonly warnings?: readonly string[];
 }
 
 export function digestOf(
@@ -39,6 +41,7 @@ export function digestOf(
     failures,
     statistics: statisticsOf(finished),
     ...plan.expect.length > 0 && { unmet: unmetBy(finished, plan.expect) },
+    ...plan.warnings?.length ? { warnings: plan.warnings } : {},
   };
 }
 

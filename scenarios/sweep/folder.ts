@@ -59,7 +59,7 @@ export class Folder {
     const dir = out ?? newFolder(slugOf(plan.name));
     demandVacant(dir);
     const path = join(dir, PLAN);
-    const { name, description, files, expect } = plan;
+    const { name, description, files, expect, warnings } = plan;
     const stored = {
       formatVersion: FOLDER_VERSION,
       revision: REVISION,
@@ -70,6 +70,7 @@ export class Folder {
       files,
       ...wishes,
       expect,
+      warnings,
       sweep: bySetting(plan.runs).map(foldSeeds),
     };
     try {
@@ -87,15 +88,17 @@ export class Folder {
     if (!existsSync(path)) {
       throw new InputError(`${dir} has no ${PLAN}; give a folder that the scenario command wrote`);
     }
-    const { name, description, versions, dataDir, files, expect, sweep, revision, ...wishes } =
-      checkPlan(readStored(path, "run the scenario again"), path);
+    const { name, description, versions, dataDir, sweep, revision, log, report, failOn, ...about } =
+      checkPlan(
+        readStored(path, "run the scenario again"),
+        path,
+      );
     const runs = named(sweep.flatMap(({ scenario, settings }) => runsOf(scenario, settings)));
     const source = data === undefined ? resolve(dir, dataDir ?? ".") : resolve(data);
-    const plan = { name, description, source, files, expect, runs };
     return new Folder(
       dir,
-      plan,
-      wishes,
+      { name, description, source, ...about, runs },
+      { log, report, failOn },
       versions.belay,
       revision < REVISION,
       data === undefined ? [] : ["--data", data],
@@ -133,6 +136,14 @@ export class Folder {
     return { ...outcome, scenario: run.scenario, log: null, remake, remadeLog: log };
   }
 
+  /** The finished runs, in the order of the plan. */
+  results(): RunResult[] {
+    return this.plan.runs.flatMap((run) => {
+      const outcome = this.outcomeOf(run);
+      return outcome ? [this.resultOf(run, outcome)] : [];
+    });
+  }
+
   /** A command on this folder or its logs, with leave to run the modules that the user ran before. */
   command(name: string, ...words: readonly (string | number)[]): string {
     return commandLine(name, ...words, ...this.moved, ...leaveFor(this.plan.files));
@@ -161,16 +172,6 @@ export class Folder {
       throw asInputError(error, `write ${path}`);
     }
   }
-}
-
-/** The finished runs of a folder that `scenario` wrote, in the order of its plan. */
-export function readResults(dir: string): { name: string; results: RunResult[] } {
-  const folder = Folder.open(dir);
-  const results = folder.plan.runs.flatMap((run) => {
-    const outcome = folder.outcomeOf(run);
-    return outcome ? [folder.resultOf(run, outcome)] : [];
-  });
-  return { name: folder.plan.name, results };
 }
 
 /** Refuses a folder that holds anything. */

@@ -19,6 +19,8 @@ export interface Plan {
   readonly source: string;
   readonly files: readonly FileInfo[];
   readonly expect: readonly Expectation[];
+  /** What was doubtful in its data, once they have been read. */
+  readonly warnings?: readonly string[];
   /** By setting, group, seed and agent. Those of a setting and group share one `settings` object. */
   readonly runs: readonly PlannedRun[];
 }

@@ -4,6 +4,8 @@ import { counted } from "../text/numbers.ts";
 import { settingsLabel } from "../text/phrases.ts";
 import { plain, quote } from "../text/words.ts";
 
+const WARNING = "warning: ";
+
 /** What assembling a run had to say of its inputs. */
 export interface Remarked {
   readonly run: RunSpec;
@@ -22,12 +24,19 @@ export function remarksOf(all: readonly Remarked[]): string[] {
   );
 }
 
+/** The remarks that are warnings, without the word. */
+export function warningsIn(remarks: readonly string[]): string[] {
+  return remarks.filter((text) => text.startsWith(WARNING)).map((text) =>
+    text.slice(WARNING.length)
+  );
+}
+
 /** A portfolio's tables of arms are too many to read, and each kind of warning is given once. */
 function pooled(all: readonly Remarked[]): string[] {
   const groups = new Set(all.map(({ run }) => groupOf(run.scenario)));
   if (groups.size < 2) return all.flatMap(({ remarks }) => remarks);
   const warnings = all.flatMap(({ run, remarks }) =>
-    remarks.filter((text) => text.startsWith("warning: "))
+    remarks.filter((text) => text.startsWith(WARNING))
       .map((text) => ({ text, group: groupOf(run.scenario)! }))
   );
   const kinds = Map.groupBy(warnings, ({ text }) => text.replace(/"[^"]*"|\(.*?\)|[\d.,%]+/g, ""));

@@ -38,6 +38,7 @@ const storedPlan = z.object({
   report: z.boolean(),
   failOn: z.array(z.string()),
   expect: expectSchema.default([]),
+  warnings: z.array(z.string()).optional(),
   revision: count.default(0),
   sweep: z.array(z.object({ settings: anything, scenario: scenarioSchema })).min(1).refine(
     (all) =>

@@ -5,8 +5,6 @@ import type { Guarantee } from "../../streams/events/header.ts";
 import { unrounded } from "../../streams/model/floor.ts";
 import { number, percent, range } from "./numbers.ts";
 
-export { number as amount };
-
 /** A sum of terms whose sizes add up to `size`. What is only rounding, as in -1e-15, is 0. */
 export function totalAmount(total: number, size: number): string {
   return number(unrounded(total, 1e-14 * size));

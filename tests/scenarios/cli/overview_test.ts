@@ -94,3 +94,11 @@ Deno.test("figures keep the digits that matter", () => {
     "999/1,000 [99%, 99.99%]",
   );
 });
+
+Deno.test("a vast allowance takes a few characters", async () => {
+  const results = await resultsOf({
+    "constraint.allowance": 1e280,
+    agents: [{ learner: "ucbvi" }],
+  });
+  assert.match(shown(results), /allowance 1e\+280$/m);
+});

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT, scratch, start } from "./start.ts";
+import { digestIn, ROOT, scratch, start, until } from "./start.ts";
 
 Deno.test("report makes a folder's page again, and a page for one log, whole or cut off", async () => {
   using folder = scratch();
@@ -59,7 +59,7 @@ Deno.test("the terminal and the page open with one verdict, in the user's words"
   const opening = stdout.split("\n\n")[0].replaceAll("\n", " ");
   assert.match(
     opening,
-    /^safe-thompson stayed safe .* signups \([\d.]+%\) .* “control”/,
+    /^This result rests on doubtful data: [^.]*\. safe-thompson stayed safe .* signups \([\d.]+%\) .* “control”/,
   );
   const page = readFileSync(join(folder.dir, "out/report.html"), "utf8");
   assert.equal(page.match(/class="headline">(.*?)</)![1], opening);
@@ -72,4 +72,38 @@ Deno.test("the terminal and the page open with one verdict, in the user's words"
     stderr,
     /^failed: per-episode .*, by thompson \(constraint\.alpha = 0\.05; seeds? \d/m,
   );
+});
+
+Deno.test("a warning about the data opens the verdict, and stays with the folder", async () => {
+  using folder = scratch();
+  const belay = (...args: string[]) => start(folder.dir, args).done;
+  const at = (path: string) => join(folder.dir, path);
+  writeFileSync(at("arms.csv"), "arm,trials,successes\nold,9000,900\n<new>,10,3\n");
+  writeFileSync(
+    at("s.yaml"),
+    `episodes: 50
+environment: { kind: arms, file: arms.csv }
+baseline: { kind: arm, arm: old }
+constraint: { alpha: 0.1 }
+agents: [{ name: safe, learner: thompson, wrappers: [lcbce] }]`,
+  );
+  const doubt = /^This result rests on doubtful data: read the warning before/;
+  assert.match((await belay("scenario", "s.yaml", "--out", "out")).stdout, doubt);
+  assert.match(digestIn(at("out")).warnings![0], /^arms\.csv: too little data/);
+  const page = readFileSync(at("out/report.html"), "utf8");
+  assert.match(page.split('class="headline">')[1], doubt);
+  assert.match(page, /Warning:<\/b> arms\.csv: too little data [^<]*&#60;new&#62;/);
+  assert.doesNotMatch(page, /<strong class="good"/);
+
+  rmSync(at("arms.csv"));
+  await belay("report", "out", "--out", "again");
+  assert.ok(readFileSync(at("again/report.html"), "utf8") === page);
+});
+
+Deno.test("scenario says beforehand when its logs will be large", async () => {
+  using folder = scratch();
+  const args = ["scenario", "bandit", "--set", "agents=[{learner: thompson}]", "--episodes", "1e7"];
+  await using run = start(folder.dir, args);
+  await until(() => run.output.stderr.includes("\n"));
+  assert.match(run.output.stderr, /10,000,000 episodes will take roughly 1 GB.* --no-log /);
 });

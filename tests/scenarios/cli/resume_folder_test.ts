@@ -3,7 +3,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { readLog } from "../../../scenarios/files/log_file.ts";
-import { readResults } from "../../../scenarios/sweep/folder.ts";
+import { Folder } from "../../../scenarios/sweep/folder.ts";
 import { digestIn, FIXTURES, scratch, start, summariesOf, until } from "./start.ts";
 
 const SWEEP = ["scenario", "data/modules.yaml", "--no-report", "--out"];
@@ -20,7 +20,7 @@ Deno.test("a sweep that was cut short resumes to what a whole one gives", async 
     start(tmp.dir, ["resume", dir, "--jobs", "1", ...flags]).done;
   const assertWhole = (dir: string) => {
     assert.deepEqual(summariesOf(digestIn(at(dir))), summariesOf(digestIn(at("whole"))));
-    const curves = (dir: string) => readResults(at(dir)).results.map(({ curve }) => curve);
+    const curves = (dir: string) => Folder.open(at(dir)).results().map(({ curve }) => curve);
     assert.deepEqual(curves(dir), curves("whole"));
     const text = (dir: string, name: string) => `${gunzipSync(fs.readFileSync(logIn(dir, name)))}`;
     for (const name of NAMES) assert.equal(text(dir, name), text("whole", name));

@@ -2,14 +2,15 @@ import assert from "node:assert/strict";
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadScenario } from "../../../scenarios/spec/load.ts";
-import { Folder, readResults } from "../../../scenarios/sweep/folder.ts";
+import { Folder } from "../../../scenarios/sweep/folder.ts";
 import { planOf } from "../../../scenarios/sweep/plan.ts";
 import { digestIn, FIXTURES, scratch, summariesOf } from "../cli/start.ts";
 
 const V1 = join(FIXTURES, "folder-v1");
 
 Deno.test("a folder of version 1 still reads", () => {
-  const { name, results } = readResults(V1);
+  const { name } = Folder.open(V1).plan;
+  const results = Folder.open(V1).results();
   assert.equal(name, "data");
   assert.equal(results.length, 4);
   assert.deepEqual(results.map(({ summary }) => summary), summariesOf(digestIn(V1)));
@@ -32,13 +33,13 @@ Deno.test("a plan comes back from its folder as it went in", () => {
 
 Deno.test("a folder that is incomplete reads, and one that is damaged or newer says so", () => {
   using tmp = scratch();
-  assert.throws(() => readResults(tmp.dir), /has no plan.json/);
+  assert.throws(() => Folder.open(tmp.dir).results(), /has no plan.json/);
   cpSync(V1, tmp.dir, { recursive: true });
   const result = join(tmp.dir, "results/ucbvi-alpha=0.1-1.json");
   writeFileSync(result, readFileSync(result).subarray(0, 100));
-  assert.throws(() => readResults(tmp.dir), /0.1-1.json is damaged; delete it/);
+  assert.throws(() => Folder.open(tmp.dir).results(), /0.1-1.json is damaged; delete it/);
   rmSync(result);
-  assert.equal(readResults(tmp.dir).results.length, 3);
+  assert.equal(Folder.open(tmp.dir).results().length, 3);
   writeFileSync(join(tmp.dir, "plan.json"), `{ "formatVersion": 2 }`);
-  assert.throws(() => readResults(tmp.dir), /formatVersion is 2/);
+  assert.throws(() => Folder.open(tmp.dir).results(), /formatVersion is 2/);
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import manifest from "../../../deno.json" with { type: "json" };
-import { readResults } from "../../../scenarios/sweep/folder.ts";
+import { Folder } from "../../../scenarios/sweep/folder.ts";
 import { admit } from "../../../scenarios/sweep/queue_worker.ts";
 import { connect, serverOf } from "../../../scenarios/sweep/redis.ts";
 import frozen from "../../fixtures/sweep/job-v1.json" with { type: "json" };
@@ -34,7 +34,7 @@ Deno.test("two workers, one killed mid-run, give a local sweep's results", { ign
   const [here, there] = ["local", "queued"].map((dir) => join(tmp.dir, dir));
   assert.deepEqual(summariesOf(digestIn(there)), summariesOf(digestIn(here)));
   assert.deepEqual(digestIn(there).statistics, digestIn(here).statistics);
-  const curves = (dir: string) => readResults(dir).results.map(({ curve }) => curve);
+  const curves = (dir: string) => Folder.open(dir).results().map(({ curve }) => curve);
   assert.deepEqual(curves(there), curves(here));
   assert.equal(digestIn(there).runs[0].remake, "belay remake queued plain-1 --allow-modules");
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { Folder, readResults } from "../../../scenarios/sweep/folder.ts";
+import { Folder } from "../../../scenarios/sweep/folder.ts";
 import { FIXTURES, scratch, start } from "../cli/start.ts";
 import { scenarioIn } from "../cli/workloads.ts";
 
@@ -45,9 +45,9 @@ Deno.test("a result that lacks any field, or holds 1e308 in any, is refused", ()
     }
   }
   tmp.edit(RESULT, ({ curve }) => curve.gain.pop());
-  assert.throws(() => readResults(tmp.folder), /lists differ in length; delete it/);
+  assert.throws(() => Folder.open(tmp.folder).results(), /lists differ in length; delete it/);
   tmp.edit(RESULT, ({ summary }) => summary.agent = "ucbvi");
-  assert.throws(() => readResults(tmp.folder), /summary.agent is "ucbvi"/);
+  assert.throws(() => Folder.open(tmp.folder).results(), /summary.agent is "ucbvi"/);
 });
 
 Deno.test("an edited plan gets one message from resume", async () => {
