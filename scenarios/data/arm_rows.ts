@@ -5,6 +5,7 @@ import { quote, some } from "../text/words.ts";
 import { ARM_COLUMNS } from "./columns.ts";
 import { isMissing } from "./sheet/cells.ts";
 import type { Sheet, Source } from "./sheet/sheet.ts";
+import { saysSum } from "./sheet/sum_words.ts";
 
 /** A file of arms as a scenario names it. */
 export interface ArmSource extends Source {
@@ -12,6 +13,8 @@ export interface ArmSource extends Source {
   readonly blank?: 0;
   /** Whether an arm's rows add up, or are running totals of which the last one counts. */
   readonly rows?: "sum" | "last";
+  /** The columns that make segments, so that rows which differ in them are not pooled. */
+  readonly segmentedBy?: readonly string[];
 }
 
 /** One row of totals: `value` is its successes or its mean. */
@@ -26,6 +29,11 @@ export interface Total {
   readonly period: string;
   /** Its cells in the columns that have no role, and then any period. */
   readonly others: readonly string[];
+}
+
+/** The trials of some rows, or of some arms. */
+export function trialsOf(parts: readonly { readonly trials: number }[]): number {
+  return parts.reduce((sum, { trials }) => sum + trials, 0);
 }
 
 const FORMS = {
@@ -84,9 +92,10 @@ export function readTotals(sheet: Sheet, form: Form, source: ArmSource, context:
   const empty: number[] = [];
   sheet.each(() => {
     if (roles.every((role) => isMissing(sheet.cell(role)))) return void empty.push(sheet.line);
-    // Spreadsheets leave empty what does not add up.
+    // Spreadsheets leave empty what does not add up. An arm of one trial has no deviation either.
+    const isSingle = sheet.has("trials") && sheet.cell("trials") === "1";
     if (
-      form !== "counts" && /^(grand )?total/i.test(sheet.cell("arm")) &&
+      form !== "counts" && !isSingle && saysSum(sheet.cell("arm")) &&
       isMissing(sheet.cell(FORMS[form][1]))
     ) {
       return context.warn(`${sheet.name}:${sheet.line}: this row of totals was left out`);
@@ -97,10 +106,8 @@ export function readTotals(sheet: Sheet, form: Form, source: ArmSource, context:
     rows.find(({ value }) => value % 1 > 0);
   if (fraction) {
     sheet.fail(
-      `${
-        sheet.titleOf("successes")
-      } is "${fraction.value}", and no row's is over 1, so these look ` +
-        `like rates; give the number of successes, which is the rate times the trials`,
+      `${sheet.titleOf("successes")} is "${fraction.value}", and no row's is over 1, ` +
+        `so these look like rates; give the number of successes, which is the rate times the trials`,
       fraction.line,
     );
   }
@@ -113,6 +120,8 @@ export function readTotals(sheet: Sheet, form: Form, source: ArmSource, context:
   }
   return rows;
 }
+
+const GROUPED = /^[1-9]\d{0,2}\.\d{3}$/;
 
 function totalOf(sheet: Sheet, form: Form, source: ArmSource): Total {
   const trials = sheet.has("trials") ? amountOf(sheet, "trials", source) : NaN;
@@ -130,6 +139,13 @@ function totalOf(sheet: Sheet, form: Form, source: ArmSource): Total {
     trials <= most && isMissing(sheet.cell(role));
   if (form === "counts") {
     const value = lacks("successes", 0) ? 0 : amountOf(sheet, "successes", source);
+    const [all, won] = [sheet.cell("trials"), sheet.cell("successes")];
+    if (value % 1 > 0 && !source.decimal && [all, won].every((cell) => GROUPED.test(cell))) {
+      sheet.fail(
+        `${quote(all)} and ${quote(won)} could have decimal points, or points between thousands; ` +
+          `beside the file's name, write decimal: "." for the first or decimal: "," for the second`,
+      );
+    }
     if (value <= trials) return { ...row, value, deviation: NaN };
     sheet.fail(
       `arm ${quote(row.name)} has more successes (${value}) than trials (${trials}); ` +

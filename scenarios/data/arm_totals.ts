@@ -2,15 +2,25 @@ import { InputError } from "../../streams/model/errors.ts";
 import type { Context } from "../files/context.ts";
 import { counted } from "../text/numbers.ts";
 import { quote, some } from "../text/words.ts";
-import { amountOf, type ArmSource, type Form, formOf, readTotals, type Total } from "./arm_rows.ts";
+import {
+  amountOf,
+  type ArmSource,
+  type Form,
+  formOf,
+  readTotals,
+  type Total,
+  trialsOf,
+} from "./arm_rows.ts";
 import { ARM_COLUMNS, PERIOD } from "./columns.ts";
 import { Groups } from "./groups.ts";
 import { Labels } from "./labels.ts";
 import { byPeriod } from "./periods.ts";
 import { latest, questionRewards, questionRunning } from "./running.ts";
+import { isPlaceholder } from "./sheet/cells.ts";
 import { Sheet } from "./sheet/sheet.ts";
+import { HEADING, SUM } from "./sheet/sum_words.ts";
 import { Strata } from "./strata.ts";
-import { HEADING, SUM, withoutSums } from "./sum_rows.ts";
+import { questionSum, withoutSums } from "./sum_rows.ts";
 
 /** What a file says of one arm. */
 export interface Arm {
@@ -46,10 +56,11 @@ const MAX_ARMS = 100_000;
 
 /** Reads a file of arms, once for all the seeds that use it. `clip` is the greatest reward. */
 export function readArms(
-  { file, columns, where, decimal, blank, rows, clip }: ArmSource & { readonly clip?: number },
+  given: ArmSource & { readonly clip?: number },
   context: Context,
 ): ArmData {
-  const source = { file, columns, where, decimal, blank, rows };
+  const { file, columns, where, decimal, blank, rows, segmentedBy, clip } = given;
+  const source = { file, columns, where, decimal, blank, rows, segmentedBy };
   return context.files.memo(["arms", source, clip], () => {
     const sheet = new Sheet(source, ARM_COLUMNS, context);
     const form = formOf(sheet, source);
@@ -68,9 +79,19 @@ export function readArms(
           : `${sheet.name} holds totals, and clip needs each reward; give one row a decision`,
       );
     }
-    return isLog
+    const data = isLog
       ? fromDecisions(sheet, source, clip, context)
       : fromTotals(sheet, form, source, context);
+    const nameless = data.arms.find(({ name }) => isPlaceholder(name));
+    if (nameless) {
+      context.warn(
+        `${sheet.name}:${nameless.line}: ${
+          quote(nameless.name)
+        } was read as an arm; if it stands ` +
+          `for trials whose arm is not known, nobody can play it, so list the real arms under where`,
+      );
+    }
+    return data;
   });
 }
 
@@ -85,7 +106,7 @@ function fromDecisions(
   clip: number | undefined,
   context: Context,
 ): ArmData {
-  const [labels, strata] = [new Labels("arm"), new Strata(sheet.others)];
+  const [labels, strata] = [new Labels("arm"), new Strata(sheet.others, source.segmentedBy)];
   const [arm, line, reward]: number[][] = [[], [], []];
   const period: string[] = [];
   let [lastLine, clipped] = [0, 0];
@@ -116,10 +137,14 @@ function fromDecisions(
     return { name, line: lineOf.get(name)!, ...summarise(counts) };
   };
   const arms = labels.names.map((name, index) => armOf(name, rewardsOf(index)));
-  const sum = arms.find(({ name, line, trials }) =>
-    (line === lastLine && SUM.test(name)) || (trials === 1 && HEADING.test(name))
-  );
+  const sum = arms.find(({ name, line }) => line === lastLine && SUM.test(name));
   if (sum) sheet.fail(`${quote(sum.name)} looks like a sum of the rows; delete it`, sum.line);
+  const headed = arms.map(({ name, trials }) => trials === 1 && HEADING.test(name));
+  const suspect = arms[headed.indexOf(true)];
+  if (suspect) {
+    const others = reward.filter((_, row) => !headed[arm[row]]);
+    questionSum(sheet, suspect, suspect.mean, others, context);
+  }
   if (source.rows !== "sum") questionRewards(arms.keys().map(rewardsOf), sheet.name, context);
   strata.question(sheet.name, context);
   const weight = sheet.others.find((name) => WEIGHT.test(name));
@@ -133,7 +158,7 @@ function fromDecisions(
   const data = { file: sheet.name, arms, binary, decisions: { arm, reward } };
   if (!sheet.has("period")) return data;
   const played = arms.map(({ name }, index) => ({ name, rows: [...groups.of(index)] }));
-  const periods = byPeriod(sheet.name, played, (row) => period[row], (row) => row)
+  const periods = byPeriod(sheet.name, played, (row) => period[row], (row) => row, context)
     .map(({ name, rows }) => ({
       name,
       arms: rows.map((own, index) => armOf(arms[index].name, own.map((row) => reward[row]))),
@@ -143,7 +168,7 @@ function fromDecisions(
 
 function fromTotals(sheet: Sheet, form: Form, source: ArmSource, context: Context): ArmData {
   const all = readTotals(sheet, form, source, context);
-  const kept = new Set(withoutSums(all, sheet.name, context));
+  const kept = new Set(withoutSums(all, sheet, context));
   const labels = new Labels("arm");
   const named = all.filter((row) => row.name !== "" || kept.has(row));
   const arm = named.map(({ name, line }) => {
@@ -182,7 +207,7 @@ function fromTotals(sheet: Sheet, form: Form, source: ArmSource, context: Contex
         (isLast ? "took each arm's latest row" : "rows that name the same arm were pooled"),
     );
     questionRunning(tried.map(({ rows }) => rows), form === "counts", sheet, source, context);
-    if (!isLast) questionPooling(tried, form, sheet, context);
+    if (!isLast) questionPooling(tried, form, sheet, source, context);
   }
   return { file: sheet.name, arms, binary: form === "counts" };
 }
@@ -208,12 +233,12 @@ function inPeriods(
     return { name, line, ...pool(sheet, form, name, rows) };
   };
   questionRunning(played.map(({ rows }) => rows), form === "counts", sheet, source, context);
-  questionPooling(played, form, sheet, context);
+  questionPooling(played, form, sheet, source, context);
   return {
     file: sheet.name,
     arms: played.map(({ rows }, index) => armOf(rows, index)),
     binary: form === "counts",
-    periods: byPeriod(sheet.name, played, ({ period }) => period, ({ line }) => line)
+    periods: byPeriod(sheet.name, played, ({ period }) => period, ({ line }) => line, context)
       .map(({ name, rows }) => ({ name, arms: rows.map(armOf) })),
   };
 }
@@ -222,9 +247,10 @@ function questionPooling(
   arms: readonly { name: string; rows: readonly Total[] }[],
   form: Form,
   sheet: Sheet,
+  source: ArmSource,
   context: Context,
 ): void {
-  const strata = new Strata(sheet.others);
+  const strata = new Strata(sheet.others, source.segmentedBy);
   const seen = new Map<string, number>();
   let repeat: string | undefined;
   for (const { name, rows } of arms) {
@@ -248,7 +274,7 @@ type Estimate = Omit<Arm, "name" | "line">;
 
 function pool(sheet: Sheet, form: Form, name: string, rows: readonly Total[]): Estimate {
   const sum = (of: (row: Total) => number): number => rows.reduce((s, row) => s + of(row), 0);
-  const trials = sum((row) => row.trials);
+  const trials = trialsOf(rows);
   if (form === "counts") {
     const successes = sum((row) => row.value);
     return { ...summarise(new Map([[1, successes], [0, trials - successes]])), trials };

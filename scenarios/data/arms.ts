@@ -7,11 +7,11 @@ import { randomStream } from "../../streams/runtime/random.ts";
 import { drawnSeed, type EnvironmentContext } from "../files/context.ts";
 import { reportArms } from "./arm_report.ts";
 import { periodRounds } from "./arm_rounds.ts";
-import type { ArmSource } from "./arm_rows.ts";
+import { type ArmSource, trialsOf } from "./arm_rows.ts";
 import { type Arm, type ArmData, readArms } from "./arm_totals.ts";
 import { defineFrom, type FeatureOptions } from "./features.ts";
 import { fittedTo } from "./origin.ts";
-import { type Grouped, withinGroup } from "./portfolio.ts";
+import { type Grouped, questionGroup, withinGroup } from "./portfolio.ts";
 import { type ArmModel, drawArms } from "./posterior.ts";
 import { rangeAround } from "./ranges.ts";
 
@@ -30,6 +30,7 @@ export function armsEnvironment(given: ArmsOptions, context: EnvironmentContext)
   const { resample = false, group } = options;
   const data = readArms(options, context);
   const { arms } = data;
+  if (group !== undefined) questionGroup(group, data, context);
   const trials = trialsOf(arms);
   if (resample) demandTrials(data, "resample");
   reportArms(data, resample, context);
@@ -53,15 +54,18 @@ export function armsEnvironment(given: ArmsOptions, context: EnvironmentContext)
   const observedWinner = arms.reduce((best, arm, i) => arm.mean > arms[best].mean ? i : best, 0);
   const first = arms.reduce((top, arm, i) => arm.line < arms[top].line ? i : top, 0);
   if (periods.length < 2) return fittedTo(options, { ...environment, observedWinner }, first);
-  // A period's means are in no table, so their range is checked here.
-  const [least, most] = environment.problem.rewardRange;
-  const wide = everyModel.every(({ mean, rewards }) => rewards || (mean >= least && mean <= most));
-  demand(wide, "rewardRange", `[${least}, ${most}]`, "wide enough for every period's means");
+  demandMeansWithin(environment.problem.rewardRange, everyModel, "period");
   return fittedTo(options, { ...environment, rounds: periodRounds(periods) }, first);
 }
 
-function trialsOf(arms: readonly Arm[]): number {
-  return arms.reduce((sum, arm) => sum + arm.trials, 0);
+/** The means of a period or a segment are in no table, so nothing else checks their range. */
+export function demandMeansWithin(
+  [least, most]: Range,
+  models: readonly ArmModel[],
+  part: string,
+): void {
+  const wide = models.every(({ mean, rewards }) => rewards || (mean >= least && mean <= most));
+  demand(wide, "rewardRange", `[${least}, ${most}]`, `wide enough for every ${part}'s means`);
 }
 
 /** Refuses means and deviations that come without their numbers of trials. */

@@ -6,6 +6,13 @@ export type Columns = Readonly<Record<string, Column>>;
 /** The name of a column of running totals. */
 export const RUNNING: RegExp = /cumul|^cum|running|todate|sofar/;
 
+/** The name of a column that tells the time. */
+export const TIME: RegExp = /date|day|week|month|hour|time|period|snapshot|as.?of|^(ds|dt|ts)$/i;
+
+/** The name of a column that parts the audience, whose groups may differ by any amount. */
+export const SEGMENT: RegExp =
+  /device|platform|browser|country|region|city|segment|channel|source|site|gender/i;
+
 const label: Column = { holds: "label" };
 const action: Column = { holds: "label", also: ["arm"] };
 const probability: Column = { holds: "probability", also: ["prob"] };
@@ -19,8 +26,15 @@ const running = [
   RUNNING,
   "sounds like a running total, and was read as each row's own amount",
 ] as const;
-const reward: Column = { holds: "number", unlike: [running] };
-const move: Columns = { state: label, action, next_state: label, reward };
+const harm = [
+  /^(?!no|.*(neg|minus|net|less|after|sav|profit|avoid|free)).*(cost(?!um)|latency|churn|bounce|error|fail|loss(es)?$|unsub|complain|refund|cancel|crash|abandon|(load|response|wait)time)/,
+  "sounds like something to keep low, and Belay seeks the most of it; if less is better, give " +
+  "its opposite: the amount with a minus sign, or the trials on which it did not happen",
+] as const;
+
+/** What an action paid. */
+export const REWARD: Column = { holds: "number", unlike: [running, harm] };
+const move: Columns = { state: label, action, next_state: label, reward: REWARD };
 const truncated: Column = {
   holds: "flag",
   optional: true,
@@ -62,12 +76,12 @@ export const ARM_COLUMNS: Columns = {
     unlike: [[
       /rate$|^(ctr|cvr)|%|pct|percent|revenue|(conv|conversions?)value/,
       "was read as a number of successes, and sounds like a rate or a sum of money",
-    ]],
+    ], harm],
   },
-  mean: { holds: "number", optional: true },
+  mean: { holds: "number", optional: true, unlike: [harm] },
   deviation,
   variance: { holds: "number", optional: true, also: ["var"] },
-  reward: { ...reward, optional: true },
+  reward: { ...REWARD, optional: true },
 };
 
 /** Read only when `columns` names it, since a file's days are most often meant to be pooled. */

@@ -59,10 +59,8 @@ export function reportCoverage(
   const short = episodes.filter((rows) => rows.length < longest).length;
   if (done.length === 0 && !marksCuts && short > 0) {
     warn(
-      `${file} has no done column, so ${
-        counted(short, "episode")
-      } of under ${longest} steps count ` +
-        `as having ended; add the column if some were only cut off`,
+      `${file} has no done column, so ${counted(short, "episode")} of under ${longest} ` +
+        `steps count as having ended; add the column if some were only cut off`,
     );
   }
   if (loose && !marksCuts && next.some((state, row) => ends[row] === 1 && acts[state] > 0)) {

@@ -7,6 +7,7 @@ import { type Endings, endingsOf } from "./endings.ts";
 import { Groups } from "./groups.ts";
 import { type Moves, readMoves } from "./moves.ts";
 import { questionRewards } from "./running.ts";
+import { flagOf, isMissing } from "./sheet/cells.ts";
 import { Sheet, type Source } from "./sheet/sheet.ts";
 
 /** A file of trajectories, in its own labels. */
@@ -35,13 +36,16 @@ export function readEpisodes(
   const data = context.files.memo(["episodes", source], (): Episodes => {
     const optional = { ...TRAJECTORY_COLUMNS.episode, optional: mayBeLoose };
     const sheet = new Sheet(source, { ...TRAJECTORY_COLUMNS, episode: optional }, context);
-    const [loose, marksCuts] = [!sheet.has("episode"), sheet.has("truncated")];
+    const loose = !sheet.has("episode");
+    let marksCuts = sheet.has("truncated");
     if (loose) sheet.forget("step");
     const cut: number[] = [];
     const ids = new Map<string, number>();
     const episode: number[] = [];
     const moves = readMoves(sheet, context, () => {
-      if (marksCuts && sheet.number("truncated") === 1) cut.push(episode.length);
+      const isCut = marksCuts ? cutOff(sheet, source, context) : false;
+      if (isCut) cut.push(episode.length);
+      if (isCut === undefined) [marksCuts, cut.length] = [false, 0];
       if (loose) return void episode.push(episode.length);
       const id = sheet.label("episode");
       if (!ids.has(id)) ids.set(id, ids.size);
@@ -100,6 +104,19 @@ export function readEpisodes(
   throw new InputError(`${data.file} has no episode column, which whole episodes need; add one`);
 }
 
+/** The row's `truncated`. A column found only by that name may hold something else: undefined. */
+function cutOff(sheet: Sheet, { columns }: Source, { warn }: Context): boolean | undefined {
+  if (columns?.truncated !== undefined) return sheet.number("truncated") === 1;
+  const cell = sheet.cell("truncated");
+  const flag = isMissing(cell) ? 0 : flagOf(cell) ?? Number(cell.replace(",", "."));
+  if (flag === 0 || flag === 1) return flag === 1;
+  warn(
+    `${sheet.name}:${sheet.line}: ${sheet.titleOf("truncated")} is ${quote(cell)}, so the column ` +
+      `was ignored; if it marks episodes that were cut off, write 1 or 0 in every row`,
+  );
+  return undefined;
+}
+
 /** Tells endings from time limits: by the file's word if it gives one, and else by its rows. */
 function readEndings(
   sheet: Sheet,
@@ -116,10 +133,9 @@ function readEndings(
   for (const row of marked) ends[row] = 0;
   if (timedOut.size > 0) {
     note(
-      `${sheet.name}: every episode that lasts ${
-        counted(longest, "step")
-      } is done there, by moves ` +
-        `that go on at earlier steps, so that was taken as the time limit, and not as an ending`,
+      `${sheet.name}: every episode that lasts ${counted(longest, "step")} is done there, ` +
+        `by moves that go on at earlier steps, so that was taken as the time limit, and ` +
+        `not as an ending`,
     );
   }
   return { ends, timedOut: new Set([...timedOut, ...marked]) };

@@ -116,10 +116,8 @@ export function estimatedEnvironment(options: EstimateOptions, context: Context)
   reportCoverage(data, groups, acts, horizon, context);
   if (borrowed > 0) {
     context.warn(
-      `${file}: in ${
-        counted(borrowed, "case")
-      } a state and action have no rows at some step, and ` +
-        `take their estimate from all steps together`,
+      `${file}: in ${counted(borrowed, "case")} a state and action have no rows at some ` +
+        `step, and take their estimate from all steps together`,
     );
   }
   const baseline = shares.policy();

@@ -27,12 +27,11 @@ export function questionFit(
   const slight = SLIGHT * Math.abs(mean) + 1e-9 * reward.reduce((m, r) => Math.max(m, -r, r), 0);
   if (Math.abs(value - mean) <= Math.max(CHANCE * error, slight)) return;
   warn(
-    `${file}: the model disagrees with the log: the logged policy is worth ${
-      round(value)
-    } in the ` +
-      `model, but its episodes returned ${round(mean)} on average (standard error ` +
-      `${round(error, 2)}), so the floor and the gains may be as far out. Check whether the step ` +
-      `matters (changesByStep: true), the state leaves something out, or episodes were cut off`,
+    `${file}: the model disagrees with the log: the logged policy is worth ` +
+      `${round(value)} in the model, but its episodes returned ${round(mean)} on average ` +
+      `(standard error ${round(error, 2)}), so the floor and the gains may be as far out. ` +
+      `Check whether the step matters (changesByStep: true), the state leaves something out, ` +
+      `or episodes were cut off`,
   );
 }
 

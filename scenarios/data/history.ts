@@ -6,7 +6,7 @@ import { demandBandit, type Problem, type Trajectory } from "../../streams/model
 import type { RunContext } from "../files/context.ts";
 import { counted } from "../text/numbers.ts";
 import { quote } from "../text/words.ts";
-import type { ArmSource } from "./arm_rows.ts";
+import { type ArmSource, trialsOf } from "./arm_rows.ts";
 import { type Arm, type ArmData, readArms } from "./arm_totals.ts";
 import { demandTrials } from "./arms.ts";
 import { noteTimeLimit } from "./endings.ts";
@@ -76,10 +76,8 @@ export function trajectoriesIn(source: Source, context: RunContext): Iterable<Tr
   const long = episodes.filter((rows) => rows.length > problem.horizon).length;
   if (long > 0) {
     context.warn(
-      `${file}: only the first ${
-        counted(problem.horizon, "step")
-      } of an episode fit the horizon, ` +
-        `which cuts ${counted(long, "episode")} short`,
+      `${file}: only the first ${counted(problem.horizon, "step")} of an episode fit the ` +
+        `horizon, which cuts ${counted(long, "episode")} short`,
     );
   }
   return { [Symbol.iterator]: () => episodes.values().map(trajectoryOf) };
@@ -130,7 +128,7 @@ export function armsIn(source: ArmSource, context: RunContext, user: string): [A
 /** A file of arms as one-step episodes, made as they are read, since totals can be huge. */
 export function pullsIn(source: ArmSource, context: RunContext): Iterable<Trajectory> {
   const [{ file, arms, decisions }, indexes] = armsIn(source, context, "history");
-  const trials = arms.reduce((sum, arm) => sum + arm.trials, 0);
+  const trials = trialsOf(arms);
   if (trials > MAX_HISTORY) {
     throw new InputError(
       `${file} stands for ${counted(trials, "trial")}, and the limit for history is ` +

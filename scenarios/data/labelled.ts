@@ -52,11 +52,12 @@ export function labelledEnvironment(options: LabelledOptions, context: Context):
     outcomes: (_, arm) => [{ next: 0, probability: 1, reward: meanOf(({ means }) => means[arm]) }],
     baseline: hasBaseline ? standIn(stochastic([[shares()]])) : undefined,
   });
-  const numbers = Object.keys(data.features).filter((name) => "range" in data.features[name]);
+  const columns = Object.keys(data.features);
+  const numbers = columns.filter((name) => "range" in data.features[name]);
   context.note(
     `${sheet.name}: ${counted(names.length, "action")} (${some(names.map(quote))}), and ` +
       `${counted(encoding.contexts.features!, "feature")} from ` +
-      `${counted(Object.keys(data.features).length, "column")}` +
+      `${counted(columns.length, "column")} (${some(columns.map(quote))})` +
       (numbers.length > 0 ? `; read as numbers: ${some(numbers.map(quote))}` : "") +
       `\nRows are drawn again and again, so a run much longer than the file flatters a learner.`,
   );

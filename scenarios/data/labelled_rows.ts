@@ -1,12 +1,14 @@
 import { InputError } from "../../streams/model/errors.ts";
 import { type Context, quiet } from "../files/context.ts";
 import { nearest, quote } from "../text/words.ts";
+import { REWARD } from "./columns.ts";
 import type { Feature } from "./encoding.ts";
 import { Labels } from "./labels.ts";
 import { listed, SegmentRows } from "./segment_rows.ts";
 import { isMissing, moneyOf, plainNumber, readingsOf } from "./sheet/cells.ts";
 import { keyOf } from "./sheet/header.ts";
 import { type Column, Sheet, type Source } from "./sheet/sheet.ts";
+import { questionSum } from "./sum_rows.ts";
 
 /** A file of labelled rows, as a scenario names it. */
 export interface LabelledSource extends Omit<Source, "columns"> {
@@ -51,7 +53,7 @@ export function readLabelled(source: LabelledSource, context: Context): Labelled
   if (label !== undefined && rewards) {
     throw new InputError("columns has both label and rewards; keep the one that the file has");
   }
-  const paid = listed("rewards", Object.values(rewards ?? []), () => "number");
+  const paid = listed("rewards", Object.values(rewards ?? []), () => REWARD);
   const parts = listed("segment", [segment].flat());
   const names = { label, baseline, ...paid.names };
   const answers: Record<string, Column> = {
@@ -61,7 +63,11 @@ export function readLabelled(source: LabelledSource, context: Context): Labelled
   const draft = new Sheet({ ...source, columns: names }, answers, quiet(context.files));
   const chosen = featureColumns(draft, source);
   const numeric = numericAmong(draft, chosen, source);
-  const known = listed("feature", chosen, (name) => numeric.has(name) ? "number" : "label");
+  const known = listed(
+    "feature",
+    chosen,
+    (name) => ({ holds: numeric.has(name) ? "number" : "label" }),
+  );
   const sheet = new Sheet(
     { ...source, columns: { ...names, ...parts.names, ...known.names } },
     { ...answers, ...parts.columns, ...known.columns },
@@ -69,7 +75,10 @@ export function readLabelled(source: LabelledSource, context: Context): Labelled
   );
   const segments = parts.roles.length > 0 ? new SegmentRows() : undefined;
   const rows: LabelledRow[] = [];
+  const headed: { name: string; line: number; row: number }[] = [];
   sheet.each(() => {
+    const name = sheet.heading();
+    if (name) headed.push({ name, line: sheet.line, row: rows.length });
     const cells = known.roles.map((role, at) => featureIn(sheet, role, numeric.has(chosen[at])));
     segments?.add(parts.roles.map((role) => sheet.cell(role)), sheet);
     rows.push({
@@ -79,6 +88,12 @@ export function readLabelled(source: LabelledSource, context: Context): Labelled
       baseline: baseline === undefined ? undefined : sheet.label("baseline"),
     });
   });
+  // A word that heads many rows is a value like any other.
+  if (headed.length === 1) {
+    const firsts = rows.map(({ truth }) => typeof truth === "string" ? NaN : truth[0]);
+    const [{ row }] = headed;
+    questionSum(sheet, headed[0], firsts[row], firsts.toSpliced(row, 1), context);
+  }
   segments?.settle(sheet, context);
   const features = Object.fromEntries(
     chosen.map((name) => [name, featureOf(name, numeric.has(name), rows, sheet, context)]),
@@ -115,7 +130,7 @@ function numericAmong(draft: Sheet, chosen: string[], source: LabelledSource): S
 }
 
 function isNumber(cell: string): boolean {
-  if (!/\d/.test(cell)) return false;
+  if (!/\p{Nd}/u.test(cell)) return false;
   if (!Number.isNaN(plainNumber(cell))) return true;
   return Object.values(readingsOf(moneyOf(cell)?.amount ?? cell)).some(Number.isFinite);
 }
@@ -148,10 +163,8 @@ function featureOf(
   categories.settle([], sheet.name, context);
   if (rows.length >= 20 && categories.names.length > rows.length / 2) {
     context.warn(
-      `${sheet.name}: most rows have a ${
-        quote(name)
-      } of their own, so a learner can know them by ` +
-        `heart, as it could not new visitors; leave it out with ignore`,
+      `${sheet.name}: most rows have a ${quote(name)} of their own, so a learner can know ` +
+        `them by heart, as it could not new visitors; leave it out with ignore`,
     );
   }
   return categories.names;

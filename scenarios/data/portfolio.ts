@@ -1,6 +1,11 @@
 import { InputError } from "../../streams/model/errors.ts";
 import type { Context } from "../files/context.ts";
+import { quote } from "../text/words.ts";
+import type { ArmData } from "./arm_totals.ts";
+import { ARM_COLUMNS } from "./columns.ts";
+import { isMissing, isPlaceholder } from "./sheet/cells.ts";
 import { Sheet, type Source } from "./sheet/sheet.ts";
+import { namesWhole } from "./sheet/sum_words.ts";
 import { filterKey } from "./sheet/where.ts";
 
 /** The options that make a file a portfolio: many problems, one for each value of a column. */
@@ -14,13 +19,29 @@ export interface Grouped extends Source {
 export function groupsIn({ file, where, columns, groupBy }: Grouped, context: Context): string[] {
   const column = { holds: "label", namedBy: "groupBy" } as const;
   const source = { file, where, columns: { ...columns, group: groupBy } };
-  const sheet = new Sheet(source, { group: column }, context);
+  const sheet = new Sheet(source, { group: column, arm: ARM_COLUMNS.arm }, context);
   const groups = new Map<string, string>();
   sheet.each(() => {
+    // A total of every test belongs to none of them.
+    if (sheet.heading() && ["group", "arm"].some((role) => isMissing(sheet.cell(role)))) return;
     const group = sheet.label("group");
     if (!groups.has(filterKey(group))) groups.set(filterKey(group), group);
   });
   return [...groups.values()];
+}
+
+/** Warns of a group that may be no test: a sum of the others, or a stray part of one. */
+export function questionGroup(group: string, { file, arms }: ArmData, { warn }: Context): void {
+  const doubt = namesWhole(group) || isPlaceholder(group)
+    ? "may be no test, but a sum of others or what they left over"
+    : arms.length === 1 && "has only one arm, so its name may be another test's, misspelt";
+  if (doubt) {
+    warn(
+      `${file}:${arms[0].line}: the group ${
+        quote(group)
+      } ${doubt}; if so, correct or delete its rows`,
+    );
+  }
 }
 
 /** The same options, with `where` keeping the rows of the one group. */

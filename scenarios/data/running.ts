@@ -1,7 +1,9 @@
+import { InputError } from "../../streams/model/errors.ts";
 import type { Context } from "../files/context.ts";
 import { plain } from "../text/words.ts";
 import type { ArmSource, Total } from "./arm_rows.ts";
-import { RUNNING } from "./columns.ts";
+import { RUNNING, SEGMENT, TIME } from "./columns.ts";
+import { BY_NUMBER } from "./periods.ts";
 import { keyOf } from "./sheet/header.ts";
 import type { Sheet } from "./sheet/sheet.ts";
 
@@ -12,7 +14,7 @@ export function latest(rows: readonly Total[]): Total {
   return rows.reduce((best, row) => row.trials < best.trials ? best : row);
 }
 
-/** Warns where the rows of each arm look otherwise than the `rows` option takes them to be. */
+/** Speaks where the rows of each arm look otherwise than the `rows` option takes them to be. */
 export function questionRunning(
   arms: Series,
   isCounts: boolean,
@@ -44,11 +46,25 @@ export function questionRunning(
       series.every((list) => rises(order(list)))
     ) &&
     series.every(isTimeline);
-  const split = run(arms)
-    ? undefined
-    : columns.find((c) =>
-      run(arms.flatMap((arm) => [...Map.groupBy(arm, (row) => row.others[c]).values()]))
-    );
+  const partedBy = (c: number): Series =>
+    arms.flatMap((arm) => [...Map.groupBy(arm, (row) => row.others[c]).values()]);
+  const split = run(arms) ? undefined : columns.find((c) => {
+    const series = partedBy(c);
+    return series.some(({ length }) => length > 1) && run(series);
+  });
+  if (rows === "last") {
+    const part = split ??
+      columns.find((c) => SEGMENT.test(sheet.others[c]) && partedBy(c).length > arms.length);
+    const mixed = part !== undefined
+      ? `a series for each ${plain(sheet.others[part])}`
+      : !arms.every(isTimeline) && `several rows for one ${plain(sheet.others[times[0]])}`;
+    if (mixed) {
+      throw new InputError(
+        `${sheet.name}: an arm has ${mixed}, and rows: last would take one row and drop the rest; ` +
+          `keep one series with where, or keep only the latest time and drop rows: last`,
+      );
+    }
+  }
   if (split !== undefined) {
     const name = plain(sheet.others[split]);
     warn(
@@ -60,11 +76,6 @@ export function questionRunning(
       `${sheet.name}: the counts look like running totals, since each arm's only grow, and adding ` +
         `them up counts early trials many times; if they are, write rows: last, and if not, rows: sum`,
     );
-  } else if (rows === "last" && !arms.every(isTimeline)) {
-    warn(
-      `${sheet.name}: an arm has several rows for one ${plain(sheet.others[times[0]])}, and ` +
-        `rows: last takes only the largest; keep one series with where`,
-    );
   } else if (rows === "last" && !arms.every((arm) => arm.every((r) => follows(r, latest(arm))))) {
     warn(
       `${sheet.name}: an arm's successes fall as its trials grow, so these may not be running ` +
@@ -72,11 +83,6 @@ export function questionRunning(
     );
   }
 }
-
-/** The name of a column that tells the time. */
-export const TIME: RegExp = /date|day|week|month|hour|time|period|snapshot|as.?of|^(ds|dt|ts)$/i;
-
-const BY_NUMBER = new Intl.Collator("en", { numeric: true }).compare;
 
 /** Whether a rise is more than traffic shows by chance: long and steady, or steep. */
 function grows(rows: readonly Total[]): boolean {

@@ -54,7 +54,7 @@ export function readCells(
   // The same rows as the pool's, without the sums that exports put among them.
   const whole = new Sheet(source, ARM_COLUMNS, silent);
   const totals = readTotals(whole, formOf(whole, source), source, silent);
-  const rows = withoutSums(totals, sheet.name, silent).filter(({ trials }) => trials > 0);
+  const rows = withoutSums(totals, whole, silent).filter(({ trials }) => trials > 0);
   const arms = new Labels("arm", pooled.arms.map(({ name }) => name));
   for (const { line } of rows) segments.add(valuesAt.get(line)!, sheet, line);
   segments.settle(sheet, context);

@@ -10,13 +10,13 @@ import type { Column, Sheet } from "./sheet/sheet.ts";
 export function listed(
   noun: string,
   names: readonly string[],
-  holds: (name: string) => Column["holds"] = () => "label",
+  columnOf: (name: string) => Column = () => ({ holds: "label" }),
 ): { roles: string[]; names: Record<string, string>; columns: Record<string, Column> } {
   const roles = names.map((_, index) => index > 0 ? `${noun} ${index + 1}` : noun);
   return {
     roles,
     names: Object.fromEntries(roles.map((role, index) => [role, names[index]])),
-    columns: Object.fromEntries(roles.map((role, index) => [role, { holds: holds(names[index]) }])),
+    columns: Object.fromEntries(roles.map((role, index) => [role, columnOf(names[index])])),
   };
 }
 

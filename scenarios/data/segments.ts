@@ -1,7 +1,7 @@
 import { demandSize, type Outcome } from "../../actors/environments/define.ts";
 import type { Environment } from "../../actors/environments/environment.ts";
 import { drawnFrom } from "../../actors/environments/rounds.ts";
-import { demand, InputError } from "../../streams/model/errors.ts";
+import { InputError } from "../../streams/model/errors.ts";
 import type { Range } from "../../streams/model/problem.ts";
 import { randomStream } from "../../streams/runtime/random.ts";
 import { drawnSeed, type EnvironmentContext } from "../files/context.ts";
@@ -9,14 +9,14 @@ import { counted } from "../text/numbers.ts";
 import { quote, some } from "../text/words.ts";
 import { reportArms } from "./arm_report.ts";
 import { roundOf } from "./arm_rounds.ts";
+import { trialsOf } from "./arm_rows.ts";
 import { type Arm, type ArmData, readArms } from "./arm_totals.ts";
-import { armsEnvironment, type ArmsOptions, demandTrials } from "./arms.ts";
+import { armsEnvironment, type ArmsOptions, demandMeansWithin, demandTrials } from "./arms.ts";
 import { firstArm, fittedTo } from "./origin.ts";
 import { withinGroup } from "./portfolio.ts";
 import { type ArmModel, drawArms } from "./posterior.ts";
 import { rangeAround } from "./ranges.ts";
 import { type Cell, type Cells, readCells } from "./segment_cells.ts";
-import { keyOf } from "./sheet/header.ts";
 
 /** An arm's own rate in a segment needs this many trials, and enough to expect this many successes. */
 const [ENOUGH_TRIALS, ENOUGH_SUCCESSES] = [100, 20];
@@ -34,22 +34,14 @@ export function segmentsEnvironment(
   by: readonly string[],
   context: EnvironmentContext,
 ): Environment {
-  const options = withinGroup(given);
+  const options = { ...withinGroup(given), segmentedBy: by };
   const { resample = false, features, rows, group = "" } = options;
   const other = (features && "features") || (rows === "last" && "rows: last") ||
     (options.columns?.period && "columns.period");
   if (other) {
     throw new InputError(`columns.context cannot be used with ${other}; drop one of them`);
   }
-  // That a column splits the rows is no cause for a warning once it is the context.
-  const pooling: EnvironmentContext = {
-    ...context,
-    note: () => {},
-    warn(text: string): void {
-      const named = [...text.matchAll(/"([^"]*)"/g)].map(([, name]) => keyOf(name));
-      if (!by.some((name) => named.includes(keyOf(name)))) context.warn(text);
-    },
-  };
+  const pooling: EnvironmentContext = { ...context, note: () => {} };
   const data = readArms(options, pooling);
   demandTrials(data, "columns.context");
   const { file, columns, where, decimal, blank, clip } = options;
@@ -78,11 +70,7 @@ export function segmentsEnvironment(
     weight: trialsIn(split.cells[segment]),
     round: { ...roundOf(arms), context: { segment } },
   }));
-  const [least, most] = rewardRange;
-  const wide = models.flat().every(({ mean, rewards }) =>
-    rewards || (mean >= least && mean <= most)
-  );
-  demand(wide, "rewardRange", `[${least}, ${most}]`, "wide enough for every segment's means");
+  demandMeansWithin(rewardRange, models.flat(), "segment");
   return fittedTo(options, {
     ...pool,
     problem: {
@@ -101,7 +89,7 @@ function trialsIn(cells: readonly (Cell | undefined)[]): number {
 }
 
 function enoughTrials({ arms, binary }: ArmData): number {
-  const trials = arms.reduce((sum, arm) => sum + arm.trials, 0);
+  const trials = trialsOf(arms);
   const rate = arms.reduce((sum, arm) => sum + arm.trials * arm.mean, 0) / trials;
   const rarer = Math.min(rate, 1 - rate);
   return Math.max(ENOUGH_TRIALS, binary && rarer > 0 ? Math.ceil(ENOUGH_SUCCESSES / rarer) : 0);

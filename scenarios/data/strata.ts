@@ -1,7 +1,8 @@
 import type { Context } from "../files/context.ts";
 import { number } from "../text/numbers.ts";
 import { plain, quote, some } from "../text/words.ts";
-import { TIME } from "./running.ts";
+import { SEGMENT, TIME } from "./columns.ts";
+import { keyOf } from "./sheet/header.ts";
 
 /** Some trials of one arm: how many, and the sums of their rewards and of those squared. */
 interface Tally {
@@ -22,16 +23,19 @@ const [MOST_COLUMNS, MOST_TALLIES] = [64, 200_000];
 const MEASURE =
   /metric|measure|kpi|goal|currency|^(variable|units?)$|^(event|conversion|result).?(name|type|action|indicator)?$/i;
 
-/** The name of a column that parts the audience, whose groups may differ by any amount. */
-const SEGMENT = /device|platform|browser|country|region|city|segment|channel|source|site|gender/i;
+/** The name of a column that says which test a row comes from. */
+const TEST = /(experiment|(^|ab|[\W_])(test|exp|study))[\W_]?(name|id|key)?$/i;
 
 /** The rewards of each arm, split by each column that pooling ignores, to see what it hides. */
 export class Strata {
   readonly #tables: (Table | undefined)[];
   readonly #sizes: number[];
 
-  constructor(readonly columns: readonly string[]) {
-    this.#tables = columns.slice(0, MOST_COLUMNS).map(() => new Map());
+  constructor(readonly columns: readonly string[], unpooled: readonly string[] = []) {
+    const skipped = new Set(unpooled.map(keyOf));
+    this.#tables = columns.slice(0, MOST_COLUMNS).map((name) =>
+      skipped.has(keyOf(name)) ? undefined : new Map()
+    );
     this.#sizes = this.#tables.map(() => 0);
   }
 
@@ -58,7 +62,8 @@ export class Strata {
     this.#tables.forEach((table, column) => {
       if (!table || table.size < 2) return;
       const name = plain(this.columns[column]);
-      const doubt = unlikeMeasures(name, table) ?? unevenSplit(name, table, this.#tables.length);
+      const doubt = severalTests(name, table) ?? unlikeMeasures(name, table) ??
+        unevenSplit(name, table, this.#tables.length);
       if (doubt) warn(`${file}: ${doubt}`);
     });
   }
@@ -90,6 +95,23 @@ function byArm(table: Table): Table {
   return arms;
 }
 
+function severalTests(name: string, table: Table): string | undefined {
+  // With one arm to each value, the column is only another name for the arms.
+  if (!TEST.test(name) || table.values().every(({ size }) => size < 2)) return undefined;
+  return `${werePooled(name, table)}, and seem to be different tests; if so, ` +
+    `${keepOne(name, table)}, or play each with groupBy: ${name}`;
+}
+
+function werePooled(name: string, table: Table): string {
+  return `rows with different values of ${name} (${
+    some([...table.keys()].map(quote))
+  }) were pooled`;
+}
+
+function keepOne(name: string, table: Table): string {
+  return `keep one, as with where: { ${name}: ${plain(table.keys().next().value!)} }`;
+}
+
 /** Values that measure different things: by the column's name, their scales, or equal trials. */
 function unlikeMeasures(name: string, table: Table): string | undefined {
   const arms = [...byArm(table).values()];
@@ -103,11 +125,8 @@ function unlikeMeasures(name: string, table: Table): string | undefined {
   const recounted = arms.every((arm) => new Set(arm.values().map((t) => t.trials)).size === 1);
   const outOfScale = meanOf(low) > 0 && meanOf(high) > 10 * meanOf(low);
   if (!MEASURE.test(name) && !(differ && (recounted || outOfScale))) return undefined;
-  const values = [...table.keys()];
-  return `rows with different values of ${name} (${some(values.map(quote))}) were pooled, and ` +
-    `seem to measure different things; if so, keep one, as with where: { ${name}: ${
-      plain(values[0])
-    } }`;
+  return `${werePooled(name, table)}, and seem to measure different things; if so, ` +
+    keepOne(name, table);
 }
 
 /**

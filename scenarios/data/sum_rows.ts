@@ -1,29 +1,16 @@
 import type { Context } from "../files/context.ts";
 import { counted } from "../text/numbers.ts";
-import { quote, some } from "../text/words.ts";
-import type { Total } from "./arm_rows.ts";
+import { plain, quote, some } from "../text/words.ts";
+import { type Total, trialsOf } from "./arm_rows.ts";
 import { isMissing } from "./sheet/cells.ts";
-
-/** What spreadsheets call a row that adds up the others. */
-export const SUM: RegExp = /^((grand|sub) ?)?(totals?|sum|overall|all)[.:]?$/i;
-
-const TOTAL =
-  "(?:grand |sub[ -]?)?total(?:s|e|es|i)?|totaal|gesamt\\p{L}*|итого|合計|合计|総計|总计";
-
-/** A name that means a sum even where the rows do not add up to it, as "Total: Account" does. */
-export const HEADING: RegExp = new RegExp(`^(?:${TOTAL})\\s*(?:$|[:：(.]|[-–—] )`, "iu");
-
-/** A name that may be a sum's or an arm's, as "All visitors" may. The numbers decide. */
-const HINT = new RegExp(
-  `(?<!\\p{L})(?:${TOTAL}|sum|overall|all|results?|combined|summary)(?!\\p{L})`,
-  "iu",
-);
+import type { Sheet } from "./sheet/sheet.ts";
+import { HEADING, HINT, namesWhole, saysSum, SUM } from "./sheet/sum_words.ts";
 
 /**
  * Exports mix totals and subtotals with their rows, which would pass for arms or count twice. A row
  * is left out only if both its words and its numbers say that it is one.
  */
-export function withoutSums(rows: readonly Total[], file: string, context: Context): Total[] {
+export function withoutSums(rows: readonly Total[], sheet: Sheet, context: Context): Total[] {
   const words = (row: Total): string[] => [row.name, ...row.others];
   const hinted = (cell: string): boolean => cell === "" || HINT.test(cell);
   // Such a word sets a row apart only if other rows lack it: every row's device may be "All".
@@ -34,8 +21,9 @@ export function withoutSums(rows: readonly Total[], file: string, context: Conte
   );
   const sums = new Set([...headings(rows), ...addingUp(rows, suspects)]);
   const kept = rows.filter((row) => !sums.has(row));
-  if (sums.size > 0) report([...sums].sort((a, b) => a.line - b.line), kept, file, context);
-  warnOfUnproven(kept, file, context);
+  if (sums.size > 0) report([...sums].sort((a, b) => a.line - b.line), kept, sheet.name, context);
+  warnOfUnproven(kept, sheet.name, context);
+  warnOfSubtotals(kept, sheet, context);
   return kept;
 }
 
@@ -50,9 +38,10 @@ function headings(rows: readonly Total[]): Total[] {
   );
   const largest = (some: readonly Total[]): number =>
     Map.groupBy(some, ({ name }) => name).values().reduce((m, a) => Math.max(m, trialsOf(a)), 0);
-  return no.length > 0 && largest(yes) >= largest(no) && largest(yes) >= trialsOf(no) / 2
-    ? yes
-    : [];
+  const [total, arm, all] = [largest(yes), largest(no), trialsOf(no)];
+  // A total may count each user once, but the other arms must still have added to the largest.
+  const added = Math.min(arm, all - arm || arm) / 2;
+  return no.length > 0 && total >= arm + added && total >= all / 2 ? yes : [];
 }
 
 /** The suspects that are the sum of all rows, of those that share a cell, or of their neighbours. */
@@ -109,10 +98,6 @@ function isNear(a: number, b: number): boolean {
   return Math.abs(a - b) <= 0.005 * Math.abs(b);
 }
 
-function trialsOf(rows: readonly Total[]): number {
-  return rows.reduce((sum, row) => sum + row.trials, 0);
-}
-
 function report(
   sums: readonly Total[],
   kept: readonly Total[],
@@ -137,15 +122,15 @@ function warnOfUnproven(rows: readonly Total[], file: string, { warn }: Context)
   const arms = [...Map.groupBy(rows, ({ name }) => name).values()];
   const valueOf = (some: readonly Total[]): number => some.reduce((s, row) => s + row.value, 0);
   const trials = trialsOf(rows);
-  const plain = arms.filter(([{ name }]) => !HINT.test(name));
-  const plainTrials = trialsOf(plain.flat());
+  const usual = arms.filter(([{ name }]) => !HINT.test(name));
+  const usualTrials = trialsOf(usual.flat());
   const most = arms.reduce((top, arm) => Math.max(top, trialsOf(arm)), 0);
   const smaller = arms.filter((arm) => trialsOf(arm) > 0 && trialsOf(arm) < most);
   const [smallTrials, smallValue] = [trialsOf(smaller.flat()), valueOf(smaller.flat())];
   const suspect = arms.find((arm) => {
     const [{ name }] = arm;
-    if (SUM.test(name) || HEADING.test(name) || /^(average|avg|mean)$/i.test(name)) return true;
-    if (HINT.test(name) && plain.length > 1 && trialsOf(arm) >= plainTrials) return true;
+    if (saysSum(name) || /^(average|avg|mean)$/i.test(name)) return true;
+    if (HINT.test(name) && usual.length > 1 && trialsOf(arm) >= usualTrials) return true;
     return smaller.length > 1 && trialsOf(arm) === most && most === smallTrials &&
       (valueOf(arm) === smallValue || (arm === arms.at(-1) && 2 * smallTrials === trials));
   })?.[0];
@@ -154,4 +139,38 @@ function warnOfUnproven(rows: readonly Total[], file: string, { warn }: Context)
     `${file}:${suspect.line}: ${quote(suspect.name)} was read as an arm; if it is the sum of the ` +
       `others, delete the row`,
   );
+}
+
+/** Warns of a row such as "All devices" that was added to its arm's others, whatever its numbers. */
+function warnOfSubtotals(rows: readonly Total[], sheet: Sheet, { warn }: Context): void {
+  const titles = [...sheet.others, ...sheet.has("period") ? [sheet.titleOf("period")] : []];
+  titles.forEach((title, column) => {
+    const isWhole = ({ others }: Total): boolean => namesWhole(others[column]);
+    const wholes = rows.filter(isWhole);
+    if (wholes.length === 0) return;
+    const parted = new Set(rows.filter((row) => !isWhole(row)).map(({ name }) => name));
+    const row = wholes.find(({ name }) => parted.has(name));
+    if (!row) return;
+    warn(
+      `${sheet.name}:${row.line}: the rows whose ${plain(title)} is ${quote(row.others[column])} ` +
+        `count beside the others; if they are their sum, keep one or the other with where`,
+    );
+  });
+}
+
+/**
+ * Questions a row with the name of a sum, in a file whose rows each stand for one decision. It is
+ * refused if its reward is the others' together, and otherwise read.
+ */
+export function questionSum(
+  sheet: Sheet,
+  { name, line }: Pick<Total, "name" | "line">,
+  reward: number,
+  others: readonly number[],
+  { warn }: Context,
+): void {
+  const addsUp = isNear(others.reduce((a, b) => a + b, 0), reward) &&
+    others.every((other) => Math.abs(other) < Math.abs(reward));
+  if (addsUp) sheet.fail(`${quote(name)} looks like a sum of the rows; delete it`, line);
+  warn(`${sheet.name}:${line}: ${quote(name)} was read as data; if it is a sum, delete the row`);
 }

@@ -53,6 +53,20 @@ export function isMissing(cell: string): boolean {
   return /^[-–—]{0,2}$/.test(cell);
 }
 
+/** Whether a cell is what a database or a spreadsheet writes for a value that it lacks. */
+export function isNull(cell: string): boolean {
+  return /^(|n\/?a|nan|null|#.+[!?]|#n\/a)$/i.test(cell);
+}
+
+/** What analytics tools call the rows that they could not place. */
+const UNPLACED =
+  /^(undefined|unknown|unassigned|not set|\((not \w+|others?|none|blank|empty|null|unknown)\))$/i;
+
+/** Whether a name only stands in for one that is not known. */
+export function isPlaceholder(name: string): boolean {
+  return isMissing(name) || isNull(name) || UNPLACED.test(name);
+}
+
 const CURRENCY = `[A-Z]{0,3}\\p{Sc}|${Intl.supportedValuesOf("currency").join("|")}|` +
   "(?:kr|Rs|Fr)\\.?|zł|Kč|Ft|円|元";
 const BEFORE = new RegExp(`^([-+−(]?)\\s*(${CURRENCY})\\s*(.+)$`, "u");

@@ -4,16 +4,11 @@ import type { Context } from "../../files/context.ts";
 import { eachRecord } from "../../files/csv.ts";
 import { counted } from "../../text/numbers.ts";
 import { plain, quote, some } from "../../text/words.ts";
-import {
-  type DecimalMark,
-  flagOf,
-  moneyOf,
-  plainNumber,
-  type Readings,
-  readingsOf,
-} from "./cells.ts";
+import { type DecimalMark, isMissing } from "./cells.ts";
 import { findHeader, type Header, keyOf } from "./header.ts";
 import { readText } from "./lines.ts";
+import { type Holds, Numbers } from "./numbers.ts";
+import { saysSum } from "./sum_words.ts";
 import { Filter, passes, whyNothing } from "./where.ts";
 
 /** A CSV file as a scenario names it. */
@@ -28,8 +23,7 @@ export interface Source {
 
 /** A column that a reader wants. */
 export interface Column {
-  /** `credits` are counts that may have fractions, as conversions shared between adverts do. */
-  readonly holds: "label" | "number" | "count" | "credits" | "probability" | "flag";
+  readonly holds: "label" | Holds;
   readonly optional?: boolean;
   /** The option that gives its name, if that is not `columns`. */
   readonly namedBy?: string;
@@ -40,23 +34,6 @@ export interface Column {
   /** Names that suggest something else, each with the warning for reading such a column as this. */
   readonly unlike?: readonly (readonly [name: RegExp, warning: string])[];
 }
-
-/** How far outside 0 to 1 floating point, single precision included, can put a probability. */
-const ROUNDING = 1e-6;
-
-const VALID = {
-  number: { test: Number.isFinite, must: "a number" },
-  count: {
-    test: (value: number) => Number.isSafeInteger(value) && value >= 0,
-    must: "a whole number, 0 or more",
-  },
-  credits: { test: (value: number) => value >= 0 && value < Infinity, must: "a number, 0 or more" },
-  probability: {
-    test: (value: number) => value >= -ROUNDING && value <= 1 + ROUNDING,
-    must: "from 0 to 1",
-  },
-  flag: { test: (value: number) => value === 0 || value === 1, must: "1 or 0, or true or false" },
-};
 
 /**
  * The one reader of users' CSV files. It finds the header and the columns, and `each` then stands
@@ -72,14 +49,10 @@ export class Sheet {
   readonly #context: Context;
   readonly #text: string;
   readonly #found = new Map<string, { index: number } & Column>();
-  /** The first currency that each column named. */
-  readonly #currencies = new Map<string, string>();
+  readonly #numbers: Numbers;
   #others: number[] | undefined;
   readonly #absent = new Map<string, Column>();
   #cells: readonly string[] = [];
-  /** The first number that was read otherwise than it might be, for the note. */
-  #inferred: string | undefined;
-  #marks: ReadonlySet<DecimalMark> | undefined;
 
   constructor(source: Source, columns: Readonly<Record<string, Column>>, context: Context) {
     this.#source = source;
@@ -92,6 +65,13 @@ export class Sheet {
     this.header = header;
     this.line = header.line;
     this.#text = text.slice(header.offset);
+    this.#numbers = new Numbers({
+      text: this.#text,
+      delimiter: header.delimiter,
+      decimal: source.decimal,
+      columns: this.#found,
+      fail: (index, problem) => this.fail(`${plain(header.names[index])} ${problem}`),
+    });
     for (const [role, column] of Object.entries(columns)) this.want(role, column);
   }
 
@@ -130,7 +110,11 @@ export class Sheet {
 
   /** Refuses the file, at the current row or another line. */
   fail(problem: string, line: number = this.line): never {
-    throw new InputError(`${this.name}:${line}: ${problem}`);
+    const heading = line === this.line && this.heading();
+    const cause = heading
+      ? `${quote(heading)} looks like a row of totals; if so, delete it. If not, `
+      : "";
+    throw new InputError(`${this.name}:${line}: ${cause}${problem}`);
   }
 
   /** Visits the rows that `where` keeps, and then tells the user what was read and what was not. */
@@ -158,7 +142,7 @@ export class Sheet {
         kept < all && `where left out ${(all - kept).toLocaleString("en")}`,
         titles > 0 && `skipped ${counted(titles, "line")} above the header`,
         repeats > 0 && `skipped ${counted(repeats, "repeat")} of the header`,
-        this.#inferred && `took ${this.#inferred}`,
+        this.#numbers.inferred && `took ${this.#numbers.inferred}`,
         ignored.length > 0 && `ignored ${some(ignored.map(quote))}`,
       ].filter(Boolean).join("; "),
     );
@@ -178,78 +162,14 @@ export class Sheet {
 
   /** The value of a cell that is not a label. A flag is 1 or 0. */
   number(role: string): number {
-    const cell = this.label(role);
-    const { decimal } = this.#source;
-    const holds = this.#found.get(role)!.holds as keyof typeof VALID;
-    let value = decimal === "," ? NaN : plainNumber(cell);
-    if (Number.isNaN(value)) value = this.#closely(role, cell, holds);
-    if (VALID[holds].test(value)) return holds === "probability" && value < 0 ? 0 : value;
-    const mark = decimal && Number.isNaN(value) ? `, with "${decimal}" as its decimal mark` : "";
-    this.fail(`${this.titleOf(role)} is ${quote(cell)}; it must be ${VALID[holds].must}${mark}`);
+    const { index, holds } = this.#found.get(role)!;
+    return this.#numbers.read(this.label(role), index, holds as Holds);
   }
 
-  #closely(role: string, cell: string, holds: keyof typeof VALID): number {
-    const flag = flagOf(cell);
-    if (flag !== undefined) return flag;
-    const fraction = holds === "probability" && /^(\d+) ?\/ ?(\d+)$/.exec(cell);
-    if (fraction) return Number(fraction[1]) / Number(fraction[2]);
-    if (holds === "credits" && cell.endsWith("%")) {
-      this.fail(`${this.titleOf(role)} is ${quote(cell)}; it must be a count, and not a rate`);
-    }
-    const money = holds === "number" ? moneyOf(cell) : undefined;
-    if (money) this.#demandCurrency(role, money.currency);
-    const readings = readingsOf(money?.amount ?? cell);
-    const { ".": point, ",": comma } = readings;
-    if (this.#source.decimal) return readings[this.#source.decimal];
-    if (Number.isNaN(point)) return comma;
-    if (Number.isNaN(comma) || point === comma) return point;
-    const mark = this.#markFor(cell, readings, holds);
-    if (!mark) {
-      this.fail(
-        `${this.titleOf(role)} is ${quote(cell)}, which could be ${point} or ${comma}; beside ` +
-          `the file's name, write decimal: "." for the first or decimal: "," for the second`,
-      );
-    }
-    if (readings[mark] !== Number(cell)) this.#inferred ??= `${quote(cell)} as ${readings[mark]}`;
-    return readings[mark];
-  }
-
-  #demandCurrency(role: string, currency: string): void {
-    const first = this.#currencies.get(role) ?? currency;
-    this.#currencies.set(role, first);
-    if (first === currency) return;
-    this.fail(`${this.titleOf(role)} mixes ${first} and ${currency}; convert them to one currency`);
-  }
-
-  /** The mark for a cell such as 1.234, if the rest of the file or its column leaves only one. */
-  #markFor(cell: string, readings: Readings, holds: keyof typeof VALID): DecimalMark | undefined {
-    const marks = this.#marks ??= this.#marksInUse();
-    if (marks.size === 1) return [...marks][0];
-    const whole = holds === "credits" || moneyOf(cell) ? "count" : holds;
-    // Where commas part the cells, a point is a decimal point, and no count or price has a decimal comma.
-    const usual = this.header.delimiter === "," && (cell.includes(".") || whole === "count");
-    return usual && marks.size === 0
-      ? "."
-      : onlyMark(readings, holds === "credits" ? whole : holds);
-  }
-
-  /** The decimal marks that the file's unambiguous numbers show. */
-  #marksInUse(): Set<DecimalMark> {
-    if (this.header.delimiter === "," && !this.#text.includes('"')) return new Set(["."]);
-    const [marks, ifWhole] = [new Set<DecimalMark>(), new Set<DecimalMark>()];
-    const numeric = [...this.#found.values()].filter(({ holds }) => holds !== "label");
-    eachRecord(this.#text, this.header.delimiter, (cells) => {
-      for (const { index, holds } of numeric) {
-        const cell = cells[index]?.trim() ?? "";
-        if (!/[.,]/.test(cell)) continue;
-        const readings = readingsOf(moneyOf(cell)?.amount ?? cell);
-        const mark = onlyMark(readings, holds as keyof typeof VALID);
-        const likely = holds === "credits" && onlyMark(readings, "count");
-        if (mark) marks.add(mark);
-        else if (likely) ifWhole.add(likely);
-      }
-    });
-    return marks.size > 0 ? marks : ifWhole;
+  /** The current row's first words, if they are those of a row of totals. */
+  heading(): string | undefined {
+    const first = this.#cells.find((cell) => !isMissing(cell.trim()))?.trim();
+    return first !== undefined && saysSum(first) ? first : undefined;
   }
 
   /** Stands on each row that holds anything. Returns how often the header came again. */
@@ -276,6 +196,7 @@ export class Sheet {
       }
       visit();
     });
+    this.#cells = [];
     return repeats;
   }
 
@@ -288,8 +209,9 @@ export class Sheet {
   #warnOfNames(ignored: readonly string[]): void {
     for (const [role, { unlike = [] }] of this.#found) {
       const title = this.titleOf(role);
-      const [, warning] = unlike.find(([name]) => name.test(keyOf(title))) ?? [];
-      if (warning) this.#context.warn(`${this.name}: ${quote(title)} ${warning}`);
+      for (const [name, warning] of unlike) {
+        if (name.test(keyOf(title))) this.#context.warn(`${this.name}: ${quote(title)} ${warning}`);
+      }
     }
     for (const [role, { resembles }] of this.#absent) {
       const like = resembles &&
@@ -337,10 +259,4 @@ export class Sheet {
 
 function isBlank(cell: string): boolean {
   return cell.trim() === "";
-}
-
-/** The one decimal mark under which a cell is what its column holds, if there is just one. */
-function onlyMark(readings: Readings, holds: keyof typeof VALID): DecimalMark | undefined {
-  const [point, comma] = [VALID[holds].test(readings["."]), VALID[holds].test(readings[","])];
-  return point === comma ? undefined : point ? "." : ",";
 }

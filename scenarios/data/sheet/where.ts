@@ -1,10 +1,8 @@
 import { labelKey, looseKey, nearest, plain, quote } from "../../text/words.ts";
+import { isNull } from "./cells.ts";
 
 /** How many of a column's values a filter remembers, for its messages. */
 const REMEMBERED = 10_000;
-
-/** What exports write for a value that they lack. Such a row may have belonged. */
-const MISSING = /^(|n\/?a|nan|null|#.+[!?]|#n\/a)$/i;
 
 /** One column of a `where`, and what it has met. */
 export class Filter {
@@ -38,9 +36,7 @@ export class Filter {
     const column = plain(this.column);
     const loose = new Set(this.values.map(looseKey));
     const unmet = this.values.filter((value) => !this.#matched.has(filterKey(value)));
-    const near = [...this.#others].filter(([cell]) =>
-      MISSING.test(cell) || loose.has(looseKey(cell))
-    );
+    const near = [...this.#others].filter(([cell]) => isNull(cell) || loose.has(looseKey(cell)));
     return [
       ...unmet.map((value) => `${file}: no row has ${column} = ${quote(value)}, which where lists`),
       ...near.map(([cell, line]) =>

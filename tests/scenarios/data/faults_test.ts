@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { parse } from "yaml";
+import { runScenario } from "../../../scenarios/sweep/run_scenario.ts";
 import { build, near } from "./support.ts";
 
 /** Builds one of the faulty exports, with more options for its environment. */
@@ -89,4 +91,12 @@ Deno.test("steps alone give a table, once there is a start", async () => {
 
 Deno.test("a probability that rounding put below 0 is 0", async () => {
   assert.equal((await fault("negative-rounding")).value(), 3);
+});
+
+Deno.test("a row that where only just missed is named with the error that follows", async () => {
+  const file = new URL("../../fixtures/faults/data/near-miss-lost/scenario.yaml", import.meta.url);
+  await assert.rejects(runScenario(fileURLToPath(file)), {
+    name: "InputError",
+    message: /"control".*\nwarning: .*totals.csv:2: where left out the rows whose test is "Spring"/,
+  });
 });

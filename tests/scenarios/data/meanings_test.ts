@@ -1,0 +1,185 @@
+import assert from "node:assert/strict";
+import { groupsIn } from "../../../scenarios/data/portfolio.ts";
+import { build, contextOf, lines, refuses } from "./support.ts";
+
+async function read(rows: string[], options = {}, kind = "arms") {
+  const built = await build({ environment: { kind, file: "f", ...options } }, {
+    f: lines(...rows),
+  });
+  const { labels, dynamics } = built.environment;
+  const warned = built.warnings.filter((text) => !/too little|under 10|no rows/.test(text));
+  return {
+    ...built,
+    warned: warned.join("\n"),
+    arms: labels.actions,
+    means: [...dynamics[0].meanReward],
+  };
+}
+
+const COUNTS = "arm,trials,successes";
+
+Deno.test("an arm named Total stays, unless it is clearly larger than the others", async () => {
+  for (
+    const rows of [
+      ["Total,1000,50", "Shell,1000,60", "BP,1000,40"],
+      ["Total,1040,50", "Shell,1000,60", "BP,980,40"],
+      ["Total,1010,50", "Shell,1000,60"],
+      ["Total care,1000,50", "Total: whitening,1000,60", "Basic,900,40"],
+    ]
+  ) {
+    const { arms, files } = await read([COUNTS, ...rows]);
+    assert.deepEqual([arms, files.corrections.size], [rows.map((row) => row.split(",")[0]), 0]);
+  }
+  assert.deepEqual((await read([COUNTS, "a,9000,90", "b,100,2", "Total,9080,91"])).arms, [
+    "a",
+    "b",
+  ]);
+});
+
+Deno.test("an arm of one trial may lack a deviation, whatever its name", async () => {
+  const { arms } = await read(["arm,trials,mean,sd", "a,5,1,1", "Total: x,1,3,"]);
+  assert.deepEqual(arms, ["a", "Total: x"]);
+});
+
+Deno.test("a decision headed Total is refused only if it adds up the others", async () => {
+  const { means, warned } = await read(["arm,reward", "a,2", "Total: x,4", "a,3", "b,1"]);
+  assert.deepEqual(means, [2.5, 4, 1]);
+  assert.match(warned, /^f:3: "Total: x" was read as data/);
+  await assert.rejects(read(["arm,reward", "a,2", "Total: x,5", "b,3"]), /f:3: .* like a sum/);
+  const scores = ["id,size,p,q", "x,1,2,1", "y,2,3,1", "Total,3,5,2"];
+  const options = { columns: { rewards: ["p", "q"] }, ignore: ["id"] };
+  await assert.rejects(read(scores, options, "labelled"), /f:4: "Total" looks like a sum/);
+});
+
+Deno.test("a row of totals is named as the cause in every kind of file", async () => {
+  const files = {
+    t: ["state,action,next_state,probability,reward", "s,a,u,1,1", "u,a,s,1,2"],
+    i: ["state,probability", "s,0.5", "u,0.5"],
+    p: ["state,action,probability", "s,a,1", "u,a,1"],
+    x: ["state,action,f1", "s,a,1", "u,a,1"],
+  };
+  const given = {
+    environment: { kind: "table", transitions: "t", initial: "i", features: "x", horizon: 2 },
+    baseline: { kind: "table", file: "p" },
+  };
+  const totals = { t: "Total,,,2,3", i: "Total,1", p: "Grand Total,,2", x: ",Sum,2" };
+  for (const [name, total] of Object.entries(totals)) {
+    const contents = Object.entries(files)
+      .map(([file, rows]) => [file, lines(...rows, file === name ? total : "")]);
+    const message = new RegExp(`^${name}:4: "[\\w ]+" looks like a row of totals; if so, delete`);
+    await refuses(given, Object.fromEntries(contents), message);
+  }
+});
+
+Deno.test("a truncated column that holds no flags is ignored, unless columns names it", async () => {
+  const rows = (cell) => [
+    "episode,state,action,reward,next_state,done,truncated",
+    "0,s,a,1,t,0,",
+    "0,t,a,1,s,1,1",
+    `1,s,a,1,t,1,${cell}`,
+  ];
+  const log = (cell, options = {}) => read(rows(cell), { horizon: 3, ...options }, "trajectories");
+  const [ignored, heeded] = [await log("n/a"), await log("no")];
+  // Half the episodes go on to t, and from there back to s only if that row was cut off.
+  assert.deepEqual([ignored.best, heeded.best], [1.5, 2]);
+  assert.match(ignored.warned, /f:4: truncated is "n\/a", so the column was ignored/);
+  await assert.rejects(log("n/a", { columns: { truncated: "truncated" } }), /f:2: truncated is/);
+});
+
+Deno.test("pooled tests get a warning that points to where and groupBy", async () => {
+  const rows = ["x,a,5000,250", "x,b,5000,300", "y,a,4000,220", "y,b,4000,170"];
+  const warned = async (name, options = {}) =>
+    (await read([`${name},${COUNTS}`, ...rows], options)).warned;
+  for (const name of ["experiment", "Test name", "ab_test_id", "experimentKey"]) {
+    assert.match(await warned(name), /different tests.* where: .* groupBy: /);
+  }
+  assert.equal(await warned("contest"), "");
+  assert.equal(await warned("test", { where: { test: "x" } }), "");
+  assert.equal(await warned("test", { columns: { context: "test" } }), "");
+  assert.equal((await read([`test,${COUNTS}`, rows[0], rows[3]])).warned, "");
+});
+
+Deno.test("a split that is uneven by segment is no cause for a warning once they are kept apart", async () => {
+  const rows = [`device,${COUNTS}`, "x,a,9000,900", "x,b,1000,90", "y,a,1000,500", "y,b,9000,4400"];
+  assert.match((await read(rows)).warned, /change with device/);
+  assert.equal((await read(rows, { columns: { context: "Device" } })).warned, "");
+});
+
+Deno.test("a placeholder for a missing name gets a warning as an arm", async () => {
+  for (const name of ["(not set)", "(other)", "NULL", "unknown", "#N/A"]) {
+    assert.match((await read([COUNTS, "a,900,50", `${name},300,90`])).warned, /^f:3: .* not known/);
+    assert.match((await read(["arm,reward", "a,1", `${name},2`])).warned, /^f:3: .* not known/);
+  }
+  assert.equal((await read([COUNTS, "none,900,50", "other,300,90"])).warned, "");
+});
+
+Deno.test("a reward that sounds like a harm gets a warning, in every form", async () => {
+  const warned = async (name, role = "reward", kind = "arms") =>
+    (await read([`arm,trials,sd,${name}`, "a,9,1,2"], {
+      columns: { [role]: role === "rewards" ? [name] : name },
+    }, kind)).warned;
+  assert.match(await warned("Cost"), /"Cost" sounds like something to keep low/);
+  assert.match(await warned("latency_ms", "mean"), /keep low/);
+  assert.match(await warned("churned", "successes"), /keep low/);
+  assert.match(await warned("cost_small", "rewards", "labelled"), /keep low/);
+  for (const name of ["negative_cost", "net of cost", "cost_saving", "no_churn", "costumes"]) {
+    assert.doesNotMatch(await warned(name), /keep low/);
+  }
+});
+
+Deno.test("rows for all devices get a warning even if they do not add up", async () => {
+  const rows = [`device,${COUNTS}`, "All devices,a,1000,50", "phone,a,600,20", "desk,a,420,31"];
+  for (const columns of [{}, { context: "device" }, { period: "device" }]) {
+    assert.match((await read(rows, { columns })).warned, /^f:2: .* device is "All devices" count/);
+  }
+  assert.equal((await read([rows[0], rows[1], "All devices,b,900,50"])).warned, "");
+});
+
+Deno.test("periods whose order of play is a guess get a warning", async () => {
+  const warned = async (...names) =>
+    (await read([`when,${COUNTS}`, ...names.map((name) => `${name},a,900,50`)], {
+      columns: { period: "when" },
+    })).warned;
+  assert.match(await warned("10/01/2024", "9/01/2024"), /from "10\/01\/2024" to .* year first/);
+  assert.match(await warned("Feb 2024", "Jan 2024"), /as the file lists them/);
+  assert.match(await warned("week 51", "week 52", "week 1"), /from "week 1" to "week 52"/);
+  assert.equal(await warned("2024-01-10", "2024-01-11", "2024-01-09"), "");
+  assert.equal(await warned("week 3", "week 2", "week 1"), "");
+  assert.equal(await warned("before", "sale", "after"), "");
+});
+
+Deno.test("counts that may have points between thousands are refused until decimal says", async () => {
+  const rows = [COUNTS, "a,12.000,1.050", "b,950,80"];
+  await assert.rejects(read(rows), /f:2: "12.000" and "1.050" could have .* decimal: ","/);
+  assert.match((await read(rows, { decimal: "," })).notes.join(), / 12,000 +1,050 /);
+  assert.match((await read(rows, { decimal: "." })).notes.join(), / 12 +1.05 /);
+  assert.deepEqual((await read([COUNTS, "a,12.000,3.000", "b,100,1.250"])).means, [0.25, 0.0125]);
+});
+
+Deno.test("rows: last refuses an arm with several series", async () => {
+  const last = (header, ...rows) => read([`${header},${COUNTS}`, ...rows], { rows: "last" });
+  const rows = ["1,x,a,1000,10", "1,y,a,900,90", "2,x,a,2000,20", "2,y,a,1800,180"];
+  await assert.rejects(last("date,shop", ...rows), /several rows for one date.* with where/);
+  await assert.rejects(last("n,device", ...rows), /a series for each device/);
+  const { means, warned } = await last("date,revenue", "1,5,a,100,10", "2,9,a,200,30");
+  assert.deepEqual([means, warned], [[0.15], ""]);
+});
+
+Deno.test("a portfolio's row of totals is no group, and a doubtful group gets a warning", async () => {
+  const rows = [`test,${COUNTS}`, "x,a,900,50", "x,b,900,60", "x 2,a,900,50"];
+  const f = lines(...rows, "Total,,2700,160", ",Total,2700,160");
+  assert.deepEqual(groupsIn({ file: "f", groupBy: "test" }, contextOf({ f })), ["x", "x 2"]);
+  const warned = async (group) =>
+    (await read([...rows, "All tests,a,1800,100", "All tests,b,900,60"], {
+      groupBy: "test",
+      group,
+    })).warned;
+  assert.equal(await warned("x"), "");
+  assert.match(await warned("x 2"), /^f:4: the group "x 2" has only one arm/);
+  assert.match(await warned("All tests"), /^f:5: the group "All tests" may be no test/);
+});
+
+Deno.test("a feature in full-width digits is a number", async () => {
+  const { notes } = await read(["size,label", "５１,a", "７,b"], {}, "labelled");
+  assert.match(notes.join(), /read as numbers: "size"/);
+});
