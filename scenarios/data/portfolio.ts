@@ -22,8 +22,10 @@ export function groupsIn({ file, where, columns, groupBy }: Grouped, context: Co
   const sheet = new Sheet(source, { group: column, arm: ARM_COLUMNS.arm }, context);
   const groups = new Map<string, string>();
   sheet.each(() => {
-    // A total of every test belongs to none of them.
-    if (sheet.heading() && ["group", "arm"].some((role) => isMissing(sheet.cell(role)))) return;
+    // Neither a total of every test nor a note under the table is a test.
+    const lacks = (role: string): boolean => isMissing(sheet.cell(role));
+    if (sheet.heading() && (lacks("group") || lacks("arm"))) return;
+    if (lacks("arm") && sheet.otherCells().every(isMissing)) return;
     const group = sheet.label("group");
     if (!groups.has(filterKey(group))) groups.set(filterKey(group), group);
   });

@@ -167,7 +167,7 @@ Deno.test("rows: last refuses an arm with several series", async () => {
 
 Deno.test("a portfolio's row of totals is no group, and a doubtful group gets a warning", async () => {
   const rows = [`test,${COUNTS}`, "x,a,900,50", "x,b,900,60", "x 2,a,900,50"];
-  const f = lines(...rows, "Total,,2700,160", ",Total,2700,160");
+  const f = lines(...rows, "Total,,2700,160", ",Total,2700,160", "Exported today");
   assert.deepEqual(groupsIn({ file: "f", groupBy: "test" }, contextOf({ f })), ["x", "x 2"]);
   const warned = async (group) =>
     (await read([...rows, "All tests,a,1800,100", "All tests,b,900,60"], {
