@@ -7,6 +7,6 @@ baseline: { kind: arm, arm: 0 }
 feedback: { batch: 1000, delay: 3000 }
 constraint: { alpha: 0.1, delta: 0.05 }
 agents:
-  - { name: unguarded, learner: thompson }
+  - { name: thompson, learner: thompson }
   - { name: guarded, learner: thompson, wrappers: [{ kind: ramp, baselineAtMost: 0.15 }] }
 monitors: [cumulative]
