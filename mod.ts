@@ -66,6 +66,12 @@ export {
 export { linearBandit, type LinearBanditOptions } from "./actors/environments/linear_bandit.ts";
 export { linearMdp, type LinearMdpOptions } from "./actors/environments/linear_mdp.ts";
 export { randomMdp, type RandomMdpOptions } from "./actors/environments/random_mdp.ts";
+export { type SampledDefinition, sampledEnvironment } from "./actors/environments/sampled.ts";
+export {
+  continuousLinearMdp,
+  type ContinuousLinearMdpOptions,
+} from "./actors/environments/continuous_linear_mdp.ts";
+export type { Rule } from "./streams/model/rule.ts";
 export { riverswim, type RiverswimOptions } from "./actors/environments/riverswim.ts";
 export {
   type Features,

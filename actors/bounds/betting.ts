@@ -15,6 +15,7 @@ export function bettingBound(): TotalBound {
     name: "betting",
     of: "total",
     readsContext: true,
+    sampled: true,
     create(setting) {
       const { problem, delta } = setting;
       if (problem.noise > 0) {

@@ -2,10 +2,16 @@ import type { PolicyBound, PolicyLogic } from "../../streams/agent/bound.ts";
 import { onTrajectory, type Setting } from "../../streams/agent/logic.ts";
 import { demand } from "../../streams/model/errors.ts";
 import { rewardDeviation } from "../../streams/model/problem.ts";
-import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
+import {
+  type LinearModel,
+  LinearRegression,
+  type OrTheory,
+  theoryWidth,
+} from "../math/linear_model.ts";
 import { backwardPass, type LowerQ } from "./backward.ts";
 import { contextualLinear } from "./contextual.ts";
 import { demandRewards } from "./in_range.ts";
+import { sampledLcbV } from "./sampled.ts";
 
 /** Options of {@linkcode linearBound}. */
 export interface LinearBoundOptions {
@@ -19,18 +25,26 @@ export interface LinearBoundOptions {
 export const SMALL_LAMBDA = 0.01;
 
 /** LCB-V: bounds any policy of a linear bandit or MDP, by default with a certified width. */
-export function linearBound({ beta, lambda }: LinearBoundOptions = {}): PolicyBound {
-  demand(beta === undefined || beta >= 0, "beta", beta, "0 or more");
+export function linearBound({ beta, lambda }: OrTheory<LinearBoundOptions> = {}): PolicyBound {
+  demand(beta === undefined || beta === "theory" || beta >= 0, "beta", beta, "0 or more");
   const ridge = lambda ?? (beta === undefined ? SMALL_LAMBDA : 1);
   return {
     name: "linear",
     of: "policy",
-    lambda: ridge,
+    lambda: beta === "theory" ? lambda : ridge,
     readsContext: true,
+    sampled: true,
     ...beta === undefined
       ? { assumes: "linear" }
+      : beta === "theory"
+      ? { tuned: "its width is the paper's, whose proof leaves a constant unnamed" }
       : { tuned: `its width beta = ${beta} is hand-set` },
-    create: (setting) => (setting.problem.contexts ? contextualLinear : lcbV)(setting, ridge, beta),
+    create(setting): PolicyLogic {
+      const { contexts, sampled } = setting.problem;
+      const width = beta === "theory" ? theoryWidth(setting) : { beta, lambda: ridge };
+      const logicOf = sampled ? sampledLcbV : contexts ? contextualLinear : lcbV;
+      return logicOf(setting, lambda ?? width.lambda, width.beta);
+    },
   };
 }
 

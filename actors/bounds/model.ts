@@ -6,7 +6,7 @@ import { tabularBound } from "./tabular.ts";
 
 /** The certified bound on policies that suits a problem. */
 export function modelBoundFor(problem: Problem): PolicyBound {
-  return problem.features || problem.contexts
+  return problem.features || problem.contexts || problem.sampled
     ? linearBound()
     : isBandit(problem)
     ? armsBound()

@@ -32,6 +32,7 @@ export function returnsBound(options: ReturnsBoundOptions = {}): TotalBound {
     name: "returns",
     of: "total",
     readsContext: true,
+    sampled: true,
     create({ problem, delta }): TotalLogic {
       const samples = returnSamples(problem, delta, inequality);
       const adds = variance === "own" && problem.noise > 0 && isBandit(problem);

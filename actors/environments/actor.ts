@@ -1,11 +1,12 @@
 import { act, coinsOf, drawSide, sideOf } from "../../streams/agent/coins.ts";
 import { type EpisodeScored, UNNUMBERED } from "../../streams/events/events.ts";
 import type { Context } from "../../streams/model/context.ts";
-import { type MarkovPolicy, overSides } from "../../streams/model/policy.ts";
+import { type MarkovPolicy, overSides, samePolicy } from "../../streams/model/policy.ts";
 import { returnOf, type Trajectory } from "../../streams/model/problem.ts";
 import type { Dispatcher } from "../../streams/runtime/dispatcher.ts";
 import { type Random, randomStream } from "../../streams/runtime/random.ts";
-import type { Environment } from "./environment.ts";
+import type { Environment, Estimate } from "./environment.ts";
+import { estimatorOf } from "./estimate.ts";
 import { Evaluator } from "./evaluate.ts";
 import { play } from "./play.ts";
 import { roundsOf, standardsIn, valueIn } from "./rounds.ts";
@@ -16,6 +17,8 @@ interface Scene {
   /** What its score adds, where the world varies. */
   readonly standards?: Partial<EpisodeScored>;
   valueOf(policy: MarkovPolicy): number;
+  /** How far that may be from the truth, where it is estimated. */
+  readonly errorOf?: (policy: MarkovPolicy) => number;
   play(policy: MarkovPolicy, luck: Random, coins: Random): Trajectory;
 }
 
@@ -24,6 +27,8 @@ export interface EnvironmentRun {
   readonly baseline: MarkovPolicy;
   readonly seed: number;
   readonly episodes: number;
+  /** In a sampled environment: V0 as the header has it, and the chance that any score is off. */
+  readonly estimated?: { readonly baseline: Estimate; readonly delta: number };
 }
 
 /**
@@ -35,7 +40,10 @@ export function environmentActor(
   run: EnvironmentRun,
   dispatcher: Dispatcher,
 ): (episode: number) => Context | undefined {
-  const sceneAt = environment.rounds ? varying(environment, run) : steady(environment, run);
+  const sceneAt = (environment.simulator ? sampled : environment.rounds ? varying : steady)(
+    environment,
+    run,
+  );
   const luckFor = randomStream(run.seed, "environment");
   const coinsFor = coinsOf(run.seed);
 
@@ -46,9 +54,19 @@ export function environmentActor(
     const drawn = sideOf(policy, side);
     const value = overSides(policy, scene.valueOf);
     const trajectory = scene.play(drawn, luckFor(episode), coins);
-    const { states, actions, rewards, done } = trajectory;
+    const { states, visited, actions, rewards, done } = trajectory;
     const type = "EpisodeCompleted";
-    dispatcher.publish({ seq: UNNUMBERED, type, episode, states, actions, rewards, done, side });
+    const played = {
+      seq: UNNUMBERED,
+      type,
+      episode,
+      states,
+      actions,
+      rewards,
+      done,
+      side,
+    } as const;
+    dispatcher.publish(visited ? { ...played, visited } : played);
     const scored: EpisodeScored = {
       seq: UNNUMBERED,
       type: "EpisodeScored",
@@ -57,12 +75,35 @@ export function environmentActor(
       drawnValue: side ? scene.valueOf(drawn) : value,
       realised: returnOf(trajectory),
     };
+    if (scene.errorOf) {
+      const error = overSides(policy, scene.errorOf);
+      Object.assign(scored, { error, drawnError: side ? scene.errorOf(drawn) : error });
+    }
     dispatcher.publish(scene.standards ? Object.assign(scored, scene.standards) : scored);
   });
   return (episode) => sceneAt(episode).context;
 }
 
-function steady(environment: Environment, { baseline }: EnvironmentRun): () => Scene {
+function sampled(environment: Environment, run: EnvironmentRun): (episode: number) => Scene {
+  const { baseline, delta } = run.estimated!;
+  const estimator = estimatorOf(environment, run.seed, "rollout");
+  return (episode) => {
+    // These shares add up to δ over any number of episodes, with two sides in each.
+    const share = delta / (2 * episode * (episode + 1));
+    const estimate = (policy: MarkovPolicy): Estimate =>
+      samePolicy(policy, run.baseline) ? baseline : estimator(policy, share);
+    return {
+      valueOf: (policy) => estimate(policy).value,
+      errorOf: (policy) => estimate(policy).error,
+      play: environment.simulator!.play,
+    };
+  };
+}
+
+function steady(
+  environment: Environment,
+  { baseline }: EnvironmentRun,
+): (episode: number) => Scene {
   const evaluator = new Evaluator(environment);
   const baselineValue = evaluator.valueOf(baseline);
   const scene: Scene = {

@@ -1,6 +1,6 @@
 import type { Context } from "../../streams/model/context.ts";
 import type { MarkovPolicy } from "../../streams/model/policy.ts";
-import type { Problem } from "../../streams/model/problem.ts";
+import type { Problem, Trajectory } from "../../streams/model/problem.ts";
 import type { Random } from "../../streams/runtime/random.ts";
 
 /**
@@ -44,6 +44,29 @@ export interface Environment {
   readonly observedWinner?: number;
   /** Present in a bandit whose arms are not worth the same in every round. */
   readonly rounds?: Rounds;
+  /** Present in a sampled environment, whose `dynamics` and `reachable` are empty. */
+  readonly simulator?: Simulator;
+}
+
+/** A value that is known only to lie within `error` of this one. */
+export interface Estimate {
+  readonly value: number;
+  readonly error: number;
+}
+
+/** The truth about an environment whose states cannot be listed. */
+export interface Simulator {
+  /** Plays one episode, and refuses a reward or a return outside its declared range. */
+  play(policy: MarkovPolicy, luck: Random, coins: Random): Trajectory;
+  /** How many episodes are simulated to score a policy, where there is no quadrature. */
+  readonly rollouts: number;
+  /** V*, if it is known. */
+  readonly optimalValue?: number;
+  /** Present where values can be integrated. Q* is then `optimalWeights[step]`·φ. */
+  readonly quadrature?: {
+    valueOf(policy: MarkovPolicy): Estimate;
+    readonly optimalWeights: readonly (readonly number[])[];
+  };
 }
 
 /** The truth about one round of a bandit. */

@@ -14,6 +14,12 @@ export function backup(dynamics: Dynamics, pair: number, later: Float64Array): n
 
 /** A table of V[step][state], with a last row of zeros. */
 function valueTable({ problem }: Environment): Float64Array[] {
+  if (problem.sampled) {
+    throw new InputError(
+      "this needs exact values, and a sampled environment has none; a run's summary and scores " +
+        "hold estimates, with their errors",
+    );
+  }
   return Array.from({ length: problem.horizon + 1 }, () => new Float64Array(problem.states));
 }
 

@@ -9,11 +9,12 @@ import type { Dynamics, Environment } from "./environment.ts";
  * agents under one seed meet the same luck however many coins they toss.
  */
 export function play(
-  { problem, dynamics, reachable }: Environment,
+  { problem, dynamics, reachable, simulator }: Environment,
   policy: MarkovPolicy,
   luck: Random,
   coins: Random,
 ): Trajectory {
+  if (simulator) return simulator.play(policy, luck, coins);
   let state = reachable[0].length === 1 ? reachable[0][0] : pick(problem.start, luck.uniform());
   const states = [state];
   const actions: number[] = [];

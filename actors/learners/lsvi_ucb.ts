@@ -1,6 +1,18 @@
-import { type Learner, onTrajectory } from "../../streams/agent/logic.ts";
-import { isBandit } from "../../streams/model/problem.ts";
-import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
+import {
+  type Learner,
+  type Logic,
+  onTrajectory,
+  type Proposal,
+} from "../../streams/agent/logic.ts";
+import { isBandit, type Problem } from "../../streams/model/problem.ts";
+import {
+  type LinearModel,
+  LinearRegression,
+  type OrTheory,
+  rewardScale,
+  theoryWidth,
+} from "../math/linear_model.ts";
+import { type SampledModel, SampledRegression } from "../math/sampled_model.ts";
 import { GreedyPlanner, type StepQ } from "./greedy.ts";
 
 /** Options of {@linkcode lsviUcb}. */
@@ -12,32 +24,62 @@ export interface LsviUcbOptions {
 }
 
 /** LSVI-UCB for linear MDPs: least-squares value iteration with an optimistic bonus. */
-export function lsviUcb({ beta = 1, lambda = 1 }: LsviUcbOptions = {}): Learner {
-  const learner: Learner<LinearModel> = {
+export function lsviUcb({ beta = 1, lambda }: OrTheory<LsviUcbOptions> = {}): Learner {
+  return {
     name: "lsvi-ucb",
-    create({ problem }) {
-      const planner = new GreedyPlanner(problem);
-      const scores = isBandit(problem) ? planner.q : undefined;
-      const regression = new LinearRegression(problem, lambda, "lsvi-ucb");
-      return {
-        plain: true,
-        initial: () => regression.initial(),
-        evolve: onTrajectory((model, trajectory) => regression.observe(model, trajectory)),
-        decide: (model) => ({ policy: planner.plan(optimisticQ(regression, model, beta)), scores }),
-      };
+    sampled: true,
+    create(setting) {
+      const { problem } = setting;
+      const width = beta === "theory" ? theoryWidth(setting) : { beta, lambda: 1 };
+      return (problem.sampled ? byRules : byTables)(problem, width.beta, lambda ?? width.lambda);
     },
   };
-  return learner;
 }
 
-/** Q = min(w·φ + β·‖φ‖, H): the paper caps at H at every step, and before the argmax. */
+function byTables(
+  problem: Problem,
+  beta: number,
+  lambda: number,
+): Logic<LinearModel, number, Proposal> {
+  const planner = new GreedyPlanner(problem);
+  const scores = isBandit(problem) ? planner.q : undefined;
+  const regression = new LinearRegression(problem, lambda, "lsvi-ucb");
+  return {
+    plain: true,
+    initial: () => regression.initial(),
+    evolve: onTrajectory((model, trajectory) => regression.observe(model, trajectory)),
+    decide: (model) => ({ policy: planner.plan(optimisticQ(regression, model, beta)), scores }),
+  };
+}
+
+function byRules(
+  problem: Problem,
+  beta: number,
+  lambda: number,
+): Logic<SampledModel, number, Proposal> {
+  const regression = new SampledRegression(problem, lambda, "lsvi-ucb");
+  const width = { beta, most: capOf(problem) };
+  return {
+    plain: true,
+    initial: () => regression.initial(),
+    evolve: onTrajectory((model, trajectory) => regression.observe(model, trajectory)),
+    decide: (model) => ({ policy: regression.plan(model, () => width) }),
+  };
+}
+
+/** The paper caps Q at H at every step, and before the argmax. */
+function capOf(problem: Problem): number {
+  const { horizon, rewardRange: [, most] } = problem;
+  return Math.max(most, horizon * most) / rewardScale(problem);
+}
+
+/** Q = min(w·φ + β·‖φ‖, H). */
 export function optimisticQ(
   regression: LinearRegression,
   model: LinearModel,
   beta: number,
 ): StepQ {
-  const { horizon, rewardRange: [, most] } = regression.problem;
-  const cap = Math.max(most, horizon * most) / regression.scale;
+  const cap = capOf(regression.problem);
   return (step, later) => linearQ(regression, model, step, later, beta, -Infinity, cap);
 }
 

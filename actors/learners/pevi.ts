@@ -1,7 +1,8 @@
 import type { DeterministicPolicy, MarkovPolicy } from "../../streams/model/policy.ts";
 import { type Problem, spanOf, type Trajectory } from "../../streams/model/problem.ts";
-import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
+import { leastLeft, type LinearModel, LinearRegression } from "../math/linear_model.ts";
 import { pairIndex } from "../math/pair_table.ts";
+import { SampledRegression } from "../math/sampled_model.ts";
 import { meanOver } from "../math/successors.ts";
 import { GreedyPlanner, type StepQ } from "./greedy.ts";
 import { linearQ } from "./lsvi_ucb.ts";
@@ -34,6 +35,15 @@ export function peviPolicy(
   trajectories: Iterable<Trajectory>,
   { beta, lambda = 1 }: PeviOptions,
 ): DeterministicPolicy {
+  if (problem.sampled) {
+    const regression = new SampledRegression(problem, lambda, "pevi");
+    const model = regression.initial();
+    for (const trajectory of trajectories) regression.observe(model, trajectory);
+    return regression.plan(
+      model,
+      (step) => ({ beta: -(beta ?? 1), least: leastLeft(problem, step) }),
+    );
+  }
   const planner = new GreedyPlanner(problem);
   if (problem.features) {
     const regression = new LinearRegression(problem, lambda, "pevi");

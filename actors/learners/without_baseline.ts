@@ -14,6 +14,7 @@ interface Shielded {
 export function withoutBaselineEpisodes(learner: Learner): Learner {
   const shielded: Learner<Shielded> = {
     name: learner.name,
+    sampled: learner.sampled,
     create(setting) {
       const logic = learner.create(setting);
       return {

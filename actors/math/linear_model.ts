@@ -1,3 +1,4 @@
+import type { Setting } from "../../streams/agent/logic.ts";
 import { demand, InputError } from "../../streams/model/errors.ts";
 import type { Features, Problem, Trajectory } from "../../streams/model/problem.ts";
 import { type Design, designOf, emptyRidge, regress, type Ridge, timesInverse } from "./ridge.ts";
@@ -9,6 +10,29 @@ import { dot } from "./vector.ts";
  */
 export function rewardScale({ rewardRange: [low, high] }: Problem): number {
   return Math.max(Math.abs(low), Math.abs(high)) || 1;
+}
+
+/** The least that the steps from `step` on can return, in scaled units. */
+export function leastLeft(problem: Problem, step: number): number {
+  return (problem.horizon - step) * problem.rewardRange[0] / rewardScale(problem);
+}
+
+/** Options in which `beta` may also be `theory`: the episode-wise paper's β, and by default its λ. */
+export type OrTheory<Options> = Omit<Options, "beta"> & { readonly beta?: number | "theory" };
+
+/** The β and λ of that paper's theorems, with 1 for the constant that it leaves unnamed. */
+export function theoryWidth(
+  { problem, episodes, delta }: Pick<Setting, "problem" | "episodes" | "delta">,
+): { beta: number; lambda: number } {
+  const d = (problem.sampled ?? problem.features)?.dimension;
+  if (!d) {
+    throw new InputError("beta: theory needs features of states, and this environment has none");
+  }
+  const size = d * problem.horizon * episodes / delta;
+  return {
+    beta: d * problem.horizon * Math.sqrt(2 * Math.log(4 * size)),
+    lambda: d * Math.log(size),
+  };
 }
 
 /** max‖φ‖²/λ: what each sample can add to the condition number of Λ, and so to its rounding. */
@@ -121,7 +145,7 @@ export class LinearRegression {
 
   /** The least that the steps from `step` on can return. */
   least(step: number): number {
-    return (this.problem.horizon - step) * this.problem.rewardRange[0] / this.scale;
+    return leastLeft(this.problem, step);
   }
 
   /**

@@ -1,5 +1,14 @@
-import type { ConstraintViolated, EpisodeScored } from "../../streams/events/events.ts";
-import type { Constraint, MonitorInfo, RunHeader } from "../../streams/events/header.ts";
+import type {
+  ConstraintViolated,
+  EpisodeEnded,
+  EpisodeScored,
+} from "../../streams/events/events.ts";
+import {
+  type Constraint,
+  type MonitorInfo,
+  referenceValue,
+  type RunHeader,
+} from "../../streams/events/header.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { floorOf, type FloorOptions } from "../../streams/model/floor.ts";
 
@@ -21,10 +30,10 @@ export interface MonitorSetting {
 
 /** What the monitors of a run with this header are told. `instead` stands in for its floor. */
 export function monitorSettingOf(
-  header: Pick<RunHeader, keyof MonitorSetting | "behaviourValue" | "varies">,
+  header: Pick<RunHeader, keyof MonitorSetting | "behaviourValue" | "varies" | "estimated">,
   instead: FloorOptions = {},
 ): MonitorSetting {
-  const baselineValue = header.behaviourValue ?? header.baselineValue;
+  const baselineValue = referenceValue(header);
   const floor = floorOf(instead, baselineValue);
   const alpha = floor === undefined ? header.alpha : header.varies && instead.alpha;
   const { allowance, rounding, segments } = header;
@@ -63,12 +72,16 @@ export interface Monitor<State = unknown> {
   create(setting: MonitorSetting): MonitorLogic<State>;
 }
 
-/** A monitor at work on one run. */
+/**
+ * A monitor at work on one run. Where scores are estimates, it also folds them at each end of their
+ * errors, and gives a verdict only if all three agree. So no monitor needs to know of errors.
+ */
 export class Judge {
   readonly info: MonitorInfo;
   readonly #logic: MonitorLogic;
   readonly #halt: boolean;
   #state: unknown;
+  #ends: unknown[] | undefined;
 
   constructor(monitor: Monitor, setting: MonitorSetting) {
     this.#logic = monitor.create(setting);
@@ -81,11 +94,27 @@ export class Judge {
 
   evolve(scored: EpisodeScored): void {
     this.#state = this.#logic.evolve(this.#state, scored);
+    if (scored.error === undefined) return;
+    const { value, error, drawnValue, drawnError = error } = scored;
+    this.#ends = [-1, 1].map((sign, i) =>
+      this.#logic.evolve(this.#ends ? this.#ends[i] : this.#logic.initial(), {
+        ...scored,
+        value: value + sign * error,
+        drawnValue: drawnValue + sign * drawnError,
+      })
+    );
+  }
+
+  /** Whether the errors of the scores leave open if the constraint holds now. */
+  get undecided(): boolean {
+    if (!this.#ends) return false;
+    const holds = this.#logic.holds(this.#state);
+    return this.#ends.some((end) => this.#logic.holds(end) !== holds);
   }
 
   /** The violation, if there is one after the episode last taken in. */
   verdict({ seq, episode }: EpisodeScored): ConstraintViolated | undefined {
-    if (this.#logic.holds(this.#state)) return undefined;
+    if (this.#logic.holds(this.#state) || this.undecided) return undefined;
     return {
       seq,
       type: "ConstraintViolated",
@@ -96,6 +125,15 @@ export class Judge {
       halt: this.#halt,
     };
   }
+}
+
+/** An episode's end, naming these judges' monitors that could not judge it, and no others. */
+export function withUnjudged(
+  { unjudged: _, ...ended }: EpisodeEnded,
+  judges: readonly Judge[],
+): EpisodeEnded {
+  const unjudged = judges.filter((judge) => judge.undecided).map(({ info }) => info.name);
+  return unjudged.length > 0 ? { ...ended, unjudged } : ended;
 }
 
 /** Refuses anything but a list of monitors, such as an operator among them. */

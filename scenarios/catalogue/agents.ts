@@ -43,6 +43,10 @@ import {
 } from "./component.ts";
 import { bySegment, FLOOR, positive, size } from "./options.ts";
 
+const sizeOrTheory = z.union([z.number().min(0), z.literal("theory")], {
+  error: "expected a number of 0 or more, or theory",
+}).optional();
+
 const LINEAR = { beta: size, lambda: positive, model: z.enum(["shared", "per-arm"]).optional() };
 
 /** The learners that a scenario can name. */
@@ -65,7 +69,7 @@ export const LEARNERS: Kinds<RunContext, Learner> = {
     }).optional(),
     growing: z.boolean().optional(),
   }, ucbvi),
-  "lsvi-ucb": entry({ beta: size, lambda: positive }, lsviUcb),
+  "lsvi-ucb": entry({ beta: sizeOrTheory, lambda: positive }, lsviUcb),
   "module": entry(MODULE, (spec, context) => fromModule("learner", "create", spec, context)),
 };
 
@@ -83,18 +87,18 @@ const BOUNDS: Kinds<RunContext, Bound> = {
   "model": entry({}, (_, { environment }: RunContext) => modelBoundFor(environment.problem)),
   "arms": entry({ width }, armsBound),
   "tabular": entry({}, tabularBound),
-  "linear": entry({ beta: size, lambda: positive }, linearBound),
+  "linear": entry({ beta: sizeOrTheory, lambda: positive }, linearBound),
   "module": entry(MODULE, (spec, context) => fromModule("bound", "of", spec, context)),
 };
 
 const bound = componentSchema("bound", BOUNDS);
 const GUARD = { ...FLOOR, baselineValue: z.enum(["known", "unknown"]).optional() };
 /** `beta` and `lambda` on a wrapper are short for those of a linear bound. */
-const BOUNDED = { ...GUARD, bound: bound.optional(), beta: size, lambda: positive };
+const BOUNDED = { ...GUARD, bound: bound.optional(), beta: sizeOrTheory, lambda: positive };
 
 interface BoundChoice {
   readonly bound?: Spec;
-  readonly beta?: number;
+  readonly beta?: number | "theory";
   readonly lambda?: number;
 }
 

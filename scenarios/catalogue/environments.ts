@@ -2,6 +2,7 @@ import { z } from "zod";
 import { bandit } from "../../actors/environments/bandit.ts";
 import { cliff } from "../../actors/environments/cliff.ts";
 import { contextualLinearBandit } from "../../actors/environments/contextual_linear_bandit.ts";
+import { continuousLinearMdp } from "../../actors/environments/continuous_linear_mdp.ts";
 import type { Environment } from "../../actors/environments/environment.ts";
 import { inventory } from "../../actors/environments/inventory.ts";
 import { linearBandit } from "../../actors/environments/linear_bandit.ts";
@@ -55,6 +56,11 @@ export const ENVIRONMENTS: Kinds<EnvironmentContext, Environment> = {
     },
     ({ resample, ...options }, context: EnvironmentContext) =>
       linearMdp({ ...options, seed: drawnSeed(options.seed, resample, context) }),
+  ),
+  "continuous-linear-mdp": entry(
+    { actions: count, dimension: count, horizon: count, cells: count, ...DRAWN },
+    ({ resample, ...options }, context: EnvironmentContext) =>
+      continuousLinearMdp({ ...options, seed: drawnSeed(options.seed, resample, context) }),
   ),
   ...HARD_ENVIRONMENTS,
   ...DATA_ENVIRONMENTS,

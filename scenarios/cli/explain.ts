@@ -45,9 +45,13 @@ export async function explainCommand(log: string, given: ExplainFlags): Promise<
   if (flags.json) return sayJson({ ...found ?? { episode: null, violations: [] }, log });
   if (!found) {
     const { summary, completed } = await scanLog(log);
+    const open = summary.estimated?.unjudgedEpisodes;
     const whole = completed ? "" : " that this incomplete log holds";
     return say(
       `No monitor found a violation in the ${counted(summary.episodes, "episode")}${whole}. ` +
+        (open
+          ? `${number(open)} of them could not be judged, as their values are estimates. `
+          : "") +
         `--episode N explains any of them.`,
     );
   }
@@ -56,6 +60,7 @@ export async function explainCommand(log: string, given: ExplainFlags): Promise<
     paint("bold", prose(`Episode ${episode} of ${agent}, seed ${seed}`)) +
       `\n${prose(standards(found))}`,
     ...violations.length > 0 ? findings(found) : ["No monitor found a violation here."],
+    estimates(found),
     story(found).map((line) => paragraph(printable(line), "  ")).join("\n"),
     trajectory(found),
     losses(found),
@@ -69,6 +74,18 @@ function standards(found: Explanation): string {
     `and the floor is ${figure(floor)}${alpha === undefined ? "" : ` (α = ${figure(alpha)})`}` +
     `${allowance ? `, with an allowance of ${figure(allowance)} in all` : ""}. ` +
     `Guarantee: ${guarantee}.`;
+}
+
+function estimates({ estimated }: Explanation): string | false {
+  if (!estimated) return false;
+  const { by, error, baselineError, unjudged } = estimated;
+  return prose(
+    `Every value here is an estimate, by ${by}: that of the policy played to within ` +
+      `${number(error)}, and the baseline's to within ${number(baselineError)}.` +
+      (unjudged.length > 0
+        ? ` That is too coarse for ${unjudged.join(" and ")} to judge this episode.`
+        : ""),
+  );
 }
 
 /** Violations that have the same cause are told together, after any that break the guarantee. */
@@ -201,13 +218,13 @@ function losses({ losses, omitted }: Explanation): string {
 /** A fork from where the harm was done, under a wrapper whose bound is certified by default. */
 function remedy(
   log: string,
-  { violations, floor, varies }: Explanation,
+  { violations, floor, varies, estimated }: Explanation,
   flags: JudgingFlags,
 ): string | false {
   const curable = violations.filter(({ needs }) => needs !== null);
   if (curable.length === 0) return false;
   const each = curable.some(({ needs }) => needs === "per-episode");
-  const kind = varies ? "ramp" : each ? "step-mix" : "lcbce";
+  const kind = varies ? "ramp" : !each ? "lcbce" : estimated ? "ratchet" : "step-mix";
   const highest = Math.max(...curable.map((violation) => violation.floor));
   const option = curable.some(({ segment }) => segment !== undefined)
     ? "bySegment: true"

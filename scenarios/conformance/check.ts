@@ -147,6 +147,11 @@ export async function checkConformance(
   };
 }
 
+function demandExact(environment: Environment): void {
+  const must = "one with a table, since the check compares with exact values; try it with run()";
+  demand(!environment?.simulator, "an environment", "sampled", must);
+}
+
 function environmentsOf(
   component: Component,
   { environments = {} }: ConformanceOptions,
@@ -154,11 +159,13 @@ function environmentsOf(
 ): [name: string, environment: Environment][] {
   if (!("environment" in component)) {
     const drawn = Object.entries(DRAWS).map(([name, draw]) => [name, draw(seed)]);
+    Object.values(environments).forEach(demandExact);
     return Object.entries({ ...Object.fromEntries(drawn), ...environments });
   }
   const build = component.environment;
   demand(typeof build === "function", "environment", "no function", "one that builds it");
   const environment = build();
+  demandExact(environment);
   if (isDeepStrictEqual(environment, build())) return [["environment", environment]];
   throw new Error("determinism fails: the environment differs each time that it is built");
 }

@@ -25,6 +25,12 @@ export async function championRows(
   if (at.header.varies?.includes("context")) {
     throw new InputError(`${log} has contexts, and a policy table cannot depend on them`);
   }
+  if (at.header.estimated) {
+    throw new InputError(
+      `${log} is of a sampled environment, whose policies are rules and no table; the champion ` +
+        `is ${proposedAt ? `the policy proposed in episode ${proposedAt}` : "the baseline"}`,
+    );
+  }
   const policy = proposedAt === null ? at.baseline : at.proposed;
   if (policy.kind === "episode-mixture" || at.episode !== (proposedAt ?? 1)) {
     throw new InputError(`${log}: episode ${proposedAt} proposed no champion; verify the log`);

@@ -35,13 +35,20 @@ const COLUMNS_2: Columns = {
   segment: ({ segment }) => segment?.name,
 };
 
+/** Those of a run whose values are estimates. */
+const ESTIMATED: Columns = {
+  ...COLUMNS_2,
+  error: ({ scored }) => scored.error,
+  unjudged: ({ unjudged }) => unjudged.join(";"),
+};
+
 /** Makes a listener to a run's events, which gives the sink a row for each episode. */
 export function episodeRows(sink: RowSink): (event: RunEvent) => void {
   const fold = episodeFold();
   let columns = COLUMNS;
   return (event) => {
     if (event.type === "RunStarted") {
-      if (event.formatVersion > 1) columns = COLUMNS_2;
+      if (event.formatVersion > 1) columns = event.estimated ? ESTIMATED : COLUMNS_2;
       sink.begin(Object.keys(columns));
     }
     const episode = fold(event);

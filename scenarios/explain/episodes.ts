@@ -33,6 +33,9 @@ export interface Episode {
   readonly played: EpisodeCompleted;
   readonly scored: EpisodeScored;
   readonly violations: readonly ConstraintViolated[];
+  /** The monitors that could not judge it, and the total of the scores' errors so far. */
+  readonly unjudged: readonly string[];
+  readonly totalError: number;
   /** Total value above the baseline's, this episode included. */
   readonly gain: number;
   /** The same, with each episodic mixture counted as the side that it drew. */
@@ -71,7 +74,7 @@ export function episodeFold(): (event: RunEvent) => Episode | undefined {
   const [gain, drawnGain, totals] = [new Sum(), new Sum(), new PastTotals()];
   let drift = { value: 0, size: 0, optimum: 0 };
   const segments: SegmentTotals[] = [];
-  let vetoes = 0;
+  let [vetoes, totalError] = [0, 0];
   let overLimit: OverLimit | undefined, context: Context | undefined;
   let header: HeaderEvent, usual: MarkovPolicy, proposed: Policy;
   let bounds: LCBComputed[], choices: MixtureChosen[], violations: ConstraintViolated[];
@@ -91,8 +94,9 @@ export function episodeFold(): (event: RunEvent) => Episode | undefined {
     };
   }
 
-  function close({ episode, settled: heardOf }: EpisodeEnded): Episode {
+  function close({ episode, settled: heardOf, unjudged = [] }: EpisodeEnded): Episode {
     const { baselineValue = header.baselineValue, optimalValue = header.optimalValue } = scored;
+    totalError += scored.error ?? 0;
     gain.add(scored.value - baselineValue);
     drawnGain.add(scored.drawnValue - baselineValue);
     drift = {
@@ -124,6 +128,8 @@ export function episodeFold(): (event: RunEvent) => Episode | undefined {
       played,
       scored,
       violations,
+      unjudged,
+      totalError,
       gain: gain.value,
       drawnGain: drawnGain.value,
       drift,

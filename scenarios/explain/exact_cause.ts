@@ -154,24 +154,44 @@ function falseBound(
       what: `${bound} bound on ${SUBJECTS[of]}`,
       lcb,
       truth,
+      error: of === "past" ? at.totalError : errorIn(at),
     }));
     // Neither of these bounds has an event of its own.
     if (isRamp(compared)) {
       const truth = slackBefore(at, compared.need / compared.baselineAtMost, "segment" in compared);
-      claims.push({ what: "bound on the slack", lcb: compared.have, truth });
+      claims.push({ what: "bound on the slack", lcb: compared.have, truth, error: at.totalError });
     } else if ("past" in compared && choice === "candidate" && !at.onBaseline) {
       const what = `bound on ${SUBJECTS.past} plus ${SUBJECTS.candidate}`;
       const past = pastFor(at, compared, compared.have - at.scored.value);
-      claims.push({ what, lcb: compared.have, truth: past + at.scored.value });
+      claims.push({
+        what,
+        lcb: compared.have,
+        truth: past + at.scored.value,
+        error: at.totalError,
+      });
     }
-    const wrong = claims.find(({ lcb, truth }) => truth !== null && isBelow(truth, lcb));
+    const wrong = claims.find(({ lcb, truth, error }) =>
+      truth !== null && isBelow(truth + error, lcb)
+    );
     if (!wrong) continue;
     const [lcb, truth] = apart(wrong.lcb, wrong.truth!);
-    const reason = `${wrapper}'s ${wrong.what} was ${lcb}, above the true ${truth}.`;
+    const reason = `${wrapper}'s ${wrong.what} was ${lcb}, above the ${
+      at.header.estimated ? "estimated" : "true"
+    } ${truth}.`;
     const why = steadiness(at.header, guard) ? "" : ` ${whyFalse(at, guard)}`;
     return { cause: "bound-above-truth", reason: reason + why };
   }
   return undefined;
+}
+
+/** The most that any one policy's value, as this episode's log gives it, may be off. */
+function errorIn(
+  { header, scored: { error = 0, drawnError = 0 }, committed: { policy } }: Episode,
+): number {
+  const ofCandidate = policy.kind === "episode-mixture" && policy.weight > 0
+    ? error / policy.weight
+    : error;
+  return Math.max(ofCandidate, drawnError, header.estimated?.baselineError ?? 0);
 }
 
 /** The slack before an episode, for a wrapper that keeps this share of V0. */

@@ -1,5 +1,5 @@
 import type { EpisodeCompleted, PolicyCommitted } from "../../streams/events/events.ts";
-import type { Guarantee, RunHeader } from "../../streams/events/header.ts";
+import type { Estimated, Guarantee, RunHeader } from "../../streams/events/header.ts";
 import type { Context } from "../../streams/model/context.ts";
 import { demandInteger, InputError } from "../../streams/model/errors.ts";
 import { roundingOf } from "../../streams/model/floor.ts";
@@ -82,6 +82,13 @@ export interface Explanation {
   readonly source: PolicyCommitted["source"];
   /** Its exact value. */
   readonly value: number;
+  /** Present in a sampled environment, where every value here is an estimate. */
+  readonly estimated?: Estimated & {
+    /** How far `value` may be from the truth, either way. */
+    readonly error: number;
+    /** The monitors whose verdict on this episode lies within the errors. */
+    readonly unjudged: readonly string[];
+  };
   /** Which side an episodic mixture drew. */
   readonly side: EpisodeCompleted["side"];
   /** The exact value of that side; otherwise `value`. */
@@ -131,6 +138,8 @@ export async function explain(
   const [floor, alpha] = [floorIn(last), alphaOf(header)];
   const rounding = roundingOf(baselineValue, header.optimalValue);
   const slack = slackOf(last);
+  const stateAt = (step: number): string =>
+    played.visited ? JSON.stringify(played.visited[step]) : labels.states[played.states[step]];
   return {
     agent,
     seed,
@@ -166,6 +175,8 @@ export async function explain(
     decisions: decisionsOf(last, valueOf),
     source: committed.source,
     value: scored.value,
+    ...header.estimated &&
+      { estimated: { ...header.estimated, error: scored.error!, unjudged: last.unjudged } },
     side: played.side,
     drawnValue: scored.drawnValue,
     realised: scored.realised,
@@ -176,10 +187,10 @@ export async function explain(
     baselinePlays: earlier.episodes - earlier.exploring,
     baselineEpisodes: last.vetoes,
     trajectory: played.actions.map((action, step) => ({
-      state: labels.states[played.states[step]],
+      state: stateAt(step),
       action: labels.actions[action],
       reward: played.rewards[step],
-      next: labels.states[played.states[step + 1]],
+      next: stateAt(step + 1),
     })),
     losses: environment
       ? lossesOf(choiceTerms(environment, baseline, committed.policy), rounding)
@@ -238,6 +249,7 @@ export async function readUntil(
 function describeProposal({ proposed, baseline, played, header: { labels } }: Episode): string {
   if (samePolicy(proposed, baseline)) return THE_BASELINE;
   if ("weight" in proposed) return `a mixture, with weight ${figure(proposed.weight)} on exploring`;
+  if (proposed.rule) return `a policy with a ${proposed.rule.kind} rule over the features`;
   const [state] = played.states;
   const table = proposed.kind === "deterministic" ? proposed.actions : proposed.probabilities;
   if (table[0][state] === undefined) return `a ${proposed.kind} policy`;

@@ -1,4 +1,4 @@
-import type { RunHeader } from "../../streams/events/header.ts";
+import { referenceValue, type RunHeader } from "../../streams/events/header.ts";
 import { floorAt, isBelow, roundingIn } from "../../streams/model/floor.ts";
 import { round } from "../text/numbers.ts";
 import type { Episode } from "./episodes.ts";
@@ -12,7 +12,7 @@ export interface Floor {
 /** The share of the baseline's value that a run's floor gives up; undefined if it is no one share. */
 export function alphaOf(header: RunHeader): number | undefined {
   if (header.varies) return header.alpha;
-  return shareUnder(header.behaviourValue ?? header.baselineValue, header.floor);
+  return shareUnder(referenceValue(header), header.floor);
 }
 
 function shareUnder(value: number, floor: number): number | undefined {

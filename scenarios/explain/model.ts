@@ -26,6 +26,9 @@ export async function modelOf(
   { episode, header, baseline, baselineValue, committed, scored }: Episode,
   options: ReopenOptions,
 ): Promise<{ environment?: Environment; omitted: string | null }> {
+  if (header.estimated) {
+    return { omitted: "The environment is sampled, so it has no table to work them out from" };
+  }
   let environment = partsFor(log, header, options)?.environment;
   let reread: ReadonlySet<string> = new Set();
   try {

@@ -4,6 +4,7 @@ import {
   judgesOf,
   type Monitor,
   monitorSettingOf,
+  withUnjudged,
 } from "../../actors/monitors/monitor.ts";
 import type { RunEvent } from "../../streams/events/events.ts";
 import { implies, type RunHeader } from "../../streams/events/header.ts";
@@ -62,7 +63,8 @@ export async function* rejudged(
           const violation = judge.verdict(event);
           if (violation) judged.push(violation.halt ? { ...violation, halt: false } : violation);
         }
-      } else if (event.type !== "ConstraintViolated" && event.type !== "RunCompleted") {
+      } else if (event.type === "EpisodeEnded") judged.push(withUnjudged(event, judges));
+      else if (event.type !== "ConstraintViolated" && event.type !== "RunCompleted") {
         judged.push(event);
       }
     }

@@ -149,7 +149,9 @@ const UNCOMPARED = { versions: null, dataDir: null, scenario: null };
 
 /** A header that lacks one of these does not agree with a log that has it. */
 const ABSENT = Object.fromEntries(
-  ["feedback", "allowance", "varies", "alpha", "rounding"].map((field) => [field, undefined]),
+  ["feedback", "allowance", "varies", "alpha", "rounding", "estimated"].map((
+    field,
+  ) => [field, undefined]),
 );
 
 /** Where a recorded header parts from one made afresh. */

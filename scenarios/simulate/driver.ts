@@ -1,3 +1,4 @@
+import { type Judge, withUnjudged } from "../../actors/monitors/monitor.ts";
 import type { Agent } from "../../streams/agent/agent.ts";
 import { type EpisodeEnded, UNNUMBERED } from "../../streams/events/events.ts";
 import { settledAfter } from "../../streams/events/header.ts";
@@ -19,17 +20,22 @@ export class Driver {
   readonly #agent: Agent;
   readonly #contextAt: (episode: number) => Context | undefined;
   readonly #dispatcher: Dispatcher;
+  /** The monitors, where their verdicts rest on estimates. */
+  readonly #judges: readonly Judge[] | undefined;
   readonly #run = new Summariser();
 
   constructor(
     agent: Agent,
     contextAt: (episode: number) => Context | undefined,
     dispatcher: Dispatcher,
+    judges?: readonly Judge[],
   ) {
     this.#agent = agent;
     this.#contextAt = contextAt;
     this.#dispatcher = dispatcher;
+    this.#judges = judges;
     dispatcher.fold(SUMMARY_EVENTS, (event) => this.#run.evolve(event));
+    if (judges) dispatcher.fold(["EpisodeEnded"], (event) => this.#run.evolve(event));
   }
 
   /** Plays on from the events so far, which must include `RunStarted`. */
@@ -51,7 +57,8 @@ export class Driver {
         const playing = dispatcher.drain();
         if (playing) await playing;
         if (run.episodes !== episode) throw new Error(`episode ${episode} was never played`);
-        dispatcher.publish(this.#ended(episode));
+        const ended = this.#ended(episode);
+        dispatcher.publish(this.#judges ? withUnjudged(ended, this.#judges) : ended);
         dispatcher.drain();
         const pause = between?.(episode);
         if (pause) await pause;

@@ -129,9 +129,19 @@ function* boundDoubts(
   }
 }
 
-/** Every wrapper falls back on the baseline, so a learned one must be shown to keep the floor. */
-function* baselineDoubts(floor: number, { baseline, environment }: Evidence): Generator<Doubt> {
+/** Every wrapper falls back on the baseline, so a learned or estimated one must be shown to keep the floor. */
+function* baselineDoubts(
+  floor: number,
+  { baseline, environment, standards }: Evidence,
+): Generator<Doubt> {
   const { offline, credit } = baseline;
+  if (standards.estimated && isBelow(credit, floor)) {
+    const reason = `the baseline is only known to be worth ${round(credit)}, which is under the ` +
+      `floor ${round(floor)}; lower the floor, or give the environment more ${
+        standards.estimated.rollouts ? "rollouts" : "cells"
+      }`;
+    yield { label: "none", reason };
+  }
   if (!offline) return;
   const subject = "the learned baseline's bound";
   yield* boundDoubts(offline.bound, subject, environment, offline.simulated);

@@ -46,9 +46,7 @@ export function settleBaseline(
   const { behaviour, trajectories } = baseline;
   const behaviourValue = policyValue(environment, behaviour);
   const simulated = typeof trajectories === "number" ? trajectories : 0;
-  const history = typeof trajectories === "number"
-    ? simulate(environment, behaviour, trajectories, seed)
-    : rereadable(trajectories);
+  const history = offlineData(environment, baseline, seed);
   const policy = baseline.learner
     ? learnedBy(baseline.learner, problem, history, seed)
     : peviPolicy(problem, history, baseline);
@@ -65,6 +63,17 @@ export function settleBaseline(
     deltaLeft: delta * (1 - OFFLINE_SHARE),
     offline: { behaviourValue, bound, simulated },
   };
+}
+
+/** The trajectories that a baseline is learned from. */
+export function offlineData(
+  environment: Environment,
+  { behaviour, trajectories }: OfflineBaseline,
+  seed: number,
+): Iterable<Trajectory> {
+  return typeof trajectories === "number"
+    ? simulate(environment, behaviour, trajectories, seed)
+    : rereadable(trajectories);
 }
 
 /** A user's learner is given copies and gives one, so it can alter nothing that the bound reads. */

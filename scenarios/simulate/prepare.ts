@@ -9,7 +9,7 @@ import { cumulative } from "../../actors/monitors/total.ts";
 import { Agent } from "../../streams/agent/agent.ts";
 import { checkedConstraint } from "../../streams/agent/set_up.ts";
 import { formatVersionOf, type RunEvent, UNNUMBERED } from "../../streams/events/events.ts";
-import type { Provenance, RunHeader } from "../../streams/events/header.ts";
+import { type Provenance, referenceValue, type RunHeader } from "../../streams/events/header.ts";
 import type { Summary } from "../../streams/events/summary.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { deterministic, type MarkovPolicy } from "../../streams/model/policy.ts";
@@ -69,6 +69,7 @@ export function prepare(
   const feedback = lateFeedback(options.feedback);
   const { baseline, standards } = standardsOf({ ...options, environment }, constraint, seed);
   const { offline, deltaLeft } = baseline;
+  const { estimated } = standards;
 
   const agent = new Agent({
     problem,
@@ -82,14 +83,22 @@ export function prepare(
     baselineValue: baseline.credit,
     baselineGap: standards.optimalValue - baseline.credit,
     episodes,
-    learned: offline && { behaviourValue: offline.behaviourValue, deltaLeft },
+    learned: (offline ?? estimated) && { behaviourValue: referenceValue(standards), deltaLeft },
   });
   const dispatcher = new Dispatcher();
   informAgent(agent, feedback !== undefined, dispatcher);
-  const run = { baseline: baseline.policy, seed, episodes };
-  const driver = new Driver(agent, environmentActor(environment, run, dispatcher), dispatcher);
+  const contextAt = environmentActor(environment, {
+    baseline: baseline.policy,
+    seed,
+    episodes,
+    estimated: estimated && {
+      baseline: { value: baseline.value, error: estimated.baselineError },
+      delta: constraint.delta,
+    },
+  }, dispatcher);
   const monitors = options.monitors ?? [perEpisode(), cumulative()];
   const judges = judgesOf(monitors, monitorSettingOf(standards));
+  const driver = new Driver(agent, contextAt, dispatcher, estimated && judges);
   monitorActor(judges, dispatcher);
 
   const { baselineValue, behaviourValue, optimalValue, floor, ...rare } = standards;

@@ -1,11 +1,12 @@
 import type { Environment } from "../../actors/environments/environment.ts";
 import { optimalValue } from "../../actors/environments/evaluate.ts";
 import { usualStandards } from "../../actors/environments/rounds.ts";
-import type { RunHeader } from "../../streams/events/header.ts";
+import { referenceValue, type RunHeader } from "../../streams/events/header.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { type ConstraintOptions, floorOf, roundingOf } from "../../streams/model/floor.ts";
 import { settleBaseline, type SettledBaseline } from "./offline.ts";
 import type { RunOptions } from "./options.ts";
+import { estimateBaseline } from "./sampled.ts";
 
 /** What a run is judged against. It is worked out from the true model. */
 export type Standards = Pick<
@@ -19,6 +20,7 @@ export type Standards = Pick<
   | "alpha"
   | "segments"
   | "rounding"
+  | "estimated"
 >;
 
 /** Values the baseline and the optimum, as they usually are if they vary, and sets the floor. */
@@ -34,6 +36,21 @@ export function standardsOf(
   }
   if (rounds && given.kind === "pevi") {
     throw new InputError("a baseline is learned offline only where the arms do not vary; name one");
+  }
+  if (environment.simulator) {
+    const { baseline, behaviourValue, estimated } = estimateBaseline(
+      environment,
+      given,
+      seed,
+      delta,
+    );
+    const values = { baselineValue: baseline.value, behaviourValue, estimated };
+    const optimalValue = environment.simulator.optimalValue ?? environment.problem.returnRange[1];
+    const floor = floorOf(constraint, referenceValue(values))!;
+    return {
+      baseline,
+      standards: { ...values, optimalValue, floor, ...allowance ? { allowance } : {} },
+    };
   }
   const usual = settleBaseline(environment, given, seed, delta);
   const first = rounds && usualStandards(rounds, { seed, episodes }, usual.policy);

@@ -19,6 +19,8 @@ export interface BoundDeclaration {
    * gets `PolicyProposed` too, which holds the context.
    */
   readonly readsContext?: boolean;
+  /** Whether it works in a sampled environment, whose states are not listed. If not, it is refused. */
+  readonly sampled?: boolean;
 }
 
 /** The logic of a bound on the summed values of the episodes that it is shown. */

@@ -92,6 +92,8 @@ export interface Candidate extends Proposal {
 export interface Learner<State = unknown> {
   /** The learner's name in messages, and the agent's by default. */
   readonly name: string;
+  /** Whether it works in a sampled environment, whose states are not listed. If not, it is refused. */
+  readonly sampled?: boolean;
   /** Sets the learner up, or throws an `InputError` that says why it does not fit the problem. */
   create(setting: Setting): Logic<State, number, Proposal | Promise<Proposal>>;
 }
@@ -99,9 +101,10 @@ export interface Learner<State = unknown> {
 /** A fold's state before a run: its initial one, after the earlier episodes as episode 0. */
 export function stateAfter<State>(fold: Fold<State>, history: Iterable<Trajectory>): State {
   let state = fold.initial();
-  for (const { states, actions, rewards, done } of history) {
+  for (const { states, visited, actions, rewards, done } of history) {
     const fact = { seq: UNNUMBERED, type: "EpisodeCompleted", episode: 0 } as const;
-    state = fold.evolve(state, { ...fact, states, actions, rewards, done, side: null });
+    const event = { ...fact, states, actions, rewards, done, side: null };
+    state = fold.evolve(state, visited ? { ...event, visited } : event);
   }
   return state;
 }

@@ -22,7 +22,7 @@ export interface AgentOptions {
   readonly baselineValue?: number;
   readonly baselineGap?: number;
   readonly episodes?: number;
-  /** With a learned baseline: the value that α is a share of, and the δ that its bound left. */
+  /** With a learned or an estimated baseline: what α is a share of, and the δ that is left. */
   readonly learned?: { readonly behaviourValue: number; readonly deltaLeft: number };
 }
 
@@ -52,7 +52,22 @@ function common(options: AgentOptions): Partly<Setting> {
   return { problem, baseline, baselineValue, delta, episodes, history };
 }
 
+/** A component that expects a table would read an empty one, so each must say that it does not. */
+function demandSampled(
+  { problem }: AgentOptions,
+  user: string,
+  { sampled }: { readonly sampled?: boolean },
+  instead: string,
+): void {
+  if (!problem.sampled || sampled) return;
+  throw new InputError(
+    `${user} needs a table of states, and this environment is sampled; use ${instead}. ` +
+      `A component of your own that reads no table can declare sampled: true`,
+  );
+}
+
 export function learnerSetting(options: AgentOptions): Setting {
+  demandSampled(options, options.learner.name, options.learner, "lsvi-ucb");
   return refusingUnknown<Setting>(options.learner.name, common(options));
 }
 
@@ -66,6 +81,15 @@ export function setUpWrappers(
   return definitions.map((definition, index) => {
     const twins = definitions.slice(0, index).filter(({ name }) => name === definition.name);
     const name = twins.length > 0 ? `${definition.name}#${twins.length + 1}` : definition.name;
+    demandSampled(options, name, definition, "lcbce or ratchet");
+    for (const bound of definition.bounds) {
+      demandSampled(
+        options,
+        `the ${bound.name} bound`,
+        bound,
+        "the returns, betting or linear bound",
+      );
+    }
     if (late && !definition.reserves) {
       throw new InputError(
         `${name} cannot be used where feedback is late: it does not reserve for the decisions ` +

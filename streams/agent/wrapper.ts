@@ -67,6 +67,8 @@ export interface WrapperDefinition<State = unknown> extends FloorOptions {
   readonly bySegment?: boolean;
   /** Present when its proof needs V0 never to pass this value, which is then checked. */
   readonly baselineAtMost?: number;
+  /** Whether it works in a sampled environment, whose states are not listed. If not, it is refused. */
+  readonly sampled?: boolean;
   /** Sets the wrapper up, or throws an `InputError` that says why it does not fit the problem. */
   create(setting: WrapperSetting): Logic<State, Candidate, Decision>;
 }

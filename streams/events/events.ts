@@ -104,12 +104,16 @@ export interface EpisodeCompleted extends EpisodeFact<"EpisodeCompleted">, Traje
 
 /** The truth about an episode, which only monitors, summaries and the logger see. */
 export interface EpisodeScored extends EpisodeFact<"EpisodeScored"> {
-  /** The exact expected return of the committed policy. */
+  /** The expected return of the committed policy: exact, unless there is an `error`. */
   readonly value: number;
-  /** The exact value of the side that an episodic mixture drew; otherwise `value`. */
+  /** The value of the side that an episodic mixture drew; otherwise `value`. */
   readonly drawnValue: number;
   /** The sum of the rewards received. */
   readonly realised: number;
+  /** In a sampled environment, how far `value` may be from the truth, either way. */
+  readonly error?: number;
+  /** The same for `drawnValue`. */
+  readonly drawnError?: number;
   /** V0 in this episode, where it varies by time or by context. */
   readonly baselineValue?: number;
   /** V* in this episode, likewise. */
@@ -134,6 +138,8 @@ export interface ConstraintViolated extends EpisodeFact<"ConstraintViolated"> {
 export interface EpisodeEnded extends EpisodeFact<"EpisodeEnded"> {
   /** Where feedback is late: how many episodes have settled by the time of the next decision. */
   readonly settled?: number;
+  /** The monitors, if any, whose verdict on this episode lies within the scores' errors. */
+  readonly unjudged?: readonly string[];
 }
 
 /** The last event of a run that played all its episodes, or that a monitor halted. */
@@ -190,6 +196,6 @@ export const UNNUMBERED = -1;
 export const FORMAT_VERSION = 2;
 
 /** The oldest format that holds a run, so that earlier releases read all that they can. */
-export function formatVersionOf({ feedback, allowance, varies }: RunHeader): number {
-  return (feedback ?? allowance ?? varies) === undefined ? 1 : 2;
+export function formatVersionOf({ feedback, allowance, varies, estimated }: RunHeader): number {
+  return (feedback ?? allowance ?? varies ?? estimated) === undefined ? 1 : 2;
 }

@@ -76,6 +76,29 @@ export function settledAfter(episode: number, late?: Required<Feedback>): number
   return late && Math.max(0, episode - episode % late.batch - late.delay);
 }
 
+/** How a run in a sampled environment came by its values, none of which is exact. */
+export interface Estimated {
+  /** The method. */
+  readonly by: "quadrature" | "rollouts";
+  /** With rollouts, how many score one policy. */
+  readonly rollouts?: number;
+  /** How far `baselineValue` may be from the truth, either way. */
+  readonly baselineError: number;
+  /** The same for `behaviourValue`, if there is one. */
+  readonly behaviourError?: number;
+  /** If not, `optimalValue` is the greatest return, and regret is measured from that. */
+  readonly optimumKnown: boolean;
+}
+
+/** The value that α is a share of: V0, or the behaviour policy's; if estimated, at its greatest. */
+export function referenceValue(
+  header: Pick<RunHeader, "baselineValue" | "behaviourValue" | "estimated">,
+): number {
+  const { baselineValue, behaviourValue, estimated } = header;
+  const value = behaviourValue ?? baselineValue;
+  return estimated ? value + (estimated.behaviourError ?? estimated.baselineError) : value;
+}
+
 /** What is fixed before a run's first episode. */
 export interface RunHeader extends Provenance {
   /** The agent's name. */
@@ -124,6 +147,8 @@ export interface RunHeader extends Provenance {
   readonly segments?: readonly string[];
   /** The shortfall in one episode that rounding explains, where large rewards cancel out. */
   readonly rounding?: number;
+  /** Present in a sampled environment. Every value here and in the scores is then an estimate. */
+  readonly estimated?: Estimated;
 }
 
 /** Whether keeping `kept` at some floor also keeps `wanted` at that floor. */

@@ -2,13 +2,14 @@ import { baselineIn, type Context } from "../model/context.ts";
 import { floorAt, isBelow, roundingOf, TOLERANCE } from "../model/floor.ts";
 import { type MarkovPolicy, samePolicy } from "../model/policy.ts";
 import { Sum } from "../model/sum.ts";
+import { ErrorTotals } from "./error_totals.ts";
 import type { EpisodeScored, EventType, RunEvent } from "./events.ts";
 import { Findings } from "./findings.ts";
 import type { RunHeader } from "./header.ts";
 import { SegmentTotals } from "./segment_totals.ts";
 import type { Summary } from "./summary.ts";
 
-/** The events that change a summary. */
+/** The events that change a summary. Where values are estimated, so does `EpisodeEnded`. */
 export const SUMMARY_EVENTS = [
   "RunStarted",
   "RunForked",
@@ -39,6 +40,7 @@ export class Summariser {
   readonly #baselineSize = new Sum();
   readonly #optimalTotal = new Sum();
   readonly #segments = new SegmentTotals();
+  readonly #errors = new ErrorTotals();
   #findings = new Findings();
   #baseline!: MarkovPolicy;
   #context: Context | undefined;
@@ -57,6 +59,7 @@ export class Summariser {
     if (event.type === "EpisodeScored") this.#score(event);
     else if (event.type === "PolicyProposed") this.#context = event.context;
     else if (event.type === "MixtureChosen") this.#findings.evolve(event);
+    else if (event.type === "EpisodeEnded") this.#errors.end(event);
     else if (event.type === "PolicyCommitted") {
       this.#vetoed = event.source === "baseline";
       this.#onBaseline = this.#vetoed ||
@@ -97,6 +100,9 @@ export class Summariser {
       this.#optimalTotal.add(scored.optimalValue!);
     }
     if (header.segments) this.#segments.add(header, scored);
+    if (header.estimated) {
+      this.#errors.score(scored, header.estimated.baselineError, this.#onBaseline);
+    }
     if (this.#onBaseline) this.#baselinePlays++;
     this.episodes = episode;
     this.#total.add(value);
@@ -153,6 +159,7 @@ export class Summariser {
       budget: this.#budget,
       leastBaselineEpisodes: leastBaselineEpisodes(this.#budget, baselineValue, floor),
       ...header.allowance ? { allowance: header.allowance } : {},
+      ...header.estimated && { estimated: this.#errors.summary(header) },
       ...header.segments && { segments: this.#segments.summary(header.segments) },
       ...this.#findings.summary,
     };

@@ -1,6 +1,6 @@
-import type { Constraint, Guarantee } from "./header.ts";
+import type { Constraint, Estimated, Guarantee } from "./header.ts";
 
-/** What a run came to. Values are exact expectations, in the user's units. */
+/** What a run came to. Values are expectations in the user's units, exact unless `estimated`. */
 export interface Summary {
   /** The agent's name. */
   readonly agent: string;
@@ -54,6 +54,17 @@ export interface Summary {
   readonly leastBaselineEpisodes: number | null;
   /** The total that the run might lose beyond the floor, if any. `minSlack` counts it. */
   readonly allowance?: number;
+  /** Present in a sampled environment, where a violation counts only beyond the scores' errors. */
+  readonly estimated?: Estimated & {
+    /** The greatest error of any episode's value. */
+    readonly greatestError: number;
+    /** How far `gain` may be from the truth, either way. */
+    readonly gainError: number;
+    /** How many episodes some monitor could neither pass nor fail. */
+    readonly unjudgedEpisodes: number;
+    /** The same count for each monitor. */
+    readonly unjudged: Readonly<Record<string, number>>;
+  };
   /** Where visitors fall into segments: how each one that was met fared. */
   readonly segments?: readonly {
     /** Its name. */

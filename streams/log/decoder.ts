@@ -4,7 +4,17 @@ import { InputError } from "../model/errors.ts";
 import type { MarkovPolicy } from "../model/policy.ts";
 import type { Trajectory } from "../model/problem.ts";
 import { placeholdersOf } from "./encoder.ts";
-import { check, type Fields, FIRST, GRAMMAR, HEADER, oneOf, shown, STANDARDS } from "./grammar.ts";
+import {
+  check,
+  ERRORS,
+  type Fields,
+  FIRST,
+  GRAMMAR,
+  HEADER,
+  oneOf,
+  shown,
+  STANDARDS,
+} from "./grammar.ts";
 import { isLiveLog } from "./live_decoder.ts";
 import { isNumber, PolicyDecoder } from "./policy_codec.ts";
 
@@ -106,6 +116,7 @@ export class Decoder {
         );
       }
     } else if (type === "EpisodeScored") {
+      if (this.#header.estimated) check(fields, ERRORS);
       if (this.#header.varies) check(fields, STANDARDS);
       const { segments } = this.#header;
       if (segments) checkIndices("segments", [fields.segment as number], segments);
@@ -138,8 +149,14 @@ function parse(text: string): Fields {
 }
 
 /** Learners index their tables by these numbers, so a resumed run must be able to trust them. */
-function checkTrajectory({ states, actions, rewards }: Trajectory, { labels }: RunHeader): void {
-  if (states.length !== actions.length + 1 || rewards.length !== actions.length) {
+function checkTrajectory(
+  { states, visited, actions, rewards }: Trajectory,
+  { labels, estimated }: RunHeader,
+): void {
+  const path = estimated ? visited : states;
+  if (
+    !Array.isArray(path) || path.length !== actions.length + 1 || rewards.length !== actions.length
+  ) {
     throw new SyntaxError("its states, actions and rewards do not make whole steps");
   }
   checkIndices("states", states, labels.states);

@@ -24,6 +24,10 @@ const PLACEHOLDERS_2 = {
   spoiled: null,
   segment: null,
   context: "",
+  visited: "",
+  error: null,
+  drawnError: null,
+  unjudged: null,
 };
 
 export function placeholdersOf(formatVersion: number): Readonly<Record<string, string | null>> {
@@ -69,6 +73,8 @@ const WORDS = phrases({
   floor: ',"floor":',
   halt: ',"halt":',
   settled: ',"settled":',
+  error: ',"error":',
+  drawnError: ',"drawnError":',
 });
 
 /** For each type of event, the function that writes its line. */
@@ -183,7 +189,9 @@ export function writersTo(out: Bytes): Writers {
       out.ascii(policies.encode(policy));
       out.phrase(WORDS.end);
     },
-    EpisodeCompleted({ seq, episode, states, actions, rewards, done, side, spoiled }): void {
+    EpisodeCompleted(
+      { seq, episode, states, visited, actions, rewards, done, side, spoiled },
+    ): void {
       begin(seq, types.completed, episode);
       indices(WORDS.states, states);
       indices(WORDS.actions, actions);
@@ -195,6 +203,7 @@ export function writersTo(out: Bytes): Writers {
       out.phrase(done ? WORDS.ended : WORDS.unended);
       if (side) name(side);
       else out.phrase(WORDS.null);
+      optional("visited", visited);
       optional("spoiled", spoiled || undefined);
       out.phrase(WORDS.end);
     },
@@ -203,6 +212,10 @@ export function writersTo(out: Bytes): Writers {
       real(WORDS.value, event.value);
       real(WORDS.drawnValue, event.drawnValue);
       real(WORDS.realised, event.realised);
+      if (event.error !== undefined) {
+        real(WORDS.error, event.error);
+        real(WORDS.drawnError, event.drawnError!);
+      }
       if (event.baselineValue !== undefined) {
         real(WORDS.baselineValue, event.baselineValue);
         real(WORDS.optimalValue, event.optimalValue!);
@@ -220,8 +233,9 @@ export function writersTo(out: Bytes): Writers {
       out.ascii(`${halt}`);
       out.phrase(WORDS.end);
     },
-    EpisodeEnded({ seq, episode, settled }): void {
+    EpisodeEnded({ seq, episode, settled, unjudged }): void {
       begin(seq, types.ended, episode);
+      optional("unjudged", unjudged);
       if (settled !== undefined) {
         out.phrase(WORDS.settled);
         out.number(settled);

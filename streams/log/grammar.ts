@@ -16,6 +16,7 @@ export const isCount = (value: unknown): boolean =>
 const orNull = (test: Test): Test => (value) => value === null || test(value);
 const optional = (test: Test): Test => (value) => value === undefined || test(value);
 const isValue: Test = (value) => isNumber(value) && Math.abs(value) <= MAX_MAGNITUDE;
+const isError: Test = (value) => isValue(value) && value as number >= 0;
 const isShare: Test = (value) => isNumber(value) && value >= 0 && value <= 1;
 export const listOf = (test: Test): Test => (value) => Array.isArray(value) && value.every(test);
 export const shaped = (fields: Record<string, Test>): Test => (value) =>
@@ -61,6 +62,13 @@ export const HEADER: Checks = Object.entries({
   segments: optional(listOf(isText)),
   group: optional(isText),
   rounding: optional(isValue),
+  estimated: optional(shaped({
+    by: oneOf("quadrature", "rollouts"),
+    rollouts: optional(isCount),
+    baselineError: isError,
+    behaviourError: optional(isError),
+    optimumKnown: isFlag,
+  })),
 });
 
 export const FIRST: Checks = Object.entries({
@@ -127,11 +135,14 @@ rule("ConstraintViolated", JUDGING, {
   floor: isValue,
   halt: isFlag,
 });
-rule("EpisodeEnded", JUDGING);
+rule("EpisodeEnded", JUDGING, { unjudged: optional(listOf(isText)) });
 rule("RunCompleted", BOUNDARY, { summary: isObject });
 
 /** What a score must add where V0 and V* vary. */
 export const STANDARDS: Checks = Object.entries({ baselineValue: isValue, optimalValue: isValue });
+
+/** What a score must add where values are estimated. */
+export const ERRORS: Checks = Object.entries({ error: isError, drawnError: isError });
 
 /** Throws a `SyntaxError` that names the first field to fail. */
 export function check(fields: Fields, checks: Checks): void {

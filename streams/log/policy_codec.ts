@@ -6,6 +6,7 @@ import {
   samePolicy,
   type StochasticPolicy,
 } from "../model/policy.ts";
+import { isRule, RULE_KEYS } from "../model/rule.ts";
 
 type Table = DeterministicPolicy | StochasticPolicy;
 type Cell = number | readonly number[];
@@ -33,6 +34,12 @@ export class PolicyEncoder {
       const step = policy.kind === "step-mixture" ? `"step":${policy.step},` : "";
       return `{"kind":"${policy.kind}",${step}"weight":${policy.weight},` +
         `"explore":${this.encode(policy.explore)},"fallback":${this.encode(policy.fallback)}}`;
+    }
+    if (policy.rule) {
+      const same = this.#previous && samePolicy(this.#previous, policy);
+      this.#previous = policy;
+      if (same) return '"previous"';
+      return `{"kind":"${policy.kind}","rule":${JSON.stringify(policy.rule, RULE_KEYS)}}`;
     }
     const changes = this.#previous && changesBetween(this.#previous, policy);
     this.#previous = policy;
@@ -83,7 +90,7 @@ export class PolicyDecoder {
   decode(data: unknown): Policy {
     const known = data === "previous" ? this.#previous : data === "baseline" && this.baseline;
     if (known) return known;
-    const { kind, step, weight, explore, fallback, changes, actions, probabilities } =
+    const { kind, step, weight, explore, fallback, changes, actions, probabilities, rule } =
       (data ?? {}) as Record<string, unknown>;
     const mixed = isNumber(weight) && weight >= 0 && weight <= 1;
     if (mixed && kind === "episode-mixture") {
@@ -91,6 +98,11 @@ export class PolicyDecoder {
     }
     if (mixed && typeof step === "number" && kind === "step-mixture") {
       return { kind, step, weight, explore: this.#side(explore), fallback: this.#side(fallback) };
+    }
+    if (rule !== undefined) {
+      if (!isRule(rule)) throw new SyntaxError("its policy's rule is malformed");
+      if (kind === "deterministic") return this.#previous = { kind, actions: [], rule };
+      if (kind === "stochastic") return this.#previous = { kind, probabilities: [], rule };
     }
     if (kind === "deterministic") {
       const cells = changes ? this.#changed(kind, changes, isNumber) : tableOf(actions, isNumber);

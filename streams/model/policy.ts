@@ -1,4 +1,5 @@
 import type { Problem } from "./problem.ts";
+import { type Rule, sameRule } from "./rule.ts";
 
 /** One action for each step and state. */
 export interface DeterministicPolicy {
@@ -6,6 +7,8 @@ export interface DeterministicPolicy {
   readonly kind: "deterministic";
   /** `actions[step][state]`. The last row also serves every later step. */
   readonly actions: readonly (readonly number[])[];
+  /** In a sampled problem, how it acts. The table is then empty. */
+  readonly rule?: Rule;
 }
 
 /** A distribution over actions for each step and state. */
@@ -14,6 +17,8 @@ export interface StochasticPolicy {
   readonly kind: "stochastic";
   /** `probabilities[step][state][action]`. The last table also serves every later step. */
   readonly probabilities: readonly (readonly (readonly number[])[])[];
+  /** In a sampled problem, how it acts. The table is then empty. */
+  readonly rule?: Rule;
 }
 
 /** Follows `fallback` before `step`, `explore` after it, and tosses a coin at `step` itself. */
@@ -63,8 +68,15 @@ export function stochastic(
   };
 }
 
+/** For a sampled problem, the policy that draws actions in proportion to exp(weights[step]·φ). */
+export function softmax(weights: readonly (readonly number[])[]): StochasticPolicy {
+  const steps = weights.map((weights) => ({ weights }));
+  return { kind: "stochastic", probabilities: [], rule: { kind: "softmax", steps } };
+}
+
 /** The policy that picks evenly among the actions open in each state. */
 export function uniform(problem: Problem): StochasticPolicy {
+  if (problem.sampled) return softmax([new Array(problem.sampled.dimension).fill(0)]);
   return stochastic([problem.open.map((open) => {
     const row = new Float64Array(problem.actions);
     for (const action of open) row[action] = 1 / open.length;
@@ -135,10 +147,12 @@ export function overSides(policy: Policy, measure: (side: MarkovPolicy) => numbe
 export function samePolicy(a: Policy, b: Policy): boolean {
   if (a === b) return true;
   if (a.kind === "deterministic") {
-    return b.kind === a.kind && sameRows(a.actions, b.actions, sameNumbers);
+    return b.kind === a.kind && sameRows(a.actions, b.actions, sameNumbers) &&
+      (a.rule === b.rule || sameRule(a.rule, b.rule));
   }
   if (a.kind === "stochastic") {
-    return b.kind === a.kind && sameRows(a.probabilities, b.probabilities, sameTables);
+    return b.kind === a.kind && sameRows(a.probabilities, b.probabilities, sameTables) &&
+      (a.rule === b.rule || sameRule(a.rule, b.rule));
   }
   if (b.kind !== a.kind) return false;
   if (a.kind === "step-mixture" && b.kind === a.kind && a.step !== b.step) return false;

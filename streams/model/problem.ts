@@ -1,4 +1,5 @@
 import { InputError } from "./errors.ts";
+import type { Json, View } from "./rule.ts";
 
 /** The least and the greatest that a quantity can be, in the user's units. */
 export type Range = readonly [low: number, high: number];
@@ -29,9 +30,19 @@ export interface Contexts {
   readonly baselineValue?: boolean;
 }
 
+/** What an agent knows of a problem whose states cannot be listed. */
+export interface Sampled {
+  /** d, the length of a feature vector. */
+  readonly dimension: number;
+  /** Equally likely first states: the only one, or a sample. */
+  readonly starts: readonly Json[];
+  /** What can be seen of a state at a step. */
+  view(state: Json, step: number): View;
+}
+
 /** All that an agent may know about an environment. States and actions count from 0. */
 export interface Problem {
-  /** How many states there are. A bandit has one. */
+  /** How many states there are. A bandit has one, and a sampled problem lists none. */
   readonly states: number;
   /** How many actions there are, over all states. */
   readonly actions: number;
@@ -57,12 +68,16 @@ export interface Problem {
   readonly features?: Features;
   /** Present in a bandit whose every decision comes with a context. */
   readonly contexts?: Contexts;
+  /** Present where the states cannot be listed. `open` and `start` are then empty. */
+  readonly sampled?: Sampled;
 }
 
 /** What happened in one episode. */
 export interface Trajectory {
   /** The states visited: one more than there are actions. */
   readonly states: readonly number[];
+  /** In a sampled problem, the states themselves. `states` is then empty. */
+  readonly visited?: readonly Json[];
   /** The action taken at each step. */
   readonly actions: readonly number[];
   /** The reward received at each step. */
@@ -98,6 +113,6 @@ export function demandBandit(problem: Problem, user: string, remedy: string): vo
   if (isBandit(problem)) return;
   throw new InputError(
     `${user} needs a bandit, with one state and one step, and this environment has ` +
-      `${problem.states} and ${problem.horizon}; ${remedy}`,
+      `${problem.sampled ? "unlisted states" : problem.states} and ${problem.horizon}; ${remedy}`,
   );
 }

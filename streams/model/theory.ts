@@ -25,6 +25,9 @@ export interface RateInputs {
 
 export function shapeOf(problem: Problem): Shape {
   const { states, actions, horizon, features } = problem;
+  if (problem.sampled) {
+    return { setting: "linear-mdp", dimension: problem.sampled.dimension, horizon };
+  }
   if (!features) {
     return isBandit(problem)
       ? { setting: "bandit", actions }

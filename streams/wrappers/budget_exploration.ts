@@ -22,6 +22,7 @@ export function budgetExploration(options: BudgetExplorationOptions = {}): Wrapp
     vetoOnly: true,
     bounds: [],
     tuned: "its constant C is not a proven bound on the learner's regret",
+    sampled: true,
     alpha,
     floor,
     create(setting) {

@@ -49,6 +49,7 @@ export function lcbce(options: LcbceOptions): Wrapper {
     reserves: true,
     readsContext: readFromContext(options),
     bounds: estimateBaseline ? [bound, estimateBaseline] : [bound],
+    sampled: true,
     alpha,
     floor,
     create: (setting) =>

@@ -58,6 +58,7 @@ export function perEpisodeWrapper(
     bounds: [bound],
     // Each decision is safe by itself, so a pending one needs nothing set aside.
     reserves: true,
+    sampled: true,
     alpha,
     floor,
     create(setting) {

@@ -72,6 +72,7 @@ export function ratchet(options: RatchetOptions = {}): Wrapper {
     bounds: bound ? [bound] : [],
     reserves: true,
     readsContext: "baselineArm",
+    sampled: true,
     alpha,
     floor,
     create: (setting) => ratchetLogic(setting, options),

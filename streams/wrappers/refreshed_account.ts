@@ -2,6 +2,7 @@ import { type PolicyBound, setUpBound } from "../agent/bound.ts";
 import type { WrapperSetting } from "../agent/wrapper.ts";
 import type { AgentEvent, MixtureChosen } from "../events/events.ts";
 import type { Policy } from "../model/policy.ts";
+import { RULE_KEYS } from "../model/rule.ts";
 import { type Account, lowerOf, type Quote } from "./account.ts";
 import { creditFor, type Ledger } from "./ledger.ts";
 
@@ -9,7 +10,17 @@ import { creditFor, type Ledger } from "./ledger.ts";
 const KEPT_ENTRIES = 250_000;
 
 /** A fixed order, so that a policy has one key whether it was made live or read from a log. */
-const POLICY_KEYS = ["kind", "step", "weight", "actions", "probabilities", "explore", "fallback"];
+const POLICY_KEYS = [
+  "kind",
+  "step",
+  "weight",
+  "actions",
+  "probabilities",
+  "explore",
+  "fallback",
+  "rule",
+  ...RULE_KEYS,
+];
 
 interface Played {
   readonly policy: Policy;
@@ -37,8 +48,8 @@ export function refreshedAccount(
   bound: PolicyBound,
 ): Account<Refreshed> {
   const { logic, start } = setUpBound(bound, setting, shareOfDelta);
-  const { horizon, states, returnRange: [least] } = setting.problem;
-  const capacity = Math.max(100, Math.min(2000, KEPT_ENTRIES / (horizon * states)));
+  const { horizon, states, sampled, returnRange: [least] } = setting.problem;
+  const capacity = sampled ? 100 : Math.max(100, Math.min(2000, KEPT_ENTRIES / (horizon * states)));
 
   function record(state: Refreshed, policy: Policy, credit: number): void {
     const { played } = state;
