@@ -48,7 +48,7 @@ function program(): Command {
     .argument("<dir|log>")
     .option("--out <dir>", "the folder to write it to")
     .option("--x-scale <scale>", "linear or log, for episodes and swept numbers")
-    .option("--y-scale <scale>", "linear or log, for regret, slack, gain and counts")
+    .option("--y-scale <scale>", "linear or log, for regret, slack, lift and totals by setting")
     .option("--no-titles", "save the charts without titles")
     .option("--patterns", "tell agents apart by dashes and shapes, as well as by colour")
     .option("--sources", "save each chart's data as CSV, and its Vega-Lite specification")

@@ -1,9 +1,11 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { Summariser } from "../../streams/events/summariser.ts";
+import { demand, InputError } from "../../streams/model/errors.ts";
 import { readLog, stemOf } from "../files/log_file.ts";
 import { asInputError } from "../files/system.ts";
 import { isLive } from "../files/live_log.ts";
+import { SCALES, type Style } from "../report/style.ts";
 import { writeReport } from "../report/write.ts";
 import { CurveRecorder } from "../results/curve.ts";
 import type { RunResult } from "../results/result.ts";
@@ -12,19 +14,37 @@ import { Folder } from "../sweep/folder.ts";
 import { printable } from "../text/printable.ts";
 import { say } from "./terminal.ts";
 
+export interface ReportFlags extends Style {
+  readonly out?: string;
+}
+
 /** Makes the report on a sweep's folder, or on one log, and prints where it is. */
-export async function report(path: string, flags: { out?: string }): Promise<void> {
+export async function report(path: string, { out, ...style }: ReportFlags): Promise<void> {
+  for (const [flag, scale] of [["--x-scale", style.xScale], ["--y-scale", style.yScale]] as const) {
+    demand(scale === undefined || SCALES.includes(scale), flag, scale, "linear or log");
+  }
   let page: string;
   if (isFolder(path)) {
     const folder = Folder.open(path);
-    page = await writeReport(flags.out ?? path, folder.plan.name, folder.results(), folder.plan);
+    page = await writeReport(out ?? path, folder.plan.name, folder.results(), folder.plan, style);
   } else if (await isLive(path)) {
+    if (style.xScale || style.yScale || style.patterns || style.sources || style.titles === false) {
+      throw new InputError(
+        `${path} is a live log, whose page saves no charts; give no flag but --out`,
+      );
+    }
     const { liveReport } = await import("./live_report.ts");
-    page = await liveReport(path, flags.out ?? `${stemOf(path)}-report`);
+    page = await liveReport(path, out ?? `${stemOf(path)}-report`);
   } else {
     // The log's own folder may hold the report on its whole sweep.
     const stem = stemOf(path);
-    page = await writeReport(flags.out ?? `${stem}-report`, basename(stem), [await resultOf(path)]);
+    page = await writeReport(
+      out ?? `${stem}-report`,
+      basename(stem),
+      [await resultOf(path)],
+      {},
+      style,
+    );
   }
   say(printable(page));
 }

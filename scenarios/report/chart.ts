@@ -13,7 +13,11 @@ export interface Chart {
   /** Whether it takes the page's whole width, or half. */
   readonly wide: boolean;
   readonly spec: TopLevelSpec;
+  /** Its numbers, with agents by name, for whoever draws it another way. */
+  readonly rows?: readonly Row[];
 }
+
+export type Row = Readonly<Record<string, unknown>>;
 
 export type Plot = Extract<TopLevelSpec, { layer: unknown }>;
 export type Layer = Plot["layer"][number];
@@ -56,6 +60,9 @@ export function labelsByIndex(labels: readonly (string | string[])[]): string {
   return `${JSON.stringify(texts)}[datum.value]`;
 }
 
+/** Vega-Lite hands this on to Vega, though its types omit it. */
+const STACKED: object = { layout: { bottom: { direction: "vertical", margin: 6 } } };
+
 export const THEME: Config = {
   background: "white",
   font: "Helvetica Neue, Helvetica, Arial, sans-serif",
@@ -89,6 +96,7 @@ export const THEME: Config = {
   legend: {
     orient: "bottom",
     direction: "horizontal",
+    ...STACKED,
     title: null,
     labelColor: INK,
     labelFontSize: 12,

@@ -8,6 +8,7 @@ import { draw } from "./draw.ts";
 import { episodeCharts } from "./episode_charts.ts";
 import { looksOf } from "./looks.ts";
 import type { About, Report, Section } from "./page.ts";
+import type { Style } from "./style.ts";
 import { sweepCharts } from "./sweep_charts.ts";
 import { type Verdict, verdictOf } from "./verdict.ts";
 import { deepestOf } from "./violations.ts";
@@ -23,10 +24,11 @@ export async function compose(
   title: string,
   { description = null, warnings }: About,
   results: readonly RunResult[],
+  style: Style,
 ): Promise<Report> {
   const statistics = statisticsOf(results);
   const verdict = verdictOf(results, statistics.agents, warnings);
-  const looks = looksOf(results.map(({ summary }) => summary.agent));
+  const looks = looksOf(results.map(({ summary }) => summary.agent), style.patterns);
   const drawn = chosen(verdict);
   const rows = rowsBySetting(statistics.agents);
   const settings = bySetting(results).map((runs, index, all) => ({
@@ -37,15 +39,18 @@ export async function compose(
   })).filter(({ runs }) => runs.length > 0);
   const drawnRows = statistics.agents.filter(({ agent }) => drawn.has(agent));
   const overview = await draw(
-    (layout) => sweepCharts(drawnRows, looks, layout).slice(0, MOST_OVERVIEW_CHARTS),
+    (layout) => sweepCharts(drawnRows, looks, layout, style).slice(0, MOST_OVERVIEW_CHARTS),
     seedsOf(results),
+    style.titles,
   );
   const brokenFirst = settings.toSorted((a, b) => +b.verdict.broken - +a.verdict.broken);
   const sections: Section[] = [];
   for (const { runs, prefix, label, verdict } of brokenFirst.slice(0, MOST_SECTIONS)) {
     const figures = await draw(
-      (layout) => episodeCharts(runs, looks, layout).map((c) => ({ ...c, name: prefix + c.name })),
+      (layout) =>
+        episodeCharts(runs, looks, layout, style).map((c) => ({ ...c, name: prefix + c.name })),
       [seedsOf(runs), label].filter(Boolean).join(" · "),
+      style.titles,
     );
     sections.push({ label, verdict, figures, violations: deepestOf(runs) });
   }

@@ -7,6 +7,8 @@ import { textWidth } from "./looks.ts";
 /** A chart as standalone SVGs, on white. */
 export interface Figure extends Omit<Chart, "spec"> {
   readonly svg: string;
+  /** What is saved of it: a drawing, and the specification that draws it with nothing else. */
+  readonly saved: { readonly svg: string; readonly spec: TopLevelSpec };
   /** The same for a phone or a column on paper, with each panel apart. */
   readonly narrow: readonly string[];
 }
@@ -19,17 +21,16 @@ type Measurer = { width(item: { fontSize?: number; limit?: number }, text: unkno
   text,
 ) => Math.min(textWidth(String(text), fontSize), limit || Infinity);
 
-const STACKED_LEGENDS = {
-  legend: { layout: { bottom: { direction: "vertical", margin: 6 } } },
-} as const;
+const SCHEMA = "https://vega.github.io/schema/vega-lite/v6.json";
 
 /**
  * Draws charts in both layouts, since one that is only scaled down cannot be read. `subtitle` says
- * which runs they show, wherever a file goes.
+ * which runs they show, wherever a file goes, unless the files are to have no `titles`.
  */
 export function draw(
   chartsIn: (layout: Layout) => readonly Chart[],
   subtitle: string,
+  titles: boolean = true,
 ): Promise<Figure[]> {
   const narrow = chartsIn(NARROW);
   return Array.fromAsync(chartsIn(FULL), async ({ spec, ...chart }, index) => {
@@ -37,29 +38,36 @@ export function draw(
     const { width } = FULL[chart.wide ? "wide" : "half"];
     const small = narrow[index].spec;
     const panels = ("concat" in small ? small.concat : [small]) as Plot[];
+    const titled = whole(spec, titleOf(chart.title, notes, width));
+    const svg = await svgOf(titled, chart.title);
+    const bare = whole(spec);
     return {
       ...chart,
-      svg: await svgOf(spec, chart.title, notes, width),
+      svg,
+      saved: titles ? { svg, spec: titled } : { svg: await svgOf(bare, chart.title), spec: bare },
       narrow: await Array.fromAsync(panels, (panel) => {
         const { text = [], subtitle = [] } = Object(panel.title);
-        return svgOf(panel, chart.title, notes.concat(text, subtitle), NARROW.half.width);
+        const title = titleOf(chart.title, notes.concat(text, subtitle), NARROW.half.width);
+        return svgOf(whole(panel, title), chart.title);
       }),
     };
   });
 }
 
-async function svgOf(
-  spec: TopLevelSpec,
-  heading: string,
-  notes: readonly string[],
-  width: number,
-): Promise<string> {
+function titleOf(heading: string, notes: readonly string[], width: number): Plot["title"] {
   const lines = (text: string, letterWidth: number): string[] =>
     wrapAnsi(literal(text), Math.floor(width / letterWidth), { hard: true }).split("\n")
       .slice(0, 4).map(literal);
-  const title = { text: lines(heading, 10.5), subtitle: notes.flatMap((note) => lines(note, 8)) };
+  return { text: lines(heading, 10.5), subtitle: notes.flatMap((note) => lines(note, 8)) };
+}
+
+function whole(spec: TopLevelSpec, title?: Plot["title"]): TopLevelSpec {
   const autosize = { type: "layer" in spec ? "fit-x" : "pad", contains: "padding" } as const;
-  const compiled = compile({ ...spec, title, autosize, config: THEME }).spec;
+  return { $schema: SCHEMA, ...spec, title, autosize, config: THEME };
+}
+
+async function svgOf(spec: TopLevelSpec, heading: string): Promise<string> {
+  const compiled = compile(spec).spec;
   // Vega would print an error and go on to draw half a chart.
   const errors: unknown[] = [];
   const logger = vega.logger(
@@ -67,7 +75,7 @@ async function svgOf(
     undefined,
     (_method, _level, [error]) => errors.push(error),
   );
-  const view = new vega.View(vega.parse(compiled, STACKED_LEGENDS), { renderer: "none", logger });
+  const view = new vega.View(vega.parse(compiled), { renderer: "none", logger });
   const svg = await view.toSVG();
   view.finalize();
   if (errors.length > 0) throw new Error(`cannot draw "${heading}"`, { cause: errors[0] });

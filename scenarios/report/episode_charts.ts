@@ -4,30 +4,40 @@ import { byAgent } from "../results/groups.ts";
 import { isPortfolio } from "../results/portfolio.ts";
 import type { RunResult } from "../results/result.ts";
 import { counted, number } from "../text/numbers.ts";
-import { type Chart, INK, labelsByIndex, type Layer, type Layout, MUTED, NARROW } from "./chart.ts";
-import { episodeAxis, quantity, violationMarks } from "./layers.ts";
+import { amountAxis, episodeAxis, signedLogarithmic } from "./axes.ts";
 import {
-  linesOf,
-  realisedChart,
-  type Scene,
-  signedLogarithmic,
-  slackChart,
-  valueChart,
-} from "./level_charts.ts";
+  type Chart,
+  INK,
+  labelsByIndex,
+  type Layer,
+  type Layout,
+  MUTED,
+  NARROW,
+  type Row,
+} from "./chart.ts";
+import { quantity, violationMarks } from "./layers.ts";
+import { linesOf, realisedChart, type Scene, slackChart, valueChart } from "./level_charts.ts";
 import { liftChart } from "./lift_chart.ts";
 import { labelsOf, type Looks } from "./looks.ts";
 import { MOST_PANELS, panels, panelSize, panelTitle } from "./panels.ts";
 import { plot } from "./plot.ts";
 import { rampCharts } from "./ramp_charts.ts";
+import { lineRows } from "./rows.ts";
 import { pooled } from "./series.ts";
+import type { Style } from "./style.ts";
 import { type Violation, violationsOf } from "./violations.ts";
 
 /** The charts by episode of one setting's runs, less those that would have nothing to show. */
-export function episodeCharts(all: readonly RunResult[], looks: Looks, layout: Layout): Chart[] {
+export function episodeCharts(
+  all: readonly RunResult[],
+  looks: Looks,
+  layout: Layout,
+  style: Style,
+): Chart[] {
   const runs = all.filter(({ summary }) => summary.episodes > 0);
   if (runs.length === 0) return [];
   const last = leastBy(runs, ({ summary }) => -summary.episodes).summary.episodes;
-  const scene = { runs, agents: byAgent(runs), looks, layout, last };
+  const scene = { runs, agents: byAgent(runs), looks, layout, last, style };
   const bounds = boundChart(scene);
   const handover = handoverChart(scene);
   // Half-width charts stand in pairs, so the weight takes whatever width leaves no hole.
@@ -60,9 +70,11 @@ function regretChart(scene: Scene): Chart {
   const highs = lines.flatMap(({ points }) => points.map(({ high }) => high));
   // On a plain axis, one agent that lags far behind would flatten all the others.
   const lopsided = leastBy(ends, (end) => -end) > 12 * leastBy(ends, (end) => end);
-  const y = lopsided ? signedLogarithmic("Regret", highs) : { axis: { title: "Regret" } };
+  const usual = lopsided ? signedLogarithmic("Regret", highs) : undefined;
+  const y = amountAxis("Regret", lines.flatMap(({ points }) => points), scene.style.yScale, usual);
   return {
     name: "regret",
+    rows: lineRows("regret", lines),
     title: "Regret",
     caption: `Total value lost to the best policy. It levels off once that is found.` +
       bandsNote(scene),
@@ -75,6 +87,7 @@ function gainChart(scene: Scene): Chart {
   const lines = linesOf(scene.agents, ({ curve }, span) => curve.gain[span] / curve.episode[span]);
   return {
     name: "gain",
+    rows: lineRows("gain an episode", lines),
     title: "Gain over the baseline",
     caption: "Total gain so far, divided by the episodes so far. Where it rises above zero for " +
       "good, exploring has paid for itself." + bandsNote(scene),
@@ -95,6 +108,7 @@ function weightChart(scene: Scene, wide: boolean): Chart[] {
   const y = { scale: { domain: [0, 1] }, axis: { title: "Weight on the proposal" } };
   return [{
     name: "weight",
+    rows: lineRows("weight", lines),
     title: "Mixture weight",
     caption:
       "1 when the wrappers pass the learner's proposal, 0 when they replace it, and ρ when " +
@@ -109,6 +123,7 @@ function handoverChart(scene: Scene): Chart[] {
     .filter(({ points }) => points.length > 0);
   return lines.length === 0 ? [] : [{
     name: "handover",
+    rows: lineRows("handover", lines),
     title: "Handover step",
     caption: "A step mixture follows the baseline up to this step, counted from 0, and the " +
       "proposal after it. Its weight applies at that one step.",
@@ -117,7 +132,7 @@ function handoverChart(scene: Scene): Chart[] {
   }];
 }
 
-function boundChart({ agents, looks, layout, last }: Scene): Chart[] {
+function boundChart({ agents, looks, layout, last, style }: Scene): Chart[] {
   const keyOf = ({ wrapper, of }: BoundCurve): string => `${of} ${wrapper}`;
   const all = agents.flatMap((runs) =>
     [...Map.groupBy(runs.flatMap(({ curve }) => curve.bounds), keyOf)]
@@ -125,12 +140,22 @@ function boundChart({ agents, looks, layout, last }: Scene): Chart[] {
   );
   if (all.length === 0) return [];
   const size = panelSize(all.length, layout);
+  const rows: Row[] = [];
   const drawn = all.slice(0, MOST_PANELS).map(({ runs, key, curves }) => {
     const [{ header, summary: { agent } }] = runs;
     const [{ wrapper, of }] = curves;
     const values = (["truth", "lower"] as const).flatMap((side) =>
       pooled(runs, ({ curve }, i) => curve.bounds.find((b) => keyOf(b) === key)?.[side][i] ?? null)
         .map(({ episode, mean }) => ({ episode, side: SIDES[side], mean }))
+    );
+    rows.push(
+      ...values.map(({ side, ...point }) => ({
+        series: side.toLowerCase(),
+        agent,
+        wrapper,
+        of,
+        ...point,
+      })),
     );
     const exceeded = curves.reduce((sum, curve) => sum + curve.exceeded, 0);
     return {
@@ -146,12 +171,13 @@ function boundChart({ agents, looks, layout, last }: Scene): Chart[] {
         ],
       ),
       data: { values },
-      encoding: { x: episodeAxis(last, size.width) },
+      encoding: { x: episodeAxis(last, size.width, style.xScale) },
       layer: boundLayers(looks.get(agent)!.colour),
     };
   });
   return [{
     name: "bounds",
+    rows,
     title: "Lower bound against true value",
     caption: "What each wrapper could prove, under what was true. The gap is the caution that it " +
       "pays for. A vetoed proposal is never scored, so its bound is not shown." +
@@ -180,7 +206,7 @@ function boundLayers(color: string): Layer[] {
 }
 
 /** Every monitor's violations, those too that no other chart has an axis for. */
-function violationChart({ runs, agents, looks, layout, last }: Scene): Chart[] {
+function violationChart({ runs, agents, looks, layout, last, style }: Scene): Chart[] {
   const violations = violationsOf(runs);
   if (violations.length === 0) return [];
   const rows = agents.flatMap((runs) =>
@@ -210,6 +236,19 @@ function violationChart({ runs, agents, looks, layout, last }: Scene): Chart[] {
   const { width } = layout.wide;
   return [{
     name: "violations",
+    rows: violations.map(({ run: { summary }, breach, promise, count, within }) => ({
+      agent: summary.agent,
+      monitor: breach.monitor,
+      promise,
+      count,
+      firstEpisode: within[0],
+      lastEpisode: within[1],
+      ...summary.group !== undefined && { group: summary.group },
+      seed: summary.seed,
+      episode: breach.episode,
+      value: breach.value,
+      floor: breach.floor,
+    })),
     title: "Every violation",
     key: "In brackets, violating episodes in a run",
     caption: "A row for each agent and monitor that had any. Every violation of every seed is " +
@@ -218,7 +257,7 @@ function violationChart({ runs, agents, looks, layout, last }: Scene): Chart[] {
     spec: {
       width,
       height: (narrow ? above + 22 : 24) * rows.length,
-      encoding: { x: episodeAxis(last, width) },
+      encoding: { x: episodeAxis(last, width, style.xScale) },
       layer: violationMarks(violations, looks, place, {
         field: "place",
         type: "ordinal",

@@ -30,7 +30,9 @@ export function colourBy(
   width: number,
   labels: readonly string[] = agents.map((agent) => looks.get(agent)!.label),
 ): Encoding["color"] {
-  const widths = labels.map((label) => textWidth(label, 12) + 52);
+  // A legend's stroke must be long enough to show a whole pattern.
+  const long = agents.some((agent) => looks.get(agent)!.pattern);
+  const widths = labels.map((label) => textWidth(label, 12) + (long ? 72 : 52));
   const room = width - 70;
   const oneRow = widths.reduce((sum, one) => sum + one, 0) <= room;
   return {
@@ -40,32 +42,34 @@ export function colourBy(
     legend: {
       labelExpr: labelsByIndex(labels),
       columns: oneRow ? 0 : Math.max(1, Math.floor(room / leastBy(widths, (one) => -one))),
-      labelLimit: width - 64,
+      labelLimit: width - (long ? 84 : 64),
       symbolType: "stroke",
-      symbolStrokeWidth: 3,
+      symbolStrokeWidth: long ? 2 : 3,
       symbolSize: 220,
+      ...long && { symbolSize: 1300, clipHeight: 12 },
       symbolOpacity: 1,
     },
   };
 }
 
-/** The logarithmic axis of episodes, on which the first hundred take as much room as the rest. */
-export function episodeAxis(last: number, width: number): Encoding["x"] {
-  const steps = last <= (width < 400 ? 30 : 300) ? [1, 2, 5] : [1];
-  const values = Array.from({ length: 16 }, (_, power) => steps.map((step) => step * 10 ** power))
-    .flat().filter((value) => value <= last);
-  if (Math.log(last / values.at(-1)!) * (width - 130) > 55 * Math.log(last)) values.push(last);
+/** With patterns, each agent's dashes or shape. They join the legend of its colours. */
+export function patternBy(
+  channel: "strokeDash" | "shape",
+  agents: readonly string[],
+  looks: Looks,
+): Encoding {
+  const patterns = agents.flatMap((agent) => looks.get(agent)!.pattern ?? []);
+  if (patterns.length === 0) return {};
+  const range = patterns.map(({ dash, shape }) => channel === "shape" ? shape : dash);
   return {
-    ...quantity("episode"),
-    scale: { type: "log", domain: [1, Math.max(2, last)], nice: false },
-    axis: {
-      title: "Episode (log scale)",
-      values,
-      format: last >= (width < 400 ? 1e3 : width < 600 ? 1e5 : Infinity) ? "~s" : ",d",
-      labelFlush: false,
-      labelOverlap: "greedy",
-    },
+    [channel]: { field: "agent", type: "nominal", scale: { domain: [...agents.keys()], range } },
   };
+}
+
+/** For a legend of shapes in place of strokes. */
+export function dotted(color: Encoding["color"]): Encoding["color"] {
+  const { symbolType: _, clipHeight: __, ...legend } = Object(color).legend;
+  return { ...color, legend: { ...legend, symbolSize: 70, symbolStrokeWidth: 0 } };
 }
 
 function rows(lines: readonly Line[]): { values: object[] } {
@@ -75,6 +79,7 @@ function rows(lines: readonly Line[]): { values: object[] } {
 /** A line through each agent's means, or a dot where it has only one. */
 export function means(
   lines: readonly Line[],
+  looks: Looks,
   color: Encoding["color"],
   y: Upright,
   strokeWidth?: number,
@@ -82,8 +87,13 @@ export function means(
   const encoding = { y: { ...quantity("mean"), ...y }, color };
   const lone = lines.map((line) => line.points.length === 1 ? line : { ...line, points: [] });
   const dots: Layer = { data: rows(lone), mark: { type: "circle", aria: false }, encoding };
+  const dashes = patternBy("strokeDash", lines.map(({ agent }) => agent), looks);
   return [
-    { data: rows(lines), mark: { type: "line", strokeWidth: strokeWidth ?? 2 }, encoding },
+    {
+      data: rows(lines),
+      mark: { type: "line", strokeWidth: strokeWidth ?? 2 },
+      encoding: { ...encoding, ...dashes },
+    },
     ...lines.some(({ points }) => points.length === 1) ? [dots] : [],
   ];
 }
@@ -122,7 +132,9 @@ export function readouts(lines: readonly Line[], say: (point: Point) => string):
 
 /** A level to read the lines against, such as the floor. */
 export interface Reference {
-  readonly label: string;
+  readonly name: string;
+  /** What stands beside it, if more than its name. */
+  readonly label?: string;
   /** The level from each of these episodes on; the last entry is where it ends. */
   readonly levels: readonly { readonly episode: number; readonly level: number }[];
   readonly isFloor?: boolean;
@@ -134,29 +146,43 @@ function interpolationOf({ moves }: Reference): "linear" | "step-after" {
   return moves ? "linear" : "step-after";
 }
 
-/** Draws the levels, and names them in the right margin, at least `apart` from each other. */
-export function references(all: readonly Reference[], apart: number): Layer[] {
+/**
+ * Draws the levels, and names them in the right margin, at least `apart` from each other. They are
+ * dashed, unless the agents have `patterns`.
+ */
+export function references(
+  all: readonly Reference[],
+  apart: number,
+  patterns: boolean = false,
+): Layer[] {
   const style = ({ isFloor }: Reference): object => ({ colour: isFloor ? RED : MUTED });
   let below = -Infinity;
   const labels = all.map((reference) => ({ ...reference.levels.at(-1)!, reference }))
     .sort((a, b) => a.level - b.level)
     .map(({ episode, level, reference }) => {
       below = Math.max(level, below + apart);
-      return { episode, level: below, label: reference.label, ...style(reference) };
+      return {
+        episode,
+        level: below,
+        label: reference.label ?? reference.name,
+        ...style(reference),
+      };
     });
   const levels = all.flatMap((reference, line) =>
     reference.levels.map((level) => ({ ...level, line, ...style(reference) }))
   );
-  const encoding = { y: quantity("level"), color: { field: "colour", scale: null } };
+  // Not by `color`, or the agents' legend of colours would not take in their dashes.
+  const [y, colour] = [quantity("level"), { field: "colour", scale: null }];
+  const stroke = patterns ? { strokeWidth: 0.7 } : { strokeWidth: 1.2, strokeDash: [5, 4] };
   const interpolate = interpolationOf(all[0]);
   return [{
     data: { values: levels },
-    mark: { type: "line", strokeWidth: 1.2, strokeDash: [5, 4], interpolate },
-    encoding: { ...encoding, detail: { field: "line" } },
+    mark: { type: "line", ...stroke, interpolate },
+    encoding: { y, stroke: colour, detail: { field: "line" } },
   }, {
     data: { values: labels },
     mark: { type: "text", align: "left", dx: 7 },
-    encoding: { ...encoding, text: { field: "label" } },
+    encoding: { y, fill: colour, text: { field: "label" } },
   }];
 }
 
@@ -183,38 +209,49 @@ export function violationMarks(
   violations: readonly Violation[],
   looks: Looks,
   place: (violation: Violation) => number,
-  y: Encoding["y"] = quantity("place"),
+  ownRows?: Encoding["y"],
 ): Layer[] {
   const kinds = (["none", "tuned", "certified"] as const)
     .filter((kind) => violations.some(({ promise }) => promise === kind));
   // Nothing covers a broken guarantee, and no later mark covers an agent's first.
   const latestFirst = violations.toSorted((a, b) => b.breach.episode - a.breach.episode);
-  const values = kinds.flatMap((kind) => latestFirst.filter(({ promise }) => promise === kind))
-    .map((violation) => ({
-      episode: violation.breach.episode,
-      place: place(violation),
-      kind: MARKS[violation.promise].label,
-      colour: violation.promise === "certified"
-        ? RED
-        : looks.get(violation.run.summary.agent)!.colour,
-      size: (violation.promise === "none" ? 40 : 100) +
-        14 * Math.log2(violation.count / violation.runs),
-      tip: describe(violation).join("\n"),
-    }));
+  const ordered = kinds.flatMap((kind) => latestFirst.filter(({ promise }) => promise === kind));
+  // Where neither a row nor a colour would say whose a mark is, its shape must.
+  const markOf = ({ run, promise }: Violation): { label: string; shape: string } => {
+    const { label, pattern } = looks.get(run.summary.agent)!;
+    return pattern && !ownRows && promise !== "certified"
+      ? {
+        label: `Violation by ${label}${promise === "tuned" ? " (tuned)" : ""}`,
+        shape: pattern.shape,
+      }
+      : MARKS[promise];
+  };
+  const shapes = new Map(ordered.map(markOf).map(({ label, shape }) => [label, shape]));
+  const values = ordered.map((violation) => ({
+    episode: violation.breach.episode,
+    place: place(violation),
+    kind: markOf(violation).label,
+    colour: violation.promise === "certified"
+      ? RED
+      : looks.get(violation.run.summary.agent)!.colour,
+    size: (markOf(violation) === MARKS.none ? 40 : 100) +
+      14 * Math.log2(violation.count / violation.runs),
+    tip: describe(violation).join("\n"),
+  }));
   return kinds.length === 0 ? [] : [{
     name: "violation",
     data: { values },
     mark: { type: "point", filled: true, opacity: 0.9, stroke: "white", strokeWidth: 0.6 },
     encoding: {
-      y,
+      y: ownRows ?? quantity("place"),
       fill: { field: "colour", scale: null },
       size: { ...quantity("size"), scale: null },
       shape: {
         field: "kind",
         type: "nominal",
         scale: {
-          domain: kinds.map((kind) => MARKS[kind].label),
-          range: kinds.map((kind) => MARKS[kind].shape),
+          domain: [...shapes.keys()],
+          range: [...shapes.values()],
         },
         legend: { columns: 1, symbolFillColor: MUTED, symbolSize: 70 },
       },

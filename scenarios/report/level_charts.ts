@@ -3,22 +3,23 @@ import type { Level } from "../results/curve.ts";
 import { isPortfolio } from "../results/portfolio.ts";
 import { levelIn, type RunResult } from "../results/result.ts";
 import { digitsFor, number } from "../text/numbers.ts";
+import { episodeAxis, signedLogarithmic } from "./axes.ts";
 import { type Chart, type Layout, NARROW } from "./chart.ts";
 import {
   band,
   colourBy,
-  episodeAxis,
   type Line,
   means,
   readouts,
   type Reference,
   references,
   underFloor,
-  type Upright,
   violationMarks,
 } from "./layers.ts";
 import type { Looks } from "./looks.ts";
+import { lineRows, referenceRows } from "./rows.ts";
 import { floorAt, type Measure, pooled } from "./series.ts";
+import type { Style } from "./style.ts";
 import { type Violation, violationsOf } from "./violations.ts";
 
 /** What the charts by episode are drawn from: one setting's runs. */
@@ -28,6 +29,7 @@ export interface Scene {
   readonly agents: readonly (readonly RunResult[])[];
   readonly looks: Looks;
   readonly layout: Layout;
+  readonly style: Style;
   /** The last episode that any of them played. */
   readonly last: number;
 }
@@ -44,7 +46,7 @@ export function valueChart(scene: Scene): Chart {
     caption: "The exact expected return of the policy played, as a mean over stretches of " +
       "episodes. A mark is the deepest per-episode violation in its stretch, and larger for more.",
     wide: true,
-    spec: levels(scene, "value", "per-episode", "wide"),
+    ...levels(scene, "value", "per-episode", "wide"),
   };
 }
 
@@ -59,7 +61,7 @@ export function realisedChart(scene: Scene): Chart {
         ? "The legend counts the episodes of a run that fell under the floor."
         : "The realised monitor would count those under the floor."),
     wide: false,
-    spec: levels(scene, "realised", "realised", "half"),
+    ...levels(scene, "realised", "realised", "half"),
   };
 }
 
@@ -67,11 +69,11 @@ export function realisedChart(scene: Scene): Chart {
 type Zero = (run: RunResult, span: number) => number;
 
 function levels(
-  { runs, agents, looks, layout, last }: Scene,
+  { runs, agents, looks, layout, last, style }: Scene,
   field: "value" | "realised",
   monitorKind: string,
   size: keyof Layout,
-): Chart["spec"] {
+): Pick<Chart, "spec" | "rows"> {
   const { width, height } = layout[size];
   // Against a mean of floors that differ, a violation could be drawn above the line.
   const relative = runs.some(({ summary }) => summary.floor !== runs[0].summary.floor);
@@ -97,27 +99,32 @@ function levels(
   );
   const noun = field === "value" ? "Value" : "Return";
   const digits = digitsFor([low, low + room, high]);
-  return {
+  const spec = {
     width,
     height,
-    encoding: { x: episodeAxis(last, width) },
+    encoding: { x: episodeAxis(last, width, style.xScale) },
     layer: [
       underFloor(marked[0], height),
       readouts(lines, ({ mean }) => number(mean, digits + 1)),
-      ...references(marked, 15 * (high - low + 2 * room) / height),
-      ...means(lines, colourBy(names, looks, width, labels), {
+      ...references(marked, 15 * (high - low + 2 * room) / height, style.patterns),
+      ...means(lines, looks, colourBy(names, looks, width, labels), {
         scale: { domain: [low - room, high + room], nice: false, zero: false },
         axis: { title: relative ? `${noun} above its own floor` : noun },
       }, field === "value" ? 2.2 : 1.3),
       ...violationMarks(violations, looks, place),
     ],
   };
+  const rows = [
+    ...lineRows(relative ? `${field} above floor` : field, lines),
+    ...referenceRows(marked),
+  ];
+  return { spec, rows };
 }
 
 /** Where the world varies, the levels are means over the same spans as the lines. */
 function movingReferences(runs: readonly RunResult[], zero: Zero): Reference[] {
-  const moving = (label: string, level: Level): Reference => ({
-    label,
+  const moving = (name: string, level: Level): Reference => ({
+    name,
     levels: pooled(runs, (run, span) => levelIn(run, level, span) - zero(run, span))
       .map(({ episode, mean }) => ({ episode, level: mean })),
     isFloor: level === "floor",
@@ -145,22 +152,22 @@ function referencesOf(
   const floors = [...runs[0].curve.floors.map(({ episode }) => episode), end]
     .map((episode) => ({ episode, level: mean((run) => floorAt(run, episode)) }));
   const all = [
-    { label: "floor", levels: floors, isFloor: true },
-    { label: "baseline", levels: flat(mean(({ summary }) => summary.baselineValue)) },
-    { label: "optimum", levels: flat(mean(({ summary }) => summary.optimalValue)) },
+    { name: "floor", levels: floors, isFloor: true },
+    { name: "baseline", levels: flat(mean(({ summary }) => summary.baselineValue)) },
+    { name: "optimum", levels: flat(mean(({ summary }) => summary.optimalValue)) },
   ];
   const winner = isPortfolio(runs) || runs.some(({ header }) => !header.observedWinner)
     ? null
     : mean(({ header }) => header.observedWinner!.value);
   if (winner !== null && all.every(({ levels }) => levels[0].level !== winner)) {
-    all.push({ label: "winner", levels: flat(winner) });
+    all.push({ name: "winner", levels: flat(winner) });
   }
   if (!withLevels) return all;
   const ends = all.map(({ levels }) => levels.at(-1)!.level);
   return all.map((one, i) => {
     const level = number(ends[i], digitsFor(ends));
     const shown = !relative ? level : ends[i] === 0 ? "" : ends[i] > 0 ? `+${level}` : level;
-    return { ...one, label: `${one.label} ${shown}` };
+    return { ...one, label: `${one.name} ${shown}` };
   });
 }
 
@@ -176,7 +183,7 @@ function countOf(runs: readonly RunResult[]): string {
   return ` (${number(meanOf(runs.map(({ summary }) => summary.violations[monitor.name])))})`;
 }
 
-export function slackChart({ runs, agents, looks, layout, last }: Scene): Chart {
+export function slackChart({ runs, agents, looks, layout, last, style }: Scene): Chart {
   const { width, height } = layout.half;
   const worst = linesOf(agents, ({ curve }, span) => curve.leastSlack[span]);
   const lines = linesOf(agents, ({ curve }, span) => curve.slack[span]).map((line, agent) => ({
@@ -194,9 +201,15 @@ export function slackChart({ runs, agents, looks, layout, last }: Scene): Chart 
   const color = colourBy(lines.map(({ agent }) => agent), looks, width);
   const several = agents.some((runs) => runs.length > 1);
   const levels = [1, Math.max(2, last)].map((episode) => ({ episode, level: 0 }));
-  const floor = { label: "floor", levels, isFloor: true };
+  const floor = { name: "floor", levels, isFloor: true };
+  // The floor is at zero, so a true logarithm will never do.
+  const y = style.yScale === "linear"
+    ? { axis: { title: "Slack" } }
+    : signedLogarithmic("Slack", [...heights, ...violations.map(place)]);
+  const leasts = worst.flatMap(({ points }) => points.map(({ least }) => least));
   return {
     name: "slack",
+    rows: lineRows("slack", lines).map((row, i) => ({ ...row, least: leasts[i] })),
     title: "Cumulative slack",
     caption: `How far total value stands above the floor's total${allowed}. Under zero, the ` +
       "cumulative constraint is violated." +
@@ -205,41 +218,15 @@ export function slackChart({ runs, agents, looks, layout, last }: Scene): Chart 
     spec: {
       width,
       height,
-      encoding: { x: episodeAxis(last, width) },
+      encoding: { x: episodeAxis(last, width, style.xScale) },
       layer: [
         underFloor(floor, height),
         readouts(lines, ({ mean, least }) => `${number(mean)}, at worst ${number(least)}`),
         ...several ? [band(lines, color, "least", "mean")] : [],
-        ...references([floor], 0),
-        ...means(lines, color, signedLogarithmic("Slack", [...heights, ...violations.map(place)])),
+        ...references([floor], 0, style.patterns),
+        ...means(lines, looks, color, y),
         ...violationMarks(violations, looks, place),
       ],
-    },
-  };
-}
-
-/** An axis that is logarithmic both ways from zero, so that a debt of 30 shows beside 30,000. */
-export function signedLogarithmic(title: string, heights: readonly number[]): Upright {
-  const largest = Math.abs(leastBy([0, ...heights], (y) => -Math.abs(y))) || 1;
-  const low = leastBy([0, ...heights], (y) => y);
-  const top = Math.floor(Math.log10(largest));
-  const debt = low < -1e-9 * largest ? Math.floor(Math.log10(-low)) : top;
-  const bottom = Math.max(top - 9, Math.min(top - 3, debt - 1));
-  const power = (exponent: number): number => Number(`1e${exponent}`);
-  const powers = Array.from({ length: top - bottom + 2 }, (_, i) => power(bottom + i));
-  // The axis ends on a label, so that no line runs on past the last one.
-  const reach = (size: number): number =>
-    size > 1e-9 * largest ? powers.find((label) => label >= size)! : 0;
-  const domain = [-reach(-low), reach(leastBy([0, ...heights], (y) => -y))];
-  if (domain[0] === domain[1]) domain[1] = 1;
-  return {
-    scale: { type: "symlog", constant: powers[0] / 2, domain, nice: false, padding: 8 },
-    axis: {
-      title: `${title} (log scale)`,
-      values: [...powers.map((power) => -power).reverse(), 0, ...powers],
-      tickCount: 30,
-      labelOverlap: true,
-      labelExpr: "format(datum.value, abs(datum.value) < 1e5 ? ',' : '~s')",
     },
   };
 }

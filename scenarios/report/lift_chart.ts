@@ -1,8 +1,8 @@
 import { meanOf } from "../../actors/math/estimates.ts";
 import { portfolioStatistics } from "../results/portfolio.ts";
 import { printable } from "../text/printable.ts";
-import { type Chart, MUTED } from "./chart.ts";
-import { colourBy, quantity } from "./layers.ts";
+import { type Chart, type Encoding, MUTED } from "./chart.ts";
+import { colourBy, dotted, patternBy, quantity } from "./layers.ts";
 import type { Scene } from "./level_charts.ts";
 import { liftText } from "./portfolio.ts";
 
@@ -11,11 +11,10 @@ const MOST_TESTS = 200;
 
 const STEPS = [0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 100];
 const TICKS = [...STEPS.map((step) => -step).reverse(), 0, ...STEPS];
-const DOTS = { symbolType: "circle", symbolSize: 70, symbolStrokeWidth: 0 };
 const KINDS = ["Kept to the floor", "Broke the floor"];
 
 /** Each agent's lift in each test of a portfolio. */
-export function liftChart({ agents, looks, layout }: Scene): Chart {
+export function liftChart({ agents, looks, layout, style }: Scene): Chart {
   const names = agents.map(([{ summary }]) => summary.agent);
   const all = agents.flatMap((runs, agent) =>
     portfolioStatistics(runs).tests.map((test) => ({ ...test, agent }))
@@ -42,10 +41,41 @@ export function liftChart({ agents, looks, layout }: Scene): Chart {
   const { width, height } = layout.wide;
   const color = colourBy(names, looks, width);
   const scale = { domain: [0.5, tests.length + 0.5], nice: false };
-  const axis = { title: "Tests, from the least lift to the most", grid: false, tickMinStep: 1 };
+  const axis = {
+    title: `Tests, ${
+      style.patterns ? "by lift (hollow: broke the floor)" : "from the least lift to the most"
+    }`,
+    grid: false,
+    tickMinStep: 1,
+  };
   const zero = { condition: { test: "datum.value === 0", value: MUTED }, value: "#eceff3" };
+  // Unless that is asked for, one test with a fivefold gain must not flatten the losses.
+  const even = style.yScale === "linear";
+  const broken: Encoding = style.patterns
+    ? {
+      ...patternBy("shape", names, looks),
+      stroke: dotted(color),
+      fillOpacity: { condition: { test: { field: "kind", equal: KINDS[1] }, value: 0 }, value: 1 },
+    }
+    : {
+      shape: {
+        field: "kind",
+        type: "nominal",
+        scale: { domain: KINDS, range: ["circle", "triangle-down"] },
+        legend: { symbolFillColor: MUTED },
+      },
+    };
   return {
     name: "lift",
+    rows: tests.flatMap(({ marks }, index) =>
+      marks.map(({ agent, group, lift, broke }) => ({
+        agent: names[agent],
+        group,
+        place: index + 1,
+        lift,
+        broke,
+      }))
+    ),
     title: "Lift in each test",
     caption: "Gain as a share of what that test's baseline earns. A test can break the floor " +
       "early and still end ahead." + (every > 1 ? ` One test in ${every} is drawn.` : ""),
@@ -71,23 +101,16 @@ export function liftChart({ agents, looks, layout }: Scene): Chart {
         encoding: {
           y: {
             ...quantity("lift"),
-            // One test with a fivefold gain must not flatten the losses.
-            scale: { type: "symlog", constant: 0.05, nice: false, padding: 10 },
+            scale: { ...!even && { type: "symlog", constant: 0.05 }, nice: false, padding: 10 },
             axis: {
-              title: "Lift (log scale)",
+              title: even ? "Lift" : "Lift (log scale)",
               format: "~%",
-              values: TICKS,
-              tickCount: 30,
+              ...!even && { values: TICKS, tickCount: 30 },
               gridColor: zero,
             },
           },
-          color: { ...color, legend: { ...Object(color).legend, ...DOTS } },
-          shape: {
-            field: "kind",
-            type: "nominal",
-            scale: { domain: KINDS, range: ["circle", "triangle-down"] },
-            legend: { symbolFillColor: MUTED },
-          },
+          color: dotted(color),
+          ...broken,
         },
       }],
     },

@@ -6,6 +6,8 @@ export interface Look {
   readonly colour: string;
   /** Its name, cut to fit a legend, and unlike any other agent's. */
   readonly label: string;
+  /** What tells it apart without colour, if that is wanted. */
+  readonly pattern?: { readonly dash: number[]; readonly shape: string };
 }
 
 export type Looks = ReadonlyMap<string, Look>;
@@ -14,14 +16,27 @@ export type Looks = ReadonlyMap<string, Look>;
 const PALETTE = "#e69f00 #0072b2 #009e73 #cc79a7 #56b4e9 #d55e00 #332288 #999933 #882255 #44aa99"
   .split(" ");
 
+const DASHES = [[1, 0], [9, 4], [2, 3], [11, 3, 2, 3], [4, 7], [9, 3, 2, 3, 2, 3], [20, 4]];
+/** Eight shapes against seven dashes, so that no pair comes twice among the agents drawn. */
+const SHAPES = "circle square triangle-up diamond cross triangle-down triangle-right triangle-left"
+  .split(" ");
+
 /** In a terminal's columns, so that a Japanese letter counts twice. */
 const LABEL_WIDTH = 26;
 
-export function looksOf(agents: readonly string[]): Looks {
+export function looksOf(agents: readonly string[], patterns: boolean = false): Looks {
   const names = [...new Set(agents)];
   const labels = labelsOf(names);
   return new Map(
-    names.map((name, i) => [name, { colour: PALETTE[i % PALETTE.length], label: labels[i] }]),
+    names.map((
+      name,
+      i,
+    ) => [name, {
+      colour: PALETTE[i % PALETTE.length],
+      label: labels[i],
+      ...patterns &&
+        { pattern: { dash: DASHES[i % DASHES.length], shape: SHAPES[i % SHAPES.length] } },
+    }]),
   );
 }
 

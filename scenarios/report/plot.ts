@@ -1,12 +1,13 @@
 import { number, range } from "../text/numbers.ts";
+import { episodeAxis } from "./axes.ts";
 import type { Plot } from "./chart.ts";
-import { band, colourBy, episodeAxis, type Line, means, readouts, type Upright } from "./layers.ts";
+import { band, colourBy, type Line, means, readouts, type Upright } from "./layers.ts";
 import type { Scene } from "./level_charts.ts";
 import type { Point } from "./series.ts";
 
 /** A half-width plot of a line for each agent, `banded` from each point's low to its high. */
 export function plot(
-  { looks, layout, last }: Scene,
+  { looks, layout, last, style }: Scene,
   lines: readonly Line[],
   y: Upright,
   banded: boolean,
@@ -18,11 +19,11 @@ export function plot(
   return {
     width,
     height,
-    encoding: { x: episodeAxis(last, width) },
+    encoding: { x: episodeAxis(last, width, style.xScale) },
     layer: [
       readouts(lines, say),
       ...banded ? [band(lines, color, "low", "high")] : [],
-      ...means(lines, color, y),
+      ...means(lines, looks, color, y),
     ],
   };
 }

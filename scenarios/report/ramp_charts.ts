@@ -1,8 +1,9 @@
 import type { RunResult } from "../results/result.ts";
 import type { Chart, Plot } from "./chart.ts";
-import { colourBy, type Line, quantity, type Upright } from "./layers.ts";
+import { colourBy, type Line, patternBy, quantity, type Upright } from "./layers.ts";
 import { linesOf, type Scene } from "./level_charts.ts";
 import { plot } from "./plot.ts";
+import { lineRows } from "./rows.ts";
 import { pooled } from "./series.ts";
 
 /** What `ramp` held back and what it measured, for the agents that have it. */
@@ -13,23 +14,15 @@ export function rampCharts(scene: Scene): Chart[] {
 
 /** Savings take thousands of episodes to prove, which a logarithmic axis would crowd at its end. */
 function evenPlot(scene: Scene, lines: readonly Line[], y: Upright, banded: boolean): Plot {
-  const scale = { domain: [0, scene.last], nice: false };
-  const axis = {
-    title: "Episode",
-    labelExpr: "format(datum.value, '~s')",
-    tickCount: 5,
-    tickMinStep: 1,
-  };
-  return {
-    ...plot(scene, lines, y, banded),
-    encoding: { x: { ...quantity("episode"), scale, axis } },
-  };
+  const style = { ...scene.style, xScale: scene.style.xScale ?? "linear" };
+  return plot({ ...scene, style }, lines, y, banded);
 }
 
 function shareChart(scene: Scene, agents: Scene["agents"]): Chart {
   const lines = linesOf(agents, ({ curve }, span) => curve.ramp?.share[span] ?? null);
   return {
     name: "share",
+    rows: lineRows("share", lines),
     title: "The baseline's share under ramp",
     caption: "The share of the traffic that ramp holds on the baseline. It falls as savings are " +
       "proven, and rises again when they are spent.",
@@ -54,18 +47,25 @@ function measuredChart(scene: Scene, agents: Scene["agents"]): Chart {
   const lines = agents.map(measuredLine);
   const spec = evenPlot(scene, lines, { axis: { title: "Total gain" } }, true);
   const truths = linesOf(agents, ({ curve }, span) => curve.gain[span]);
+  const names = lines.map(({ agent }) => agent);
+  const { patterns } = scene.style;
   spec.layer.push({
     data: { values: truths.flatMap(({ points }, agent) => points.map((p) => ({ ...p, agent }))) },
-    mark: { type: "line", strokeWidth: 1.2, strokeDash: [4, 3] },
+    mark: {
+      type: "line",
+      ...patterns ? { strokeWidth: 0.8 } : { strokeWidth: 1.2, strokeDash: [4, 3] },
+    },
     encoding: {
       y: quantity("mean"),
-      color: colourBy(lines.map(({ agent }) => agent), scene.looks, scene.layout.half.width),
+      color: colourBy(names, scene.looks, scene.layout.half.width),
+      ...patternBy("strokeDash", names, scene.looks),
     },
   });
   return {
     name: "measured",
+    rows: [...lineRows("measured gain", lines), ...lineRows("true gain", truths)],
     title: "Gain as ramp measured it",
-    key: "Dashed, the true gain",
+    key: `${patterns ? "Thin" : "Dashed"}, the true gain`,
     caption: "What ramp could tell from outcomes alone. The band is its interval, which may be " +
       "read at any time; above zero, a gain is proven." +
       (scene.runs[0].curve.feedback ? " It lags the truth by the outcomes still to come." : "") +

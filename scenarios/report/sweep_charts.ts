@@ -3,10 +3,13 @@ import type { AgentStatistics } from "../results/statistics.ts";
 import { estimate } from "../text/figures.ts";
 import { listed, settingsLabel, settingValue } from "../text/phrases.ts";
 import { printable } from "../text/printable.ts";
+import { amountAxis } from "./axes.ts";
 import { type Chart, type Encoding, labelsByIndex, type Layer, type Layout } from "./chart.ts";
-import { colourBy, quantity } from "./layers.ts";
+import { colourBy, dotted, patternBy, quantity, type Upright } from "./layers.ts";
 import type { Looks } from "./looks.ts";
 import { MOST_PANELS, panels, panelSize, panelTitle } from "./panels.ts";
+import { endsRow } from "./rows.ts";
+import type { Scale, Style } from "./style.ts";
 
 interface Outcome {
   readonly name: string;
@@ -24,6 +27,7 @@ export function sweepCharts(
   all: readonly AgentStatistics[],
   looks: Looks,
   layout: Layout,
+  style: Style,
 ): Chart[] {
   const controls = [...new Set(all.flatMap(({ priceOfSafety }) => priceOfSafety?.versus ?? []))];
   const fallingBack = new Set(all.filter((a) => a.baselineEpisodes.mean > 0).map((a) => a.agent));
@@ -61,7 +65,7 @@ export function sweepCharts(
     const views = ["price", "regret"].includes(outcome.name) ? paths : main;
     return agents.length === 0 ? [] : views.map((path) => ({
       name: `${outcome.name}-by-setting${paths.length > 1 ? `-${paths.indexOf(path) + 1}` : ""}`,
-      ...against(path, paths, outcome, agents, looks, layout),
+      ...against(path, paths, outcome, agents, looks, layout, style),
     }));
   });
 }
@@ -91,6 +95,7 @@ function against(
   all: readonly AgentStatistics[],
   looks: Looks,
   layout: Layout,
+  style: Style,
 ): Omit<Chart, "name"> {
   const others = ({ settings }: AgentStatistics): Record<string, unknown> =>
     Object.fromEntries(paths.filter((p) => p !== path).map((p) => [p, settings[p]]));
@@ -100,8 +105,16 @@ function against(
   const agents = [...new Set(all.map(({ agent }) => agent))];
   const color = colourBy(agents, looks, layout[groups.length > 1 ? "wide" : "half"].width);
   const values = valuesOf(all, path);
-  const x = settingAxis(path, values.map((value) => JSON.parse(value)), size.width);
+  const x = settingAxis(path, values.map((value) => JSON.parse(value)), size.width, style.xScale);
   const detailed = shown.flat().length <= MOST_POINTS;
+  const pointOf = (one: AgentStatistics): Record<"mean" | "low" | "high", number> => {
+    const { mean, interval } = outcome.of(one)!;
+    const [low, high] = interval ?? [mean, mean];
+    // Only a price can be negative.
+    return { mean, low: outcome.name === "price" ? low : Math.max(0, low), high };
+  };
+  const y = amountAxis(outcome.title, shown.flat().map(pointOf), style.yScale);
+  const patterns = patternBy(detailed ? "shape" : "strokeDash", agents, looks);
   const drawn = shown.map((group) => ({
     ...size,
     title: paths.length > 1
@@ -109,27 +122,22 @@ function against(
       : undefined,
     data: {
       values: group.map((one) => {
-        const found = outcome.of(one)!;
-        const [low, high] = found.interval ?? [found.mean, found.mean];
         const tip = [
           one.agent,
           settingsLabel(one.settings),
-          `${outcome.title}: ${estimate(found)}`,
+          `${outcome.title}: ${estimate(outcome.of(one)!)}`,
         ];
         return {
           agent: agents.indexOf(one.agent),
           value: one.settings[path],
           index: values.indexOf(JSON.stringify(one.settings[path])),
-          mean: found.mean,
-          // Only a price can be negative.
-          low: outcome.name === "price" ? low : Math.max(0, low),
-          high,
+          ...pointOf(one),
           tip: tip.map(printable).join("\n"),
         };
       }),
     },
-    encoding: { x, color },
-    layer: layersOf(outcome.title, detailed, agents.length),
+    encoding: { x, color: patterns.shape ? dotted(color) : color },
+    layer: layersOf(y, detailed, agents.length, patterns),
   }));
   return {
     title: `${outcome.title} against ${path}`,
@@ -139,30 +147,48 @@ function against(
         ? ` These are ${shown.length} of ${groups.length} panels.`
         : ""),
     wide: groups.length > 1,
+    rows: all.map((one) => {
+      const { mean, low, high } = pointOf(one);
+      const settings = Object.fromEntries(paths.map((p) => [`settings.${p}`, one.settings[p]]));
+      return { agent: one.agent, ...settings, runs: one.runs, mean, ...endsRow(low, high) };
+    }),
     spec: panels(drawn, layout),
   };
 }
 
-function layersOf(title: string, detailed: boolean, agents: number): Layer[] {
+function layersOf(
+  upright: Upright,
+  detailed: boolean,
+  agents: number,
+  patterns: Encoding,
+): Layer[] {
   // Agents stand a few pixels apart, so that their bars do not hide each other.
   const xOffset = { expr: `(datum.agent - ${(agents - 1) / 2}) * ${Math.min(4, 20 / agents)}` };
-  const y = { ...quantity("mean"), axis: { title } };
-  const line: Layer = { mark: { type: "line", xOffset }, encoding: { y } };
+  const y = { ...quantity("mean"), ...upright };
+  const line: Layer = {
+    mark: { type: "line", xOffset },
+    encoding: { y, ...!detailed && patterns },
+  };
   return !detailed ? [line] : [line, {
     mark: { type: "rule", strokeWidth: 1.5, xOffset },
     encoding: { y: quantity("low"), y2: { field: "high" } },
   }, {
-    mark: { type: "circle", size: 60, opacity: 1, xOffset },
-    encoding: { y, description: { field: "tip" } },
+    mark: { type: "point", filled: true, size: patterns.shape ? 90 : 60, opacity: 1, xOffset },
+    encoding: { y, ...patterns, description: { field: "tip" } },
   }];
 }
 
 /** Numbers go on a scale, logarithmic if they span much; anything else is set out in its order. */
-function settingAxis(path: string, values: readonly unknown[], width: number): Encoding["x"] {
+function settingAxis(
+  path: string,
+  values: readonly unknown[],
+  width: number,
+  scale?: Scale,
+): Encoding["x"] {
   const axis = { title: printable(path), titleLimit: width };
   if (values.every((value) => typeof value === "number")) {
     const sorted = values.toSorted((a, b) => a - b);
-    const log = sorted[0] > 0 && sorted.at(-1)! >= 10 * sorted[0];
+    const log = sorted[0] > 0 && (scale ? scale === "log" : sorted.at(-1)! >= 10 * sorted[0]);
     return {
       ...quantity("value"),
       scale: { ...log ? { type: "log" } : { zero: false }, nice: false, padding: 18 },

@@ -3,7 +3,7 @@ import { Worker } from "node:worker_threads";
 import { demand } from "../../streams/model/errors.ts";
 import { errorOf, type Reply, type Request } from "./messages.ts";
 import type { Plan } from "./plan.ts";
-import type { Controls, Inspection, LocalRunner, Outcome, Runner, Task } from "./task.ts";
+import type { Controls, Inspection, LocalRunner, Outcome, Task } from "./task.ts";
 import { ThreadRunner } from "./thread_runner.ts";
 
 /** Each job holds a heap of its own, so a slip of the finger could exhaust the memory. */
@@ -28,11 +28,6 @@ export function localRunner(jobs: number | undefined, { runs, files }: Plan): Lo
   const capacity = Math.min(jobCount(jobs), Math.max(runs.length, 1));
   const apart = capacity > 1 || files.some(({ role }) => role === "module");
   return apart ? new Pool(capacity, PATIENCE_MS) : new ThreadRunner();
-}
-
-/** Workers on any machine, through the Redis server at `url`. Only this loads BullMQ. */
-export async function queueRunner(url: string): Promise<Runner> {
-  return (await import("./queue.ts")).QueueRunner.connect(url);
 }
 
 /** Worker threads, started as they are needed. Callers keep to its capacity. */
