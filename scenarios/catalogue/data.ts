@@ -3,6 +3,11 @@ import type { Environment } from "../../actors/environments/environment.ts";
 import type { MarkovPolicy } from "../../streams/model/policy.ts";
 import type { Trajectory } from "../../streams/model/problem.ts";
 import { armsEnvironment } from "../data/arms.ts";
+import { estimatedEnvironment } from "../data/estimate.ts";
+import { pullsIn, trajectoriesIn } from "../data/history.ts";
+import { loggedPolicy } from "../data/logged.ts";
+import { warnIfTruth } from "../data/origin.ts";
+import { tablePolicy } from "../data/policy_table.ts";
 import {
   ARM_COLUMNS,
   type Columns,
@@ -12,31 +17,19 @@ import {
   POLICY_COLUMNS,
   TRAJECTORY_COLUMNS,
   TRANSITION_COLUMNS,
-} from "../data/columns.ts";
-import { estimatedEnvironment } from "../data/estimate.ts";
-import { pullsIn, trajectoriesIn } from "../data/history.ts";
-import { loggedPolicy } from "../data/logged.ts";
-import { warnIfTruth } from "../data/origin.ts";
-import { tablePolicy } from "../data/policy_table.ts";
+} from "../data/sheet/columns.ts";
 import type { Source } from "../data/sheet/sheet.ts";
 import { tableEnvironment } from "../data/transitions.ts";
 import type { EnvironmentContext, RunContext } from "../files/context.ts";
 import { entry, filePath, type Kinds, strict } from "./component.ts";
-import { count, DRAWN, positive, RANGES, size } from "./options.ts";
+import { count, DRAWN, positive, RANGES, ROWS, size } from "./options.ts";
 
 type Reading = { [Key in "columns" | "where" | "decimal"]: z.ZodOptional<z.ZodType<Source[Key]>> };
 
 /** The options of every file, for one with these columns. */
 function reading(columns: Columns): Reading {
   const names = Object.keys(columns).map((role) => [role, z.string().min(1).optional()] as const);
-  const values = z.union([z.string(), z.array(z.string()).min(1)], {
-    error: "expected a value, or a list of values",
-  });
-  return {
-    columns: strict(Object.fromEntries(names)).optional(),
-    where: z.record(z.string(), values).optional(),
-    decimal: z.enum([".", ","]).optional(),
-  };
+  return { columns: strict(Object.fromEntries(names)).optional(), ...ROWS };
 }
 
 /** A second file: its path, or `{ file, … }`. */

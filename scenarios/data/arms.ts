@@ -5,14 +5,15 @@ import { stochastic } from "../../streams/model/policy.ts";
 import type { Range } from "../../streams/model/problem.ts";
 import { randomStream } from "../../streams/runtime/random.ts";
 import { drawnSeed, type EnvironmentContext } from "../files/context.ts";
-import { reportArms } from "./arm_report.ts";
-import { periodRounds } from "./arm_rounds.ts";
-import { type ArmSource, trialsOf } from "./arm_rows.ts";
-import { type Arm, type ArmData, readArms } from "./arm_totals.ts";
+import type { Arm, ArmData } from "./arms/arm.ts";
+import { type ArmModel, drawArms } from "./arms/posterior.ts";
+import { readArms } from "./arms/read.ts";
+import { reportArms } from "./arms/report.ts";
+import { periodRounds } from "./arms/rounds.ts";
+import { type ArmSource, trialsOf } from "./arms/rows.ts";
 import { defineFrom, type FeatureOptions } from "./features.ts";
 import { fittedTo } from "./origin.ts";
 import { type Grouped, questionGroup, withinGroup } from "./portfolio.ts";
-import { type ArmModel, drawArms } from "./posterior.ts";
 import { rangeAround } from "./ranges.ts";
 
 /** The options of the `arms` environment. */

@@ -10,14 +10,14 @@ import { InputError } from "../../streams/model/errors.ts";
 import type { Context } from "../files/context.ts";
 import { counted } from "../text/numbers.ts";
 import { quote } from "../text/words.ts";
-import { reportCoverage } from "./coverage_report.ts";
-import { noteTimeLimit } from "./endings.ts";
-import { type Episodes, readEpisodes } from "./episodes.ts";
+import { reportCoverage } from "./episodes/coverage.ts";
+import { noteTimeLimit } from "./episodes/endings.ts";
+import { questionFit } from "./episodes/fit.ts";
+import { type Episodes, readEpisodes } from "./episodes/read.ts";
 import { defineFrom, type FeatureOptions } from "./features.ts";
-import { questionFit } from "./fit_report.ts";
-import { Groups } from "./groups.ts";
 import { fittedTo } from "./origin.ts";
 import { Shares } from "./shares.ts";
+import { Groups } from "./sheet/groups.ts";
 import type { Source } from "./sheet/sheet.ts";
 
 /** The options of the `trajectories` environment. */

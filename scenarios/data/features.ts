@@ -9,9 +9,9 @@ import { InputError } from "../../streams/model/errors.ts";
 import type { Context } from "../files/context.ts";
 import { counted } from "../text/numbers.ts";
 import { plain, quote, some } from "../text/words.ts";
-import { beside, PAIR_COLUMNS } from "./columns.ts";
-import { Labels } from "./labels.ts";
+import { beside, PAIR_COLUMNS } from "./sheet/columns.ts";
 import { keyOf } from "./sheet/header.ts";
+import { Labels } from "./sheet/labels.ts";
 import { Sheet, type Source } from "./sheet/sheet.ts";
 
 /** The options that make an environment from a file linear. */

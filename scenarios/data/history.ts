@@ -4,14 +4,15 @@ import { isBelow } from "../../streams/model/floor.ts";
 import { atStep } from "../../streams/model/policy.ts";
 import { demandBandit, type Problem, type Trajectory } from "../../streams/model/problem.ts";
 import type { RunContext } from "../files/context.ts";
-import { counted } from "../text/numbers.ts";
+import { counted, number } from "../text/numbers.ts";
 import { quote } from "../text/words.ts";
-import { type ArmSource, trialsOf } from "./arm_rows.ts";
-import { type Arm, type ArmData, readArms } from "./arm_totals.ts";
 import { demandTrials } from "./arms.ts";
-import { noteTimeLimit } from "./endings.ts";
-import { readEpisodes } from "./episodes.ts";
-import { Labels } from "./labels.ts";
+import type { Arm, ArmData } from "./arms/arm.ts";
+import { readArms } from "./arms/read.ts";
+import { type ArmSource, trialsOf } from "./arms/rows.ts";
+import { noteTimeLimit } from "./episodes/endings.ts";
+import { readEpisodes } from "./episodes/read.ts";
+import { Labels } from "./sheet/labels.ts";
 import type { Source } from "./sheet/sheet.ts";
 
 /** The most trials that totals may stand for as history: each is shown to the agent, in each run. */
@@ -132,7 +133,7 @@ export function pullsIn(source: ArmSource, context: RunContext): Iterable<Trajec
   if (trials > MAX_HISTORY) {
     throw new InputError(
       `${file} stands for ${counted(trials, "trial")}, and the limit for history is ` +
-        `${MAX_HISTORY.toLocaleString("en")}; keep fewer with where`,
+        `${number(MAX_HISTORY)}; keep fewer with where`,
     );
   }
   for (const arm of arms) {

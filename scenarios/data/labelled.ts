@@ -10,7 +10,7 @@ import { counted } from "../text/numbers.ts";
 import { quote, some } from "../text/words.ts";
 import { type Encoding, encodingOf } from "./encoding.ts";
 import { type LabelledRows, type LabelledSource, readLabelled } from "./labelled_rows.ts";
-import { Labels } from "./labels.ts";
+import { Labels } from "./sheet/labels.ts";
 
 /** The options of the `labelled` environment. */
 export interface LabelledOptions extends LabelledSource {

@@ -1,14 +1,14 @@
 import { InputError } from "../../streams/model/errors.ts";
 import { type Context, quiet } from "../files/context.ts";
 import { nearest, quote } from "../text/words.ts";
-import { REWARD } from "./columns.ts";
+import { questionSum } from "./arms/sum_rows.ts";
 import type { Feature } from "./encoding.ts";
-import { Labels } from "./labels.ts";
-import { listed, SegmentRows } from "./segment_rows.ts";
+import { rolesFor, SegmentRows } from "./segment_rows.ts";
 import { isMissing, moneyOf, plainNumber, readingsOf } from "./sheet/cells.ts";
+import { REWARD } from "./sheet/columns.ts";
 import { keyOf } from "./sheet/header.ts";
+import { Labels } from "./sheet/labels.ts";
 import { type Column, Sheet, type Source } from "./sheet/sheet.ts";
-import { questionSum } from "./sum_rows.ts";
 
 /** A file of labelled rows, as a scenario names it. */
 export interface LabelledSource extends Omit<Source, "columns"> {
@@ -53,8 +53,8 @@ export function readLabelled(source: LabelledSource, context: Context): Labelled
   if (label !== undefined && rewards) {
     throw new InputError("columns has both label and rewards; keep the one that the file has");
   }
-  const paid = listed("rewards", Object.values(rewards ?? []), () => REWARD);
-  const parts = listed("segment", [segment].flat());
+  const paid = rolesFor("rewards", Object.values(rewards ?? []), () => REWARD);
+  const parts = rolesFor("segment", [segment].flat());
   const names = { label, baseline, ...paid.names };
   const answers: Record<string, Column> = {
     ...rewards ? paid.columns : { label: { holds: "label" } },
@@ -63,7 +63,7 @@ export function readLabelled(source: LabelledSource, context: Context): Labelled
   const draft = new Sheet({ ...source, columns: names }, answers, quiet(context.files));
   const chosen = featureColumns(draft, source);
   const numeric = numericAmong(draft, chosen, source);
-  const known = listed(
+  const known = rolesFor(
     "feature",
     chosen,
     (name) => ({ holds: numeric.has(name) ? "number" : "label" }),

@@ -3,9 +3,9 @@ import type { MarkovPolicy } from "../../streams/model/policy.ts";
 import { isBandit } from "../../streams/model/problem.ts";
 import type { RunContext } from "../files/context.ts";
 import { quote, some } from "../text/words.ts";
-import type { ArmSource } from "./arm_rows.ts";
-import { readEpisodes } from "./episodes.ts";
-import { questionFit } from "./fit_report.ts";
+import type { ArmSource } from "./arms/rows.ts";
+import { questionFit } from "./episodes/fit.ts";
+import { readEpisodes } from "./episodes/read.ts";
 import { armsIn, trajectoriesIn } from "./history.ts";
 import { Shares } from "./shares.ts";
 

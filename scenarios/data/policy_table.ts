@@ -3,11 +3,11 @@ import type { MarkovPolicy } from "../../streams/model/policy.ts";
 import type { RunContext } from "../files/context.ts";
 import { counted } from "../text/numbers.ts";
 import { quote, some } from "../text/words.ts";
-import { countFromZero, POLICY_COLUMNS } from "./columns.ts";
-import { Labels } from "./labels.ts";
 import { Shares } from "./shares.ts";
+import { countFromZero, POLICY_COLUMNS } from "./sheet/columns.ts";
+import { Labels } from "./sheet/labels.ts";
+import { ProbabilitySums } from "./sheet/probability_sums.ts";
 import { Sheet, type Source } from "./sheet/sheet.ts";
-import { Sums } from "./sums.ts";
 
 /** A policy from a file with one row for each action that it may take in a state. */
 export function tablePolicy(source: Source, context: RunContext): MarkovPolicy {
@@ -53,7 +53,7 @@ export function tablePolicy(source: Source, context: RunContext): MarkovPolicy {
   const place = (step: number, state: number): string =>
     (problem.states > 1 ? `state ${quote(labels.states[state])}` : "the arms") +
     (byStep ? ` at step ${step + first}` : "");
-  const sums = new Sums(
+  const sums = new ProbabilitySums(
     sheet.name,
     sheet.has("probability") ? undefined : "keep one row, or add a probability column",
   );

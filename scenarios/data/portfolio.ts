@@ -1,9 +1,9 @@
 import { InputError } from "../../streams/model/errors.ts";
 import type { Context } from "../files/context.ts";
 import { quote } from "../text/words.ts";
-import type { ArmData } from "./arm_totals.ts";
-import { ARM_COLUMNS } from "./columns.ts";
+import type { ArmData } from "./arms/arm.ts";
 import { isMissing, isPlaceholder } from "./sheet/cells.ts";
+import { ARM_COLUMNS } from "./sheet/columns.ts";
 import { Sheet, type Source } from "./sheet/sheet.ts";
 import { namesWhole } from "./sheet/sum_words.ts";
 import { filterKey } from "./sheet/where.ts";

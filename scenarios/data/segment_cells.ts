@@ -1,11 +1,11 @@
 import { type Context, quiet } from "../files/context.ts";
-import { type ArmSource, formOf, readTotals } from "./arm_rows.ts";
-import type { ArmData } from "./arm_totals.ts";
-import { ARM_COLUMNS } from "./columns.ts";
-import { Labels } from "./labels.ts";
-import { listed, SegmentRows } from "./segment_rows.ts";
+import type { ArmData } from "./arms/arm.ts";
+import { type ArmSource, formOf, readTotals } from "./arms/rows.ts";
+import { withoutSums } from "./arms/sum_rows.ts";
+import { rolesFor, SegmentRows } from "./segment_rows.ts";
+import { ARM_COLUMNS } from "./sheet/columns.ts";
+import { Labels } from "./sheet/labels.ts";
 import { Sheet } from "./sheet/sheet.ts";
-import { withoutSums } from "./sum_rows.ts";
 
 /** What a file says of one arm in one segment. */
 export interface Cell {
@@ -28,7 +28,7 @@ export function readCells(
   pooled: ArmData,
   context: Context,
 ): Cells {
-  const extra = listed("context", by);
+  const extra = rolesFor("context", by);
   const named = { ...source, columns: { ...source.columns, ...extra.names } };
   // Reading the pool has questioned these rows already.
   const silent = quiet(context.files);

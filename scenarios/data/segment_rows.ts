@@ -3,11 +3,11 @@ import type { Context } from "../files/context.ts";
 import { counted } from "../text/numbers.ts";
 import { labelKey, quote } from "../text/words.ts";
 import { segmentName } from "./encoding.ts";
-import { Labels } from "./labels.ts";
+import { Labels } from "./sheet/labels.ts";
 import type { Column, Sheet } from "./sheet/sheet.ts";
 
 /** Gives a list of columns roles of their own, for a `Sheet`: their names, and what each holds. */
-export function listed(
+export function rolesFor(
   noun: string,
   names: readonly string[],
   columnOf: (name: string) => Column = () => ({ holds: "label" }),

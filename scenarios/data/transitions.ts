@@ -10,19 +10,19 @@ import { InputError } from "../../streams/model/errors.ts";
 import type { Context } from "../files/context.ts";
 import { counted } from "../text/numbers.ts";
 import { quote } from "../text/words.ts";
+import { type Moves, readMoves } from "./episodes/moves.ts";
+import { defineFrom, type FeatureOptions } from "./features.ts";
+import { rangeAround } from "./ranges.ts";
 import {
   beside,
   countFromZero,
   INITIAL_COLUMNS,
   type SideSource,
   TRANSITION_COLUMNS,
-} from "./columns.ts";
-import { defineFrom, type FeatureOptions } from "./features.ts";
-import { Groups } from "./groups.ts";
-import { type Moves, readMoves } from "./moves.ts";
-import { rangeAround } from "./ranges.ts";
+} from "./sheet/columns.ts";
+import { Groups } from "./sheet/groups.ts";
+import { ProbabilitySums } from "./sheet/probability_sums.ts";
 import { Sheet, type Source } from "./sheet/sheet.ts";
-import { Sums } from "./sums.ts";
 
 /** The options of the `table` environment. */
 export interface TableOptions extends Omit<Source, "file">, FeatureOptions, DeclaredRanges {
@@ -60,7 +60,10 @@ export function tableEnvironment(options: TableOptions, context: Context): Envir
   const atStep = (step: number): string => byStep ? ` at step ${step + first}` : "";
 
   const closed: number[] = [];
-  const sums = new Sums(sheet.name, "correct them, or look for a missing or doubled row");
+  const sums = new ProbabilitySums(
+    sheet.name,
+    "correct them, or look for a missing or doubled row",
+  );
   for (let row = 0; row < state.length; row++) {
     const rows = groups.of(keyOf(step[row], state[row]) + action[row]);
     if (rows[0] !== row) continue;
@@ -158,7 +161,7 @@ function startOf(
     if (share > 0) shares[states.indexOf(label) ?? sheet.fail(states.unknown(label))] += share;
   });
   const total = shares.reduce((a, b) => a + b);
-  const sums = new Sums(sheet.name);
+  const sums = new ProbabilitySums(sheet.name);
   sums.check(total, firstLine, () => "of the start states");
   sums.report(context);
   return shares.map((share) => share / total);

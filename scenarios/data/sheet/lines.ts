@@ -3,6 +3,7 @@ import { gunzipSync } from "node:zlib";
 import { InputError } from "../../../streams/model/errors.ts";
 import { countBreaks } from "../../files/csv.ts";
 import { type Files, MAX_FILE_BYTES } from "../../files/files.ts";
+import { number } from "../../text/numbers.ts";
 
 /** The most lines in a data file. */
 export const MAX_LINES = 10_000_000;
@@ -14,7 +15,7 @@ export function readText(files: Files, path: string): string {
   const name = files.nameOf(path);
   const text = decode(unpack(files.bytes(path), name, files.corrections), name);
   if (countBreaks(text, MAX_LINES + 1) > MAX_LINES) {
-    const limit = MAX_LINES.toLocaleString("en");
+    const limit = number(MAX_LINES);
     throw new InputError(`${name} has more lines than the limit of ${limit}; ${SHRINK}`);
   }
   return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;

@@ -2,7 +2,7 @@ import { distance } from "fastest-levenshtein";
 import { InputError } from "../../../streams/model/errors.ts";
 import type { Context } from "../../files/context.ts";
 import { eachRecord } from "../../files/csv.ts";
-import { counted } from "../../text/numbers.ts";
+import { counted, number } from "../../text/numbers.ts";
 import { plain, quote, some } from "../../text/words.ts";
 import { type DecimalMark, isMissing } from "./cells.ts";
 import { findHeader, type Header, keyOf } from "./header.ts";
@@ -139,7 +139,7 @@ export class Sheet {
     this.#context.note(
       [
         `${this.name}: read ${counted(kept, "row")}`,
-        kept < all && `where left out ${(all - kept).toLocaleString("en")}`,
+        kept < all && `where left out ${number(all - kept)}`,
         titles > 0 && `skipped ${counted(titles, "line")} above the header`,
         repeats > 0 && `skipped ${counted(repeats, "repeat")} of the header`,
         this.#numbers.inferred && `took ${this.#numbers.inferred}`,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { readArms } from "../../../scenarios/data/arm_totals.ts";
-import { drawArms } from "../../../scenarios/data/posterior.ts";
+import { drawArms } from "../../../scenarios/data/arms/posterior.ts";
+import { readArms } from "../../../scenarios/data/arms/read.ts";
 import { randomStream } from "../../../streams/runtime/random.ts";
 import { contextOf, lines, near } from "./support.ts";
 

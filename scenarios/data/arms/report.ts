@@ -1,7 +1,7 @@
-import type { Context } from "../files/context.ts";
-import { counted, round } from "../text/numbers.ts";
-import { plain, quote, some } from "../text/words.ts";
-import type { Arm, ArmData } from "./arm_totals.ts";
+import type { Context } from "../../files/context.ts";
+import { counted, number, round } from "../../text/numbers.ts";
+import { plain, quote, some } from "../../text/words.ts";
+import type { Arm, ArmData } from "./arm.ts";
 
 /** An arm with fewer trials, or fewer successes or failures, gets a warning. */
 const [FEW_TRIALS, FEW_SUCCESSES] = [100, 20];
@@ -56,14 +56,14 @@ export function reportArms(data: ArmData, resample: boolean, { note, warn }: Con
 
 function cellsOf(arm: Arm, binary: boolean): string[] {
   const { name, trials, mean, deviation } = arm;
-  const figure = (value: number): string => String(round(value));
+  const rounded = (value: number): string => String(round(value));
   const isKnown = binary || trials > 1;
   return [
     plain(name),
-    Number.isNaN(trials) ? "" : trials.toLocaleString("en"),
-    binary ? (trials * mean).toLocaleString("en") : figure(deviation),
-    figure(mean),
-    isKnown ? intervalOf(arm, binary).map(figure).join(" to ") : "",
+    Number.isNaN(trials) ? "" : number(trials),
+    binary ? (trials * mean).toLocaleString("en") : rounded(deviation),
+    rounded(mean),
+    isKnown ? intervalOf(arm, binary).map(rounded).join(" to ") : "",
   ];
 }
 

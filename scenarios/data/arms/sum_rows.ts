@@ -1,10 +1,10 @@
-import type { Context } from "../files/context.ts";
-import { counted } from "../text/numbers.ts";
-import { plain, quote, some } from "../text/words.ts";
-import { type Total, trialsOf } from "./arm_rows.ts";
-import { isMissing } from "./sheet/cells.ts";
-import type { Sheet } from "./sheet/sheet.ts";
-import { HEADING, HINT, namesWhole, saysSum, SUM } from "./sheet/sum_words.ts";
+import type { Context } from "../../files/context.ts";
+import { counted } from "../../text/numbers.ts";
+import { plain, quote, some } from "../../text/words.ts";
+import { isMissing } from "../sheet/cells.ts";
+import type { Sheet } from "../sheet/sheet.ts";
+import { HEADING, HINT, namesWhole, saysSum, SUM } from "../sheet/sum_words.ts";
+import { type Total, trialsOf } from "./rows.ts";
 
 /**
  * Exports mix totals and subtotals with their rows, which would pass for arms or count twice. A row

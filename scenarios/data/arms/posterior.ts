@@ -1,5 +1,5 @@
-import { pick, type Random } from "../../streams/runtime/random.ts";
-import type { Arm, ArmData } from "./arm_totals.ts";
+import { pick, type Random } from "../../../streams/runtime/random.ts";
+import type { Arm, ArmData } from "./arm.ts";
 
 /** An arm as the simulation plays it: Gaussian, or with these weights on its rewards. */
 export type ArmModel = Pick<Arm, "mean" | "deviation" | "rewards">;

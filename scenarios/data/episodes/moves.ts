@@ -1,6 +1,6 @@
-import type { Context } from "../files/context.ts";
-import { Labels } from "./labels.ts";
-import type { Sheet } from "./sheet/sheet.ts";
+import type { Context } from "../../files/context.ts";
+import { Labels } from "../sheet/labels.ts";
+import type { Sheet } from "../sheet/sheet.ts";
 
 /** Rows that each go from a state, by an action, to a state: column by column, to save memory. */
 export interface Moves {

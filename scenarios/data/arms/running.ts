@@ -1,11 +1,11 @@
-import { InputError } from "../../streams/model/errors.ts";
-import type { Context } from "../files/context.ts";
-import { plain } from "../text/words.ts";
-import type { ArmSource, Total } from "./arm_rows.ts";
-import { RUNNING, SEGMENT, TIME } from "./columns.ts";
+import { InputError } from "../../../streams/model/errors.ts";
+import type { Context } from "../../files/context.ts";
+import { plain } from "../../text/words.ts";
+import { RUNNING, SEGMENT, TIME } from "../sheet/columns.ts";
+import { keyOf } from "../sheet/header.ts";
+import type { Sheet } from "../sheet/sheet.ts";
 import { BY_NUMBER } from "./periods.ts";
-import { keyOf } from "./sheet/header.ts";
-import type { Sheet } from "./sheet/sheet.ts";
+import type { ArmSource, Total } from "./rows.ts";
 
 type Series = readonly (readonly Total[])[];
 
@@ -88,26 +88,4 @@ export function questionRunning(
 function grows(rows: readonly Total[]): boolean {
   const sizes = Float64Array.from(new Set(rows.map(({ trials }) => trials))).sort();
   return sizes.length >= 4 || (sizes.length >= 3 && sizes.at(-1)! >= 1.5 * sizes[0]);
-}
-
-/** Warns of a log whose rewards, within each of its series, only ever move away from 0. */
-export function questionRewards(
-  series: Iterable<Iterable<number>>,
-  file: string,
-  { warn }: Context,
-): void {
-  const seen = new Set<number>();
-  for (const rewards of series) {
-    let before: number | undefined;
-    for (const reward of rewards) {
-      if (before !== undefined && Math.abs(reward) < Math.abs(before)) return;
-      if (before && reward !== before) seen.add(reward);
-      before = reward;
-    }
-  }
-  if (seen.size < 5) return;
-  warn(
-    `${file}: the rewards only grow from row to row, so they look like running totals; if they ` +
-      `are, give each row's own reward`,
-  );
 }

@@ -1,6 +1,6 @@
-import { InputError } from "../../streams/model/errors.ts";
-import type { Context } from "../files/context.ts";
-import { counted, round } from "../text/numbers.ts";
+import { InputError } from "../../../streams/model/errors.ts";
+import type { Context } from "../../files/context.ts";
+import { counted, round } from "../../text/numbers.ts";
 
 /** How far from 1 typed probabilities may sum and still be rescaled: enough for 0.33 three times. */
 const SUM_TOLERANCE = 0.01;
@@ -8,7 +8,7 @@ const SUM_TOLERANCE = 0.01;
 const UNREMARKABLE = 1e-6;
 
 /** Checks the sums of one file's probabilities, and warns once of all that were rounded. */
-export class Sums {
+export class ProbabilitySums {
   #rounded = 0;
   #worst = { off: 0, text: "" };
 

@@ -1,4 +1,4 @@
-import type { Column, Sheet, Source } from "./sheet/sheet.ts";
+import type { Column, Sheet, Source } from "./sheet.ts";
 
 /** The columns that a kind of file has, by role. */
 export type Columns = Readonly<Record<string, Column>>;

@@ -1,5 +1,5 @@
-import type { Round, Rounds } from "../../actors/environments/environment.ts";
-import { pick, type Random } from "../../streams/runtime/random.ts";
+import type { Round, Rounds } from "../../../actors/environments/environment.ts";
+import { pick, type Random } from "../../../streams/runtime/random.ts";
 import type { ArmModel } from "./posterior.ts";
 
 /** Plays each period's arms in turn, for its share of all the trials. */

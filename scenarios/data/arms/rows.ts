@@ -1,11 +1,11 @@
-import { InputError } from "../../streams/model/errors.ts";
-import type { Context } from "../files/context.ts";
-import { counted } from "../text/numbers.ts";
-import { quote, some } from "../text/words.ts";
-import { ARM_COLUMNS } from "./columns.ts";
-import { isMissing } from "./sheet/cells.ts";
-import type { Sheet, Source } from "./sheet/sheet.ts";
-import { saysSum } from "./sheet/sum_words.ts";
+import { InputError } from "../../../streams/model/errors.ts";
+import type { Context } from "../../files/context.ts";
+import { counted } from "../../text/numbers.ts";
+import { quote, some } from "../../text/words.ts";
+import { isMissing } from "../sheet/cells.ts";
+import { ARM_COLUMNS } from "../sheet/columns.ts";
+import type { Sheet, Source } from "../sheet/sheet.ts";
+import { saysSum } from "../sheet/sum_words.ts";
 
 /** A file of arms as a scenario names it. */
 export interface ArmSource extends Source {

@@ -1,8 +1,8 @@
-import type { Context } from "../files/context.ts";
-import { counted, round } from "../text/numbers.ts";
-import { quote, some } from "../text/words.ts";
-import type { Episodes } from "./episodes.ts";
-import type { Groups } from "./groups.ts";
+import type { Context } from "../../files/context.ts";
+import { counted, round } from "../../text/numbers.ts";
+import { quote, some } from "../../text/words.ts";
+import type { Groups } from "../sheet/groups.ts";
+import type { Episodes } from "./read.ts";
 
 /** A state and action with fewer rows than this gets a warning. */
 const FEW_ROWS = 10;

@@ -1,7 +1,7 @@
-import { InputError } from "../../streams/model/errors.ts";
-import type { Context } from "../files/context.ts";
-import { counted } from "../text/numbers.ts";
-import { quote } from "../text/words.ts";
+import { InputError } from "../../../streams/model/errors.ts";
+import type { Context } from "../../files/context.ts";
+import { counted, number } from "../../text/numbers.ts";
+import { quote } from "../../text/words.ts";
 
 /** The most periods in a file. */
 const MAX_PERIODS = 10_000;
@@ -29,7 +29,7 @@ export function byPeriod<Row>(
   if (firsts.size > MAX_PERIODS) {
     throw new InputError(
       `${file} has ${counted(firsts.size, "period")}, and the limit is ` +
-        `${MAX_PERIODS.toLocaleString("en")}; use longer ones, such as days`,
+        `${number(MAX_PERIODS)}; use longer ones, such as days`,
     );
   }
   const names = [...firsts.keys()].sort((a, b) => firsts.get(a)! - firsts.get(b)!);

@@ -1,14 +1,14 @@
-import { InputError } from "../../streams/model/errors.ts";
-import type { Context } from "../files/context.ts";
-import { counted } from "../text/numbers.ts";
-import { quote } from "../text/words.ts";
-import { countFromZero, TRAJECTORY_COLUMNS } from "./columns.ts";
+import { InputError } from "../../../streams/model/errors.ts";
+import type { Context } from "../../files/context.ts";
+import { counted } from "../../text/numbers.ts";
+import { quote } from "../../text/words.ts";
+import { flagOf, isMissing } from "../sheet/cells.ts";
+import { countFromZero, TRAJECTORY_COLUMNS } from "../sheet/columns.ts";
+import { Groups } from "../sheet/groups.ts";
+import { questionRewards } from "../sheet/growing.ts";
+import { Sheet, type Source } from "../sheet/sheet.ts";
 import { type Endings, endingsOf } from "./endings.ts";
-import { Groups } from "./groups.ts";
 import { type Moves, readMoves } from "./moves.ts";
-import { questionRewards } from "./running.ts";
-import { flagOf, isMissing } from "./sheet/cells.ts";
-import { Sheet, type Source } from "./sheet/sheet.ts";
 
 /** A file of trajectories, in its own labels. */
 export interface Episodes extends Moves, Endings {

@@ -1,8 +1,8 @@
-import type { Context } from "../files/context.ts";
-import { number } from "../text/numbers.ts";
-import { plain, quote, some } from "../text/words.ts";
-import { SEGMENT, TIME } from "./columns.ts";
-import { keyOf } from "./sheet/header.ts";
+import type { Context } from "../../files/context.ts";
+import { number } from "../../text/numbers.ts";
+import { plain, quote, some } from "../../text/words.ts";
+import { SEGMENT, TIME } from "../sheet/columns.ts";
+import { keyOf } from "../sheet/header.ts";
 
 /** Some trials of one arm: how many, and the sums of their rewards and of those squared. */
 interface Tally {

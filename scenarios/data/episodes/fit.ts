@@ -1,9 +1,9 @@
-import type { Environment } from "../../actors/environments/environment.ts";
-import { backup } from "../../actors/environments/evaluate.ts";
-import { atStep, expectation, type MarkovPolicy } from "../../streams/model/policy.ts";
-import type { Context } from "../files/context.ts";
-import { round } from "../text/numbers.ts";
-import type { Episodes } from "./episodes.ts";
+import type { Environment } from "../../../actors/environments/environment.ts";
+import { backup } from "../../../actors/environments/evaluate.ts";
+import { atStep, expectation, type MarkovPolicy } from "../../../streams/model/policy.ts";
+import type { Context } from "../../files/context.ts";
+import { round } from "../../text/numbers.ts";
+import type { Episodes } from "./read.ts";
 
 /** How many standard errors chance explains, and the share of a return that is too small to matter. */
 const [CHANCE, SLIGHT] = [3, 0.005];

@@ -1,6 +1,7 @@
-import type { Context } from "../files/context.ts";
-import { labelKey, looseKey, nearest, quote } from "../text/words.ts";
-import type { Sheet } from "./sheet/sheet.ts";
+import type { Context } from "../../files/context.ts";
+import { number } from "../../text/numbers.ts";
+import { labelKey, looseKey, nearest, quote } from "../../text/words.ts";
+import type { Sheet } from "./sheet.ts";
 
 /** The most states, actions or arms that a file may name. */
 const MAX_LABELS = 1_000_000;
@@ -29,7 +30,7 @@ export class Labels {
     if (known !== undefined) return known;
     if (this.names.length < MAX_LABELS) return this.#append(name);
     sheet.fail(
-      `${quote(name)} is past the limit of ${MAX_LABELS.toLocaleString("en")} different ` +
+      `${quote(name)} is past the limit of ${number(MAX_LABELS)} different ` +
         `${this.noun}s; check that this is the right column, or group its values`,
     );
   }

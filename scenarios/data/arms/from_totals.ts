@@ -1,0 +1,137 @@
+import type { Context } from "../../files/context.ts";
+import { quote, some } from "../../text/words.ts";
+import { Labels } from "../sheet/labels.ts";
+import type { Sheet } from "../sheet/sheet.ts";
+import { type Arm, type ArmData, demandRoom, type Estimate, summarise } from "./arm.ts";
+import { byPeriod } from "./periods.ts";
+import { type ArmSource, type Form, readTotals, type Total, trialsOf } from "./rows.ts";
+import { latest, questionRunning } from "./running.ts";
+import { Strata } from "./strata.ts";
+import { withoutSums } from "./sum_rows.ts";
+
+/** The arms of a file of totals, each with its rows pooled. */
+export function fromTotals(sheet: Sheet, form: Form, source: ArmSource, context: Context): ArmData {
+  const all = readTotals(sheet, form, source, context);
+  const kept = new Set(withoutSums(all, sheet, context));
+  const labels = new Labels("arm");
+  const named = all.filter((row) => row.name !== "" || kept.has(row));
+  const arm = named.map(({ name, line }) => {
+    if (name === "") {
+      sheet.fail(`${sheet.titleOf("arm")} is empty; fill it in, or delete a row of totals`, line);
+    }
+    const index = labels.include(name, sheet);
+    demandRoom(labels, sheet, line);
+    return index;
+  });
+  labels.settle([arm], sheet.name, context);
+  const rowsOf = Map.groupBy(named, (row, i) => kept.has(row) ? arm[i] : -1);
+  const found = labels.names.map((name, i) => ({ name, rows: rowsOf.get(i) ?? [] }))
+    .filter(({ rows }) => rows.length > 0);
+  const { idle = [], tried = [] } = Object.groupBy(
+    found,
+    ({ rows }) => rows.every(({ trials }) => trials === 0) ? "idle" : "tried",
+  );
+  if (idle.length > 0) {
+    const names = some(idle.map(({ name }) => quote(name)));
+    const { line } = idle[0].rows[0];
+    const problem = `${idle.length > 1 ? `arms ${names} have` : `arm ${names} has`} 0 trials`;
+    if (tried.length === 0) sheet.fail(`${problem}, and so no rate; add some data`, line);
+    context.warn(`${sheet.name}:${line}: ${problem}, and so no rate; skipped`);
+  }
+  if (sheet.has("period")) return inPeriods(sheet, form, tried, source, context);
+  const isLast = source.rows === "last";
+  const arms = tried.map(({ name, rows }) => ({
+    name,
+    line: rows[0].line,
+    ...pool(sheet, form, name, isLast ? [latest(rows)] : rows),
+  }));
+  if (tried.some(({ rows }) => rows.length > 1)) {
+    context.note(
+      `${sheet.name}: ` +
+        (isLast ? "took each arm's latest row" : "rows that name the same arm were pooled"),
+    );
+    questionRunning(tried.map(({ rows }) => rows), form === "counts", sheet, source, context);
+    if (!isLast) questionPooling(tried, form, sheet, source, context);
+  }
+  return { file: sheet.name, arms, binary: form === "counts" };
+}
+
+function inPeriods(
+  sheet: Sheet,
+  form: Form,
+  tried: readonly { name: string; rows: readonly Total[] }[],
+  source: ArmSource,
+  context: Context,
+): ArmData {
+  const played = tried.map(({ name, rows }) => ({
+    name,
+    rows: rows.filter((r) => r.trials !== 0),
+  }));
+  for (const { period, trials, line } of played.flatMap(({ rows }) => rows)) {
+    if (period === "") sheet.fail(`${sheet.titleOf("period")} is empty; fill it in`, line);
+    if (!Number.isNaN(trials)) continue;
+    sheet.fail("a period is played for its share of the trials; add a trials column", line);
+  }
+  const armOf = (rows: readonly Total[], index: number): Arm => {
+    const { name, rows: [{ line }] } = tried[index];
+    return { name, line, ...pool(sheet, form, name, rows) };
+  };
+  questionRunning(played.map(({ rows }) => rows), form === "counts", sheet, source, context);
+  questionPooling(played, form, sheet, source, context);
+  return {
+    file: sheet.name,
+    arms: played.map(({ rows }, index) => armOf(rows, index)),
+    binary: form === "counts",
+    periods: byPeriod(sheet.name, played, ({ period }) => period, ({ line }) => line, context)
+      .map(({ name, rows }) => ({ name, arms: rows.map(armOf) })),
+  };
+}
+
+function questionPooling(
+  arms: readonly { name: string; rows: readonly Total[] }[],
+  form: Form,
+  sheet: Sheet,
+  source: ArmSource,
+  context: Context,
+): void {
+  const strata = new Strata(sheet.others, source.segmentedBy);
+  const seen = new Map<string, number>();
+  let repeat: string | undefined;
+  for (const { name, rows } of arms) {
+    for (const { line, trials, value, deviation, others } of rows) {
+      const squares = (trials - 1) * deviation ** 2 + trials * value ** 2;
+      if (form === "counts") strata.add(name, others, trials, value, value);
+      else strata.add(name, others, trials, trials * value, squares);
+      // Small counts repeat by chance.
+      if (trials < 100) continue;
+      const key = JSON.stringify([trials, value, others]);
+      if (seen.has(key)) repeat ??= `${line}: this row is the same as line ${seen.get(key)}`;
+      seen.set(key, line);
+    }
+    seen.clear();
+  }
+  if (repeat) context.warn(`${sheet.name}:${repeat}, and both count; if it is a copy, delete it`);
+  strata.question(sheet.name, context);
+}
+
+function pool(sheet: Sheet, form: Form, name: string, rows: readonly Total[]): Estimate {
+  const sum = (of: (row: Total) => number): number => rows.reduce((s, row) => s + of(row), 0);
+  const trials = trialsOf(rows);
+  if (form === "counts") {
+    const successes = sum((row) => row.value);
+    return { ...summarise(new Map([[1, successes], [0, trials - successes]])), trials };
+  }
+  if (rows.length === 1) return { trials, mean: rows[0].value, deviation: rows[0].deviation };
+  if (Number.isNaN(trials)) {
+    sheet.fail(
+      `arm ${quote(name)} is on line ${rows[0].line} too; keep one row, or add a trials column ` +
+        `so that they can be pooled`,
+      rows[1].line,
+    );
+  }
+  const mean = sum((row) => row.trials * row.value) / trials;
+  const squares = sum(({ trials, value, deviation }) =>
+    Math.max(trials - 1, 0) * deviation ** 2 + trials * (value - mean) ** 2
+  );
+  return { trials, mean, deviation: Math.sqrt(squares / Math.max(trials - 1, 1)) };
+}

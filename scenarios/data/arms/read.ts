@@ -1,0 +1,51 @@
+import { InputError } from "../../../streams/model/errors.ts";
+import type { Context } from "../../files/context.ts";
+import { quote } from "../../text/words.ts";
+import { isPlaceholder } from "../sheet/cells.ts";
+import { ARM_COLUMNS, PERIOD } from "../sheet/columns.ts";
+import { Sheet } from "../sheet/sheet.ts";
+import type { ArmData } from "./arm.ts";
+import { fromDecisions } from "./from_decisions.ts";
+import { fromTotals } from "./from_totals.ts";
+import { type ArmSource, formOf } from "./rows.ts";
+
+/** Reads a file of arms, once for all the seeds that use it. `clip` is the greatest reward. */
+export function readArms(
+  given: ArmSource & { readonly clip?: number },
+  context: Context,
+): ArmData {
+  const { file, columns, where, decimal, blank, rows, segmentedBy, clip } = given;
+  const source = { file, columns, where, decimal, blank, rows, segmentedBy };
+  return context.files.memo(["arms", source, clip], () => {
+    const sheet = new Sheet(source, ARM_COLUMNS, context);
+    const form = formOf(sheet, source);
+    if (columns?.period !== undefined) sheet.want("period", PERIOD);
+    if (rows === "last" && sheet.has("period")) {
+      throw new InputError(
+        `${sheet.name}: a period needs its own counts, and rows: last is for running totals; ` +
+          `give each period's, or drop columns.period`,
+      );
+    }
+    const isLog = form === "decisions";
+    if (isLog ? rows === "last" : clip !== undefined) {
+      throw new InputError(
+        isLog
+          ? `${sheet.name} has one row a decision, and rows: last is for running totals; drop it`
+          : `${sheet.name} holds totals, and clip needs each reward; give one row a decision`,
+      );
+    }
+    const data = isLog
+      ? fromDecisions(sheet, source, clip, context)
+      : fromTotals(sheet, form, source, context);
+    const nameless = data.arms.find(({ name }) => isPlaceholder(name));
+    if (nameless) {
+      context.warn(
+        `${sheet.name}:${nameless.line}: ${
+          quote(nameless.name)
+        } was read as an arm; if it stands ` +
+          `for trials whose arm is not known, nobody can play it, so list the real arms under where`,
+      );
+    }
+    return data;
+  });
+}
