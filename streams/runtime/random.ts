@@ -1,7 +1,6 @@
-// @ts-types="@types/d3-random"
-import { randomBeta, randomGamma, randomNormal } from "d3-random";
 import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
 import { xoroshiro128plusFromState } from "pure-rand/generator/xoroshiro128plus";
+import { Sampler } from "./sampler.ts";
 
 /** Random numbers that depend only on a seed, a stable name and an episode. */
 export interface Random {
@@ -24,9 +23,10 @@ function scramble(word: number): number {
 
 class EpisodeRandom implements Random {
   #generator: ReturnType<typeof xoroshiro128plusFromState> | undefined;
-  #normal: (() => number) | undefined;
-  #gamma: ReturnType<typeof randomGamma.source> | undefined;
-  #beta: ReturnType<typeof randomBeta.source> | undefined;
+  // Each kind of draw keeps its own spare normal. Sharing one would change every seed's results.
+  #normal: Sampler | undefined;
+  #gamma: Sampler | undefined;
+  #beta: Sampler | undefined;
   readonly #key: Int32Array;
   readonly #episode: number;
 
@@ -48,15 +48,15 @@ class EpisodeRandom implements Random {
   }
 
   normal(): number {
-    return (this.#normal ??= randomNormal.source(() => this.uniform())())();
+    return (this.#normal ??= new Sampler(this)).normal();
   }
 
   gamma(shape: number): number {
-    return (this.#gamma ??= randomGamma.source(() => this.uniform()))(shape)();
+    return (this.#gamma ??= new Sampler(this)).gamma(shape);
   }
 
   beta(alpha: number, beta: number): number {
-    return (this.#beta ??= randomBeta.source(() => this.uniform()))(alpha, beta)();
+    return (this.#beta ??= new Sampler(this)).beta(alpha, beta);
   }
 }
 

@@ -27,3 +27,13 @@ Deno.test("normal, gamma and beta draws have their moments", () => {
 Deno.test("pick() never gives an index with no probability, even after rounding", () => {
   assert.deepEqual([0, 0.3, 0.9999999].map((u) => pick([0, 0.25, 0, 0.7499, 0], u)), [1, 3, 3]);
 });
+
+Deno.test("a seed gives the draws that d3-random 3 makes of its uniform numbers", () => {
+  const r = randomStream(1, "pinned")(1);
+  const first = [r.normal(), r.gamma(3), r.beta(2, 6), r.normal()];
+  const edges = [r.gamma(0.3), r.gamma(1), r.beta(0.5, 1), r.beta(0, 2), r.uniform()];
+  assert.deepEqual([first, edges], [
+    [-2.1293160358962533, 0.8367019558511151, 0.30111060437677384, 0.7411345483513883],
+    [0.08656769714107802, 0.06751894390766033, 0.8286353774106894, 0, 0.6859009974930768],
+  ]);
+});
