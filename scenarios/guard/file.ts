@@ -62,6 +62,14 @@ function pinned(wrapper: ComponentSpec): ComponentSpec {
   return wrapper.kind === "ramp" ? { ...wrapper, holdout: wrapper.holdout ?? 0.02 } : wrapper;
 }
 
+/** The keys of an experiment that make its agent. */
+export const COMPONENTS = {
+  learner: componentSchema("learner", { ...LEARNERS, caller: { shape: {} } }, {
+    seesBaseline: z.boolean().optional(),
+  }),
+  wrappers: z.array(componentSchema("wrapper", WRAPPERS)),
+};
+
 const experiment = strict({
   arms: arms.optional(),
   baseline: name,
@@ -76,10 +84,8 @@ const experiment = strict({
     "give one of alpha (a share of the baseline's value) and floor (a number)",
   ),
   ...VISITOR,
-  learner: componentSchema("learner", { ...LEARNERS, caller: { shape: {} } }, {
-    seesBaseline: z.boolean().optional(),
-  }).prefault("thompson"),
-  wrappers: z.array(componentSchema("wrapper", WRAPPERS)).prefault(["ramp"]),
+  learner: COMPONENTS.learner.prefault("thompson"),
+  wrappers: COMPONENTS.wrappers.prefault(["ramp"]),
   maxPending: z.int().min(1).default(LIMITS.pending),
 }).transform((given, context): ExperimentSpec => {
   const spec = {

@@ -2,7 +2,8 @@ import type { SetUpWrapper } from "../../streams/agent/set_up.ts";
 import { knows } from "../../streams/agent/setting.ts";
 import { implies } from "../../streams/events/header.ts";
 import type { Assumption, ExperimentSpec, Promised } from "../../streams/events/live.ts";
-import { floorOf } from "../../streams/model/floor.ts";
+import { InputError } from "../../streams/model/errors.ts";
+import { floorOf, isBelow } from "../../streams/model/floor.ts";
 
 /** The least `baselineAtMost` that says more than the reward's range does. */
 export function baselineLimit(
@@ -43,6 +44,23 @@ function keepsFloor({ setting }: SetUpWrapper, spec: ExperimentSpec): boolean {
   if (alpha !== undefined && setting.givenAlpha !== undefined) return setting.givenAlpha <= alpha;
   const floor = floorOf(spec.constraint, spec.baselineValue);
   return floor !== undefined && knows(setting, "floor") && setting.floor >= floor;
+}
+
+/** Refuses assumptions that the file itself contradicts, since they would certify nothing. */
+export function demandPossible(spec: ExperimentSpec, wrappers: readonly SetUpWrapper[]): void {
+  const { baselineValue, reward: { range: [least, most] } } = spec;
+  const atMost = baselineLimit(spec, wrappers) ?? most;
+  const floor = trustedFloor(spec, wrappers);
+  const [what, atLeast] = baselineValue !== undefined
+    ? ["baselineValue", baselineValue]
+    : floor !== undefined && floor > least
+    ? ["the floor", floor]
+    : ["the least reward", least];
+  if (!isBelow(atMost, atLeast)) return;
+  throw new InputError(
+    `${atMost < most ? "baselineAtMost" : "the greatest reward"}, ${atMost}, is under ${what}, ` +
+      `${atLeast}; the baseline's mean reward must lie between them, so correct one`,
+  );
 }
 
 /** Labels an experiment. Nobody knows the true model, so what its proofs need is listed. */
@@ -97,7 +115,8 @@ function* assumptionsOf(
     const statement = `The baseline's mean reward is ${spec.baselineValue} (baselineValue).`;
     yield { name: "baselineValue", statement, tested: true };
   }
-  if (guarding.some(({ definition }) => !definition.followsBaseline)) {
+  const steady = guarding.some(({ definition }) => !definition.followsBaseline);
+  if (steady) {
     const statement = "The world is steady: no arm's mean reward changes over time.";
     yield { name: "steady-world", statement, tested: true };
   }
@@ -106,9 +125,11 @@ function* assumptionsOf(
     const statement = `The baseline's mean reward is at or above the floor, ${floor}.`;
     yield { name: "baseline-above-floor", statement, tested: true };
   }
-  if (spec.learner.kind === "caller" && boundsPolicies(guarding)) {
-    const statement =
-      "A candidate's name always means one policy, and the candidate does not depend on the unit.";
+  // A proof with one value for the baseline fails if a caller keeps it for the worst units.
+  if (spec.learner.kind === "caller" && steady) {
+    const statement = boundsPolicies(guarding)
+      ? "A candidate's name always means one policy, and the candidate does not depend on the unit."
+      : "The candidate does not depend on the unit.";
     yield { name: "stable-candidates", statement, tested: false };
   }
 }

@@ -22,7 +22,7 @@ import { Front } from "./backlog.ts";
 import { changesTo, demandContinuity } from "./changes.ts";
 import type { Clock } from "./clock.ts";
 import { encodingIn } from "./context.ts";
-import { boundByArms, promiseOf } from "./promise.ts";
+import { boundByArms, demandPossible, promiseOf } from "./promise.ts";
 import { type Snapshot, SNAPSHOT_VERSION, type State, tellAgent } from "./recorder.ts";
 import type { Journal } from "./stores/store.ts";
 import { isWatched, sight, type Sightings } from "./watch.ts";
@@ -61,6 +61,7 @@ export async function planOf(
     seed,
     files,
   });
+  demandPossible(spec, agent.wrappers);
   const splitting = boundByArms(agent.wrappers);
   if (splitting && !spec.arms) {
     throw new InputError(`the ${splitting} bound splits δ by arms, so list them under arms`);

@@ -1,12 +1,49 @@
 import { type EpisodeCompleted, UNNUMBERED } from "../../streams/events/events.ts";
-import type { AssumptionName } from "../../streams/events/live.ts";
-import { pendingOf } from "../../streams/events/live_standing.ts";
+import type { ArmServed, AssumptionName, DecisionSettled } from "../../streams/events/live.ts";
+import { pendingOf, type Standing } from "../../streams/events/live_standing.ts";
 import { quote } from "../text/words.ts";
 import type { Recorder, State } from "./recorder.ts";
 import type { Waiting } from "./stores/store.ts";
 import { contradictions, isWatched, sight } from "./watch.ts";
 
 const seq = UNNUMBERED;
+
+/** What settling a decision depends on, beside where its experiment stands. */
+export type Served = Pick<ArmServed, "action" | "side" | "diverted"> & Pick<Waiting, "report">;
+
+/** The two events that settle the oldest pending decision. */
+export function settlementOf(
+  standing: Standing,
+  { action, side, diverted, report }: Served,
+  at: number,
+): { readonly settled: DecisionSettled; readonly outcome: EpisodeCompleted } {
+  const { baselineArm, pausedAfter, arms, header: { spec } } = standing;
+  const episode = standing.settled + 1;
+  const reward = report ? report.reward : spec.reward.default;
+  const { retired, returnedAfter } = arms[action];
+  const spoiled = action !== baselineArm &&
+    (diverted || report?.fallback || retired || episode <= Math.max(pausedAfter, returnedAfter));
+  const settled: DecisionSettled = {
+    seq,
+    type: "DecisionSettled",
+    episode,
+    at,
+    action: diverted ? baselineArm : action,
+    reward,
+    defaulted: !report,
+  };
+  const outcome: EpisodeCompleted = {
+    seq,
+    type: "EpisodeCompleted",
+    episode,
+    states: [0, 0],
+    actions: [action],
+    rewards: [reward],
+    done: false,
+    side,
+  };
+  return { settled, outcome: spoiled ? { ...outcome, spoiled } : outcome };
+}
 
 /** Settles an experiment's decisions in order, and records what their rewards have shown. */
 export class Settler {
@@ -38,35 +75,14 @@ export class Settler {
     return report?.final || at - this.#state.standing.downtime >= due;
   }
 
-  #settle({ action, side, diverted, report }: Waiting, at: number): void {
+  #settle(waiting: Waiting, at: number): void {
     const { standing, sightings, live } = this.#state;
-    const { baselineArm, pausedAfter, arms, header: { spec } } = standing;
-    const episode = standing.settled + 1;
-    const reward = report ? report.reward : spec.reward.default;
-    const { retired, returnedAfter } = arms[action];
-    const spoiled = action !== baselineArm &&
-      (diverted || report?.fallback || retired || episode <= Math.max(pausedAfter, returnedAfter));
-    this.#recorder.record({
-      seq,
-      type: "DecisionSettled",
-      episode,
-      at,
-      action: diverted ? baselineArm : action,
-      reward,
-      defaulted: !report,
-    });
-    const outcome: EpisodeCompleted = {
-      seq,
-      type: "EpisodeCompleted",
-      episode,
-      states: [0, 0],
-      actions: [action],
-      rewards: [reward],
-      done: false,
-      side,
-    };
-    this.#recorder.record(spoiled ? { ...outcome, spoiled } : outcome);
-    if (spoiled || !this.#watched || !sight(sightings, action, reward, spec.reward.range)) return;
+    const { settled, outcome } = settlementOf(standing, waiting, at);
+    this.#recorder.record(settled);
+    this.#recorder.record(outcome);
+    if (outcome.spoiled || !this.#watched) return;
+    const { action } = waiting;
+    if (!sight(sightings, action, settled.reward, standing.header.spec.reward.range)) return;
     for (const found of contradictions(standing, live.agent.wrappers, action, sightings[action])) {
       this.#refute(...found, at);
     }

@@ -3,22 +3,14 @@ import { z } from "zod";
 import { AGENT_EVENTS, type AgentEvent } from "../../streams/events/events.ts";
 import type { LiveEvent } from "../../streams/events/live.ts";
 import type { Standing } from "../../streams/events/live_standing.ts";
-import { LEARNERS, WRAPPERS } from "../catalogue/agents.ts";
-import { componentSchema } from "../catalogue/component.ts";
 import { Files } from "../files/files.ts";
 import { demandTrusted } from "../files/trust.ts";
 import { type LiveAgent, liveAgent } from "../guard/agent.ts";
+import { COMPONENTS } from "../guard/file.ts";
 import type { LogAccess } from "../history/reopen.ts";
 import { check } from "../spec/check.ts";
 import { pathsOf } from "../spec/paths.ts";
 import { readLiveLog } from "../files/live_log.ts";
-
-const COMPONENTS = z.object({
-  learner: componentSchema("learner", { ...LEARNERS, caller: { shape: {} } }, {
-    seesBaseline: z.boolean().optional(),
-  }),
-  wrappers: z.array(componentSchema("wrapper", WRAPPERS)),
-});
 
 const FOR_AGENT = new Set<string>(AGENT_EVENTS);
 
@@ -35,7 +27,7 @@ export async function agentAt(
   const { spec, seed } = header;
   const place = `${log}:1`;
   // A log may have come from anywhere.
-  const parts = check(COMPONENTS, { learner, wrappers: spec.wrappers }, () => place);
+  const parts = check(z.object(COMPONENTS), { learner, wrappers: spec.wrappers }, () => place);
   const files = Files.under(resolve(access.data ?? dirname(log)));
   const named = pathsOf(parts);
   // The log has no hash of a module that a later learner brought, but its decisions must still match.

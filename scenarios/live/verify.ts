@@ -1,16 +1,13 @@
 import type { PolicyCommitted, PolicyProposed } from "../../streams/events/events.ts";
-import type {
-  ArmServed,
-  DecisionSettled,
-  LiveEvent,
-  RewardReported,
-} from "../../streams/events/live.ts";
+import type { DecisionSettled, LiveEvent } from "../../streams/events/live.ts";
 import { evolveStanding, type Standing } from "../../streams/events/live_standing.ts";
 import { TOLERANCE } from "../../streams/model/floor.ts";
 import { ChangedFile } from "../files/trust.ts";
 import { VERSIONS } from "../files/versions.ts";
 import type { LiveAgent } from "../guard/agent.ts";
 import { promiseOf } from "../guard/promise.ts";
+import { type Served, settlementOf } from "../guard/settler.ts";
+import { merged } from "../guard/stores/store.ts";
 import { type Toss, tossFor } from "../guard/toss.ts";
 import { describeMismatch, firstMismatch, type Mismatch } from "../history/difference.ts";
 import type { LogAccess } from "../history/reopen.ts";
@@ -56,11 +53,6 @@ export async function verifyLive(log: string, access: LogAccess = {}): Promise<V
   }
 }
 
-interface Waiting {
-  readonly served: ArmServed;
-  report?: RewardReported;
-}
-
 /** Follows a history, and works out afresh each event that the guard did not take from outside. */
 class Audit {
   /** Whether two numbers were taken as the same, since another runtime worked one out. */
@@ -72,7 +64,7 @@ class Audit {
   /** The rest of the decision or the settlement under way. */
   #due: object[] = [];
   #committed!: PolicyCommitted;
-  readonly #pending = new Map<number, Waiting>();
+  readonly #pending = new Map<number, Served>();
 
   constructor(readonly log: string, readonly access: LogAccess) {}
 
@@ -102,9 +94,12 @@ class Audit {
     evolveStanding(this.#standing, event);
     if (isForAgent(event)) this.#live?.agent.evolve(event);
     if (event.type === "PolicyCommitted") this.#committed = event;
-    else if (event.type === "ArmServed") this.#pending.set(event.episode, { served: event });
-    else if (event.type === "RewardReported") this.#pending.get(event.episode)!.report = event;
-    else if (event.type === "DecisionSettled") this.#pending.delete(event.episode);
+    else if (event.type === "ArmServed") {
+      this.#pending.set(event.episode, { ...event, report: undefined });
+    } else if (event.type === "RewardReported") {
+      const served = this.#pending.get(event.episode)!;
+      served.report = merged(served.report, event);
+    } else if (event.type === "DecisionSettled") this.#pending.delete(event.episode);
     else if (listed && (event.type === "ArmAdded" || event.type === "ArmRetired")) {
       this.#live = undefined;
     } else if (event.type === "LearnerChanged") this.#live = undefined;
@@ -144,16 +139,9 @@ class Audit {
     return proposed;
   }
 
-  #settled(event: DecisionSettled): object {
-    const { baselineArm, pausedAfter, arms, header: { spec } } = this.#standing;
-    const { episode } = event;
-    const { served: { action, side, diverted }, report } = this.#pending.get(episode)!;
-    const reward = report?.reward ?? spec.reward.default;
-    const { retired, returnedAfter } = arms[action];
-    const spoiled = action !== baselineArm &&
-      (diverted || report?.fallback || retired || episode <= Math.max(pausedAfter, returnedAfter));
-    const trajectory = { states: [0, 0], actions: [action], rewards: [reward], done: false, side };
-    this.#due = [{ type: "EpisodeCompleted", episode, ...trajectory, ...spoiled && { spoiled } }];
-    return { ...event, action: diverted ? baselineArm : action, reward, defaulted: !report };
+  #settled({ episode, at }: DecisionSettled): object {
+    const { settled, outcome } = settlementOf(this.#standing, this.#pending.get(episode)!, at);
+    this.#due = [outcome];
+    return settled;
   }
 }

@@ -1,3 +1,4 @@
+import type { Comparison } from "./events.ts";
 import type { ComponentSpec, ExperimentSpec } from "./live.ts";
 import { type ArmStanding, pendingOf, type Standing } from "./live_standing.ts";
 import type { ArmStatus, ExperimentStatus, ShareCause } from "./live_status.ts";
@@ -42,7 +43,7 @@ export function statusOf(standing: Standing, now: number = standing.at): Experim
       weight,
       compared,
     })),
-    slackAtLeast: ledger && rampKeepsFloor(header.spec) ? ledger.have : null,
+    slackAtLeast: ledger && rampKeepsFloor(header.spec, ledger) ? ledger.have : null,
     gain: ledger && { estimate: ledger.gain, low: ledger.gainLow, high: ledger.gainHigh },
     arms: arms.map(armStatus),
     traffic: sharesOf(standing.traffic, arms.length),
@@ -77,7 +78,7 @@ function rampIn({ wrappers }: ExperimentSpec): ComponentSpec | undefined {
 }
 
 /** Ramp's slack is above its own floor, which says nothing of a higher one. */
-function rampKeepsFloor(spec: ExperimentSpec): boolean {
-  const { alpha } = spec.constraint;
-  return alpha !== undefined && Number(rampIn(spec)?.alpha ?? alpha) <= alpha;
+function rampKeepsFloor({ constraint: { alpha } }: ExperimentSpec, ledger: Comparison): boolean {
+  // The ledger tells its α, which the file does not if a module made the ramp.
+  return alpha !== undefined && ledger.need >= (1 - alpha) * ledger.baselineAtMost;
 }

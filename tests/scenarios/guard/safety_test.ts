@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { guardsFor, overheard, playLive } from "../../../bench/guard_worlds.ts";
 import { HOSTILE_WORLDS } from "../../../bench/hostile.ts";
 import { loadGuardFile } from "../../../scenarios/guard/file.ts";
@@ -65,6 +67,12 @@ Deno.test("the guarantee lists what its wrappers need, and is labelled by what t
       [{ wrappers: [] }, "none", []],
       [{ wrappers: ["gen-cb"], ...known }, "none", ["baselineValue"]],
       [{ wrappers: ["lcbce"], ...known }, "certified", ["baselineValue", "steady-world"]],
+      [{ learner: "caller" }, "certified", []],
+      [{ wrappers: ["lcbce"], ...known, learner: "caller" }, "certified", [
+        "baselineValue",
+        "steady-world",
+        "stable-candidates",
+      ]],
       [{ wrappers: ["lcbce"], ...known, features }, "none", ["baselineValue", "steady-world"]],
       [
         { wrappers: [{ kind: "ratchet", baselineValue: "unknown" }], constraint: { floor: 0.4 } },
@@ -81,6 +89,31 @@ Deno.test("the guarantee lists what its wrappers need, and is labelled by what t
       JSON.stringify(changes),
     );
     if (label === "none") assert.equal(status.slackAtLeast, null);
+  }
+});
+
+Deno.test("a file that contradicts its own assumptions is refused, not certified", async () => {
+  const wrappers = [{ kind: "ramp", baselineAtMost: 0.1 }];
+  const unknown = [{ kind: "ratchet", baselineValue: "unknown" }];
+  for (
+    const [changes, message] of [
+      [{ wrappers, reward: { range: [1, 5], default: 1 } }, /0.1, is under the least reward, 1;/],
+      [{ wrappers, baselineValue: 0.5 }, /baselineAtMost, 0.1, is under baselineValue, 0.5;/],
+      [{ wrappers: unknown, constraint: { floor: 5 } }, /reward, 1, is under the floor, 5;/],
+    ]
+  ) await assert.rejects(shop(changes), { name: "InputError", message });
+  await using exact = await shop({ wrappers, baselineValue: 0.1 });
+  assert.equal((await exact.status()).guarantee, "certified");
+});
+
+Deno.test("a ramp that a module makes gives a slack only if it keeps the experiment's floor", async () => {
+  using place = scratch();
+  const module = join(place.folder, "own.ts");
+  const source = import.meta.resolve("../../../streams/wrappers/ramp.ts");
+  writeFileSync(module, `export { ramp as default } from "${source}";`);
+  for (const [alpha, slack] of [[0.1, 50], [0.05, 50], [0.9, null]]) {
+    await using guard = await shop({ wrappers: [{ kind: "module", module, options: { alpha } }] });
+    assert.equal((await guard.status()).slackAtLeast, slack);
   }
 });
 

@@ -6,7 +6,7 @@ import { explainLive } from "../../../scenarios/live/explain.ts";
 import { exportLog } from "../../../scenarios/live/export.ts";
 import { verifyLive } from "../../../scenarios/live/verify.ts";
 import { near } from "../../support.ts";
-import { pays, play, shop } from "../guard/driving.ts";
+import { pays, play, shop, units } from "../guard/driving.ts";
 import { cut, edited, refusal, testIn } from "../history/logs.ts";
 import { duckdb, pandas } from "../history/tools.ts";
 import { eventful } from "./logs.ts";
@@ -23,6 +23,17 @@ testIn("an eventful history replays to the guard's status, and verifies", async 
   const { log, status } = await eventful(dir);
   assert.deepEqual(await replayLive(log), status);
   assert.match((await verifyLive(log)).message, /verified: 205 decisions and 200 settlements/);
+});
+
+testIn("a fallback still spoils its decision once its reward has been replaced", async (dir) => {
+  const log = await exported(dir, { learner: "caller" }, async (guard) => {
+    await guard.decide(units(0, 20, { candidate: "good" }));
+    await guard.observe(units(0, 20, { reward: 0, fallback: true }));
+    await guard.observe(units(0, 20, { reward: 1, final: true }));
+  });
+  const { settled, spoiled } = (await replayLive(log)).arms[2];
+  assert.ok(settled > 0 && spoiled === settled);
+  assert.equal((await verifyLive(log)).verdict, "verified");
 });
 
 testIn("verify names the event that was tampered with", async (dir) => {
