@@ -13,6 +13,7 @@ import { number } from "../text/numbers.ts";
 import { nearest, quote } from "../text/words.ts";
 import { type Decided, GuardError, type Observed } from "./api.ts";
 import type { Clock } from "./clock.ts";
+import type { Known } from "./known.ts";
 import { LIMITS } from "./limits.ts";
 import { Recorder, type State } from "./recorder.ts";
 import { invalid, type Observation, type Question } from "./requests.ts";
@@ -28,9 +29,6 @@ const seq = UNNUMBERED;
 function failed(cause: unknown): never {
   throw new GuardError("unavailable", `the agent failed: ${causeOf(cause)}`, { cause });
 }
-
-/** The decisions of the units in a turn, by their hashes. Deciding adds to it. */
-export type Known = Map<string, Assignment>;
 
 /**
  * The live driver of one agent: it turns calls into events. Its answers stand only once `commit`
@@ -131,7 +129,7 @@ export class Experiment {
     }
     const from = (first: number): Soon<Decided[]> => {
       for (let i = first; isRunning && i < units.length; i++) {
-        if (known.has(units[i]) || this.pending >= standing.maxPending) continue;
+        if (known.get(units[i]) || this.pending >= standing.maxPending) continue;
         const proposed = this.#propose(questions[i]);
         if (proposed instanceof Promise) {
           return proposed.then((made) => (this.#serve(made, units[i], known), from(i + 1)), failed);
@@ -166,14 +164,14 @@ export class Experiment {
     recorder.record(proposed);
     for (const event of events) recorder.record(event);
     recorder.record(served);
-    known.set(unit, recorder.uncommitted.units.at(-1)!);
+    known.add(recorder.uncommitted.units.at(-1)!);
   }
 
   #checkCandidates(questions: readonly Question[], units: readonly string[], known: Known): void {
     const { arms, header } = this.#standing;
     const added = new Set<string>();
     questions.forEach(({ candidate }, i) => {
-      if (known.has(units[i])) return;
+      if (known.get(units[i])) return;
       if (candidate === undefined) {
         throw invalid("candidate", candidate, "with learner: caller, name the arm to try");
       }

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { GuardError } from "./api.ts";
-import type { Experiment, Known } from "./experiment.ts";
+import type { Experiment } from "./experiment.ts";
+import { Known } from "./known.ts";
 import { LIMITS } from "./limits.ts";
 import { hasherFor } from "./stores/hash.ts";
 import type { Assignment, Soon } from "./stores/store.ts";
@@ -80,10 +81,8 @@ export class Turns {
         if (experiment.mustSettle) await experiment.settle(last);
         taken = this.#dequeue(experiment.mustSettle);
         const finding = this.#find(taken);
-        const known: Known = new Map();
-        for (const one of finding instanceof Promise ? await finding : finding) {
-          known.set(one.unit, one);
-        }
+        const known = new Known();
+        for (const one of finding instanceof Promise ? await finding : finding) known.add(one);
         for (const queued of taken) {
           try {
             const answer = queued.call.run(experiment, queued.hashes, known);
