@@ -43,8 +43,13 @@ function asTyped(given: unknown, path: string, sorts: Map<string, string>): unkn
   const { oneOf: kinds, ...rest } = node;
   if (!kinds?.every(kindOf)) return node;
   const text = JSON.stringify({ anyOf: withShorthands(kinds) });
-  if (!sorts.has(text)) sorts.set(text, path.slice(1) || "monitors");
+  if (!sorts.has(text)) sorts.set(text, unusedName(path.slice(1) || "monitors", sorts));
   return { ...rest, $ref: `#/definitions/${sorts.get(text)}` };
+}
+
+/** Two kinds of wrapper may take different sorts under one key. */
+function unusedName(name: string, sorts: Map<string, string>): string {
+  return [...sorts.values()].includes(name) ? `${name}.${sorts.size}` : name;
 }
 
 function kindOf(node: Node): unknown {
