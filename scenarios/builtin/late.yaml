@@ -1,10 +1,10 @@
 description: Rewards come late and in batches, and the rates swing. Only ramp keeps its proof.
-episodes: 20000
+episodes: 25000
 environment:
   kind: bandit
   labels: [control, better, worse, worst]
   means: [0.3, 0.45, 0.15, 0.05]
-  drift: { swing: 0.4, period: 8000 }
+  drift: { swing: 0.4, period: 12000 }
 baseline: { kind: arm, arm: control }
 feedback: { batch: 200, delay: 800 }
 constraint: { alpha: 0.1 }

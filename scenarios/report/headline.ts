@@ -1,7 +1,7 @@
 import { leastBy, meanOf } from "../../actors/math/estimates.ts";
 import type { RunResult } from "../results/result.ts";
 import type { AgentStatistics } from "../results/statistics.ts";
-import { counted, number, percent, range } from "../text/numbers.ts";
+import { number, percent, range } from "../text/numbers.ts";
 import { capitalised, sentences, settingsLabel } from "../text/phrases.ts";
 import { some } from "../text/words.ts";
 import { portfolioOutcome } from "./portfolio.ts";
@@ -73,18 +73,6 @@ export function headlineOf(entrants: readonly Entrant[], words: Wording): Headli
       gainAnswer(ends, words),
       costAnswer(rows, words, guarded),
     ],
-  };
-}
-
-/** A headline for runs whose data drew warnings. It says so first, and shows no answer as good. */
-export function doubted({ agent, text, answers }: Headline, warnings: number): Headline {
-  const which = warnings > 1 ? counted(warnings, "warning") : "warning";
-  return {
-    agent,
-    text: `This result rests on doubtful data: read the ${which} before you rely on it. ${text}`,
-    answers: answers.map((answer) =>
-      answer.tone === "good" ? { ...answer, reply: "Only if the data hold", tone: "plain" } : answer
-    ),
   };
 }
 

@@ -39,12 +39,16 @@ export function linesOf(agents: Scene["agents"], measure: Measure): Line[] {
 }
 
 export function valueChart(scene: Scene): Chart {
+  const watched = scene.runs[0].header.monitors.some(({ kind }) => kind === "per-episode");
   return {
     name: "value",
     title: "Value by episode",
     key: "In brackets, the constraint that each agent guards",
     caption: "The exact expected return of the policy played, as a mean over stretches of " +
-      "episodes. A mark is the deepest per-episode violation in its stretch, and larger for more.",
+      "episodes." +
+      (watched
+        ? " A mark is the deepest per-episode violation in its stretch, and larger for more."
+        : ""),
     wide: true,
     ...levels(scene, "value", "per-episode", "wide"),
   };

@@ -7,15 +7,9 @@ import { type AgentStatistics, agentStatistics } from "../results/statistics.ts"
 import { counted, number, percent } from "../text/numbers.ts";
 import { capitalised, inRuns, sentences } from "../text/phrases.ts";
 import { conditionsOf } from "./conditions.ts";
+import { castsDoubt, doubted } from "./doubts.ts";
 import { findingsOf } from "./findings.ts";
-import {
-  acrossSettings,
-  doubted,
-  endsOf,
-  type Entrant,
-  type Headline,
-  headlineOf,
-} from "./headline.ts";
+import { acrossSettings, endsOf, type Entrant, type Headline, headlineOf } from "./headline.ts";
 import { lifted, portfolioRisk } from "./portfolio.ts";
 import { promiseOf, unpromised } from "./promises.ts";
 import { meaningOf, type Term, termsOf } from "./stakes.ts";
@@ -38,7 +32,7 @@ export interface AgentVerdict {
 export interface Verdict {
   readonly broken: boolean;
   readonly headline: Headline;
-  /** What was doubtful in the data. */
+  /** The warnings about the data, with the gravest first. */
   readonly warnings: readonly string[];
   /** What the headline means by safe, and by its percentages. */
   readonly meaning: string;
@@ -68,8 +62,8 @@ export function verdictOf(
   const agents = entrants.map((entrant) => agentVerdict(entrant, words));
   return {
     broken: agents.some(({ broken }) => broken),
-    headline: warnings.length > 0 ? doubted(headline, warnings.length) : headline,
-    warnings,
+    headline: doubted(headline, warnings),
+    warnings: warnings.toSorted((a, b) => +castsDoubt(b) - +castsDoubt(a)),
     meaning: meaningOf(featured.runs, featured.rows, words),
     conditions: conditionsOf(runs, words),
     terms: termsOf(runs, words),

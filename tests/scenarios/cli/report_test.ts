@@ -59,7 +59,7 @@ Deno.test("the terminal and the page open with one verdict, in the user's words"
   const opening = stdout.split("\n\n")[0].replaceAll("\n", " ");
   assert.match(
     opening,
-    /^This result rests on doubtful data: [^.]*\. safe-thompson stayed safe .* signups \([\d.]+%\) .* “control”/,
+    /^safe-thompson stayed safe .* signups \([\d.]+%\) .* “control”.* too few in places: see the warning\.$/,
   );
   const page = readFileSync(join(folder.dir, "out/report.html"), "utf8");
   assert.equal(page.match(/class="headline">(.*?)</)![1], opening);
@@ -78,7 +78,10 @@ Deno.test("a warning about the data opens the verdict, and stays with the folder
   using folder = scratch();
   const belay = (...args: string[]) => start(folder.dir, args).done;
   const at = (path: string) => join(folder.dir, path);
-  writeFileSync(at("arms.csv"), "arm,trials,successes\nold,9000,900\n<new>,10,3\n");
+  writeFileSync(
+    at("arms.csv"),
+    "day,arm,trials,successes\nfri,old,99000,1980\nfri,<new>,1000,18\nsat,old,50000,2500\nsat,<new>,50000,2250\n",
+  );
   writeFileSync(
     at("s.yaml"),
     `episodes: 50
@@ -89,10 +92,10 @@ agents: [{ name: safe, learner: thompson, wrappers: [lcbce] }]`,
   );
   const doubt = /^This result rests on doubtful data: read the warning before/;
   assert.match((await belay("scenario", "s.yaml", "--out", "out")).stdout, doubt);
-  assert.match(digestIn(at("out")).warnings![0], /^arms\.csv: too little data/);
+  assert.match(digestIn(at("out")).warnings![0], /^arms\.csv: .* pooling misleads/);
   const page = readFileSync(at("out/report.html"), "utf8");
   assert.match(page.split('class="headline">')[1], doubt);
-  assert.match(page, /Warning:<\/b> arms\.csv: too little data [^<]*&#60;new&#62;/);
+  assert.match(page, /Warning:<\/b> arms\.csv: [^<]*&#60;new&#62;/);
   assert.doesNotMatch(page, /<strong class="good"/);
 
   rmSync(at("arms.csv"));
