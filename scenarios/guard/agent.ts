@@ -16,7 +16,7 @@ import { encodingIn } from "./context.ts";
 import { LIMITS } from "./limits.ts";
 
 /** All that a live agent is built from. */
-export interface AgentPlan {
+interface AgentPlan {
   readonly spec: ExperimentSpec;
   /** The learner in force, which may not be the one that the experiment started with. */
   readonly learner: ComponentSpec;

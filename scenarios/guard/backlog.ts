@@ -6,7 +6,7 @@ import { merged, type Report, type Waiting, waitingOf } from "./stores/store.ts"
 const AT_HAND = 80;
 
 /** The oldest pending decisions. The rest wait in the store, so memory does not grow with them. */
-export class Front implements Backlog {
+export class LiveBacklog implements Backlog {
   #waiting: Waiting[] = [];
   #oldest = 0;
   /** The decision after the last one at hand. */

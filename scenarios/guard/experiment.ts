@@ -106,10 +106,10 @@ export class Experiment {
   async settle(last: number): Promise<void> {
     const standing = this.#standing;
     while (standing.settled < last && this.mustSettle) {
-      if (!this.#state.front.oldest) {
+      if (!this.#state.backlog.oldest) {
         if (this.changed) await this.commit();
         const waiting = await this.journal.waiting(standing.settled + 1);
-        this.#state.front.refill(standing.settled, waiting);
+        this.#state.backlog.refill(standing.settled, waiting);
       }
       this.#settler.settleAtHand(this.#at);
     }

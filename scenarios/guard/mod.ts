@@ -4,7 +4,15 @@
  * @module
  */
 
-export type { ExperimentStatus } from "../../streams/events/live_status.ts";
+export type { Comparison } from "../../streams/events/events.ts";
+export type { Constraint, Guarantee } from "../../streams/events/header.ts";
+export type {
+  ArmStatus,
+  AssumptionStatus,
+  ExperimentStatus,
+  ShareCause,
+  TrafficSpan,
+} from "../../streams/events/live_status.ts";
 export {
   type Decided,
   type DecideRequest,
@@ -13,6 +21,7 @@ export {
   type GuardOptions,
   type Observed,
   type ObserveRequest,
+  type Readiness,
 } from "./api.ts";
 export { createGuard } from "./guard.ts";
 export { replayLive } from "../history/replay_live.ts";

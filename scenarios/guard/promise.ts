@@ -94,10 +94,13 @@ function* assumptionsOf(
   spec: ExperimentSpec,
   guarding: readonly SetUpWrapper[],
 ): Generator<Assumption> {
+  // A fallback that goes unreported would earn the default for an arm that its unit never saw.
+  const flatters = spec.reward.default > spec.reward.range[0] && boundsPolicies(guarding);
   yield {
     name: "recorded-reward",
     statement: "Rewards go missing alike on every arm, since the floor and the gain are about " +
-      "the reward as recorded: within the window, clipped, or the default.",
+      "the reward as recorded: within the window, clipped, or the default." +
+      (flatters ? " Every fallback is reported, even if its reward is the default." : ""),
     tested: false,
   };
   const apart = "One unit's arm does not change another's reward.";

@@ -4,9 +4,9 @@ import type { LiveEvent } from "../../streams/events/live.ts";
 import { evolveStanding, pendingOf, type Standing } from "../../streams/events/live_standing.ts";
 import { VERSIONS } from "../files/versions.ts";
 import type { LiveAgent } from "./agent.ts";
-import type { Front } from "./backlog.ts";
+import type { LiveBacklog } from "./backlog.ts";
 import type { Change, Journal, Soon, Waiting } from "./stores/store.ts";
-import type { Sightings } from "./watch.ts";
+import type { Sightings } from "./refutation.ts";
 
 /** A restart replays at most about this many events. */
 const SNAPSHOT_EVERY = 100_000;
@@ -28,7 +28,7 @@ export interface Snapshot {
 export interface State {
   readonly standing: Standing;
   readonly live: LiveAgent;
-  readonly front: Front;
+  readonly backlog: LiveBacklog;
   readonly sightings: Sightings[];
   /** Absent where the store keeps no history, and so needs no snapshot. */
   readonly fingerprint: string | undefined;
@@ -36,7 +36,7 @@ export interface State {
 
 /** Gives the agent its share of an event. A decision that is not kept at hand is given back. */
 export function tellAgent(
-  { live: { agent }, front }: Pick<State, "live" | "front">,
+  { live: { agent }, backlog }: Pick<State, "live" | "backlog">,
   event: LiveEvent,
 ): Waiting | undefined {
   switch (event.type) {
@@ -47,7 +47,7 @@ export function tellAgent(
     case "EpisodeCompleted":
       return void agent.evolve(event);
     case "ArmServed":
-      return front.serve(event);
+      return backlog.serve(event);
   }
 }
 
@@ -72,7 +72,7 @@ export class Recorder {
   }
 
   record(event: LiveEvent): void {
-    const { standing, front } = this.#state;
+    const { standing, backlog } = this.#state;
     const change = this.#change;
     (event as { seq: number }).seq = standing.next;
     change.events.push(event);
@@ -84,7 +84,7 @@ export class Recorder {
       const action = event.diverted ? standing.baselineArm : event.action;
       change.units.push({ unit, episode, action, probability });
     } else if (event.type === "RewardReported") {
-      front.report(event.episode, event);
+      backlog.report(event.episode, event);
       change.reports.push(event);
     }
   }

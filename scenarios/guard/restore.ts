@@ -18,14 +18,14 @@ import { VERSIONS } from "../files/versions.ts";
 import { pathsOf } from "../spec/paths.ts";
 import { quote } from "../text/words.ts";
 import { liveAgent } from "./agent.ts";
-import { Front } from "./backlog.ts";
+import { LiveBacklog } from "./backlog.ts";
 import { changesTo, demandContinuity } from "./changes.ts";
 import type { Clock } from "./clock.ts";
 import { encodingIn } from "./context.ts";
 import { boundByArms, demandPossible, promiseOf } from "./promise.ts";
 import { type Snapshot, SNAPSHOT_VERSION, type State, tellAgent } from "./recorder.ts";
 import type { Journal } from "./stores/store.ts";
-import { isWatched, sight, type Sightings } from "./watch.ts";
+import { isWatched, sight, type Sightings } from "./refutation.ts";
 
 /** An experiment of the file, whose parts have been found to fit each other. */
 export interface Plan {
@@ -126,13 +126,13 @@ export async function restore(
   }
 
   const { learner, arms, header: { seed } } = standing;
-  const front = new Front();
-  const live = await liveAgent({ spec, learner: spec.learner, arms, seed, files }, front);
+  const backlog = new LiveBacklog();
+  const live = await liveAgent({ spec, learner: spec.learner, arms, seed, files }, backlog);
   const fingerprint = JSON.stringify([learner, plan.header.files, spec.arms && arms.length]);
   const state = {
     standing,
     live,
-    front,
+    backlog,
     sightings,
     fingerprint: durable ? fingerprint : undefined,
   };
@@ -160,16 +160,16 @@ async function foldHistory(
 }
 
 async function replay(journal: Journal, from: number, state: State): Promise<void> {
-  const { front, live: { agent } } = state;
-  front.refill(agent.settled, []);
+  const { backlog, live: { agent } } = state;
+  backlog.refill(agent.settled, []);
   for await (const events of journal.read(from)) {
     for (const event of events) {
-      if (event.type === "EpisodeCompleted" && !front.oldest) {
-        front.refill(agent.settled, await journal.waiting(agent.settled + 1));
+      if (event.type === "EpisodeCompleted" && !backlog.oldest) {
+        backlog.refill(agent.settled, await journal.waiting(agent.settled + 1));
       }
       tellAgent(state, event);
     }
   }
   // What is at hand has no rewards, which the journal holds.
-  front.refill(agent.settled, []);
+  backlog.refill(agent.settled, []);
 }

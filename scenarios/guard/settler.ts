@@ -4,7 +4,7 @@ import { pendingOf, type Standing } from "../../streams/events/live_standing.ts"
 import { quote } from "../text/words.ts";
 import type { Recorder, State } from "./recorder.ts";
 import type { Waiting } from "./stores/store.ts";
-import { contradictions, isWatched, sight } from "./watch.ts";
+import { contradictions, isWatched, sight } from "./refutation.ts";
 
 const seq = UNNUMBERED;
 
@@ -62,13 +62,13 @@ export class Settler {
   }
 
   mustSettle(at: number): boolean {
-    const { standing, front: { oldest } } = this.#state;
+    const { standing, backlog: { oldest } } = this.#state;
     return pendingOf(standing) > 0 && (!oldest || this.#isDue(oldest, at));
   }
 
   settleAtHand(at: number): void {
-    const { front } = this.#state;
-    while (front.oldest && this.#isDue(front.oldest, at)) this.#settle(front.oldest, at);
+    const { backlog } = this.#state;
+    while (backlog.oldest && this.#isDue(backlog.oldest, at)) this.#settle(backlog.oldest, at);
   }
 
   #isDue({ report, due }: Waiting, at: number): boolean {

@@ -11,7 +11,7 @@ const type = "ArmServed";
 export type Toss = (committed: PolicyCommitted, unit: string, at: number) => ArmServed;
 
 /** The chance that a policy plays an arm that passes this test. */
-function chanceOf(policy: Policy, test: (action: number) => boolean): number {
+export function chanceOf(policy: Policy, test: (action: number) => boolean): number {
   if (policy.kind === "deterministic") return test(policy.actions[0][0]) ? 1 : 0;
   const indicator = (_: number, action: number): number => test(action) ? 1 : 0;
   return overSides(policy, (side) => expectation(side, 0, 0, indicator));

@@ -5,8 +5,9 @@ import type { Standing } from "../../streams/events/live_standing.ts";
 import { statusOf } from "../../streams/events/live_summary.ts";
 import type { Context } from "../../streams/model/context.ts";
 import { demandInteger, InputError } from "../../streams/model/errors.ts";
-import { expectation, overSides, type Policy } from "../../streams/model/policy.ts";
+import type { Policy } from "../../streams/model/policy.ts";
 import { encodingIn } from "../guard/context.ts";
+import { chanceOf } from "../guard/toss.ts";
 import { counted } from "../text/numbers.ts";
 import { foldLiveLog } from "../history/replay_live.ts";
 
@@ -68,8 +69,6 @@ export async function explainLive(log: string, decision?: number): Promise<LiveE
 function begun(policy: Policy, context: Context | undefined, standing: Standing): LiveExplanation {
   const { experiment, baseline, constraint, guarantee, decisions, pending } = statusOf(standing);
   const segment = encodingIn(standing.header.spec)?.contexts.segments?.[context?.segment ?? -1];
-  const chanceOf = (arm: number): number =>
-    overSides(policy, (side) => expectation(side, 0, 0, (_, action) => Number(action === arm)));
   return {
     experiment,
     decision: decisions + 1,
@@ -79,7 +78,8 @@ function begun(policy: Policy, context: Context | undefined, standing: Standing)
     pending,
     ...context && { context },
     ...segment !== undefined && { segment },
-    proposed: standing.arms.map(({ arm }, action) => ({ arm, probability: chanceOf(action) }))
+    proposed: standing.arms
+      .map(({ arm }, action) => ({ arm, probability: chanceOf(policy, (one) => one === action) }))
       .filter(({ probability }) => probability > 0),
     decisions: [],
     reports: [],

@@ -2,6 +2,7 @@ import type { MarkovPolicy } from "../model/policy.ts";
 import type { Range } from "../model/problem.ts";
 import type { AgentEvent, Comparison, EpisodeFact, Fact } from "./events.ts";
 import type { Constraint, FileInfo, Guarantee } from "./header.ts";
+import type { AssumptionStatus, ExperimentStatus } from "./live_status.ts";
 
 /** A learner or a wrapper, as the guard's file gives it. */
 export interface ComponentSpec {
@@ -21,19 +22,9 @@ export interface ExperimentSpec {
   readonly arms: readonly ArmSpec[] | null;
   readonly baseline: string;
   readonly baselineValue?: number;
-  readonly reward: {
-    readonly range: Range;
-    /** In milliseconds. */
-    readonly window: number;
-    readonly default: number;
-    readonly clip: boolean;
-  };
-  readonly constraint: {
-    readonly alpha?: number;
-    readonly floor?: number;
-    readonly delta: number;
-    readonly allowance: number;
-  };
+  /** Its window is in milliseconds. */
+  readonly reward: ExperimentStatus["reward"];
+  readonly constraint: ExperimentStatus["constraint"];
   /** What each request says of its unit: text by its categories, or a number by its range. */
   readonly features?: Readonly<Record<string, readonly string[] | { readonly range: Range }>>;
   /** The text features whose combinations are segments. */
@@ -54,13 +45,8 @@ export type AssumptionName =
   | "stable-candidates";
 
 /** One of them, as an experiment states it. */
-export interface Assumption {
-  /** Which it is. */
+export interface Assumption extends Pick<AssumptionStatus, "statement" | "tested"> {
   readonly name: AssumptionName;
-  /** A sentence for people. */
-  readonly statement: string;
-  /** Whether the guard tests it against the rewards as they come. */
-  readonly tested: boolean;
 }
 
 /** What an experiment promises, if its assumptions hold. */

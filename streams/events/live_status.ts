@@ -1,6 +1,5 @@
-import type { Comparison, MixtureChosen } from "./events.ts";
+import type { Comparison } from "./events.ts";
 import type { Constraint, Guarantee } from "./header.ts";
-import type { Assumption, ExperimentSpec } from "./live.ts";
 
 /** How one arm has fared. */
 export interface ArmStatus {
@@ -23,7 +22,13 @@ export interface ArmStatus {
 }
 
 /** An assumption, and whether it still stands. */
-export interface AssumptionStatus extends Assumption {
+export interface AssumptionStatus {
+  /** Which it is, such as `baselineAtMost`. */
+  readonly name: string;
+  /** A sentence for people. */
+  readonly statement: string;
+  /** Whether the guard tests it against the rewards as they come. */
+  readonly tested: boolean;
   /** Whether the rewards have contradicted it, which is for good. */
   readonly refuted: boolean;
   /** If so, a sentence that says how. */
@@ -71,9 +76,19 @@ export interface ExperimentStatus {
   /** When it first started, in milliseconds since 1970. */
   readonly startedAt: number;
   /** As in the file, with the window in milliseconds. */
-  readonly reward: ExperimentSpec["reward"];
+  readonly reward: {
+    readonly range: readonly [least: number, most: number];
+    readonly window: number;
+    readonly default: number;
+    readonly clip: boolean;
+  };
   /** As in the file. */
-  readonly constraint: ExperimentSpec["constraint"];
+  readonly constraint: {
+    readonly alpha?: number;
+    readonly floor?: number;
+    readonly delta: number;
+    readonly allowance: number;
+  };
   /** What is promised if the assumptions hold. It is `none` for good once one is refuted. */
   readonly guarantee: Guarantee;
   /** The constraints that the guarantee covers. */
@@ -111,7 +126,12 @@ export interface ExperimentStatus {
    */
   readonly ledger: Comparison | null;
   /** What each wrapper chose in the latest decision, and the numbers that it compared. */
-  readonly choices: readonly Pick<MixtureChosen, "wrapper" | "choice" | "weight" | "compared">[];
+  readonly choices: readonly {
+    readonly wrapper: string;
+    readonly choice: string;
+    readonly weight: number;
+    readonly compared: Comparison;
+  }[];
   /** The least that total value stands above the floor, pending decisions too; null without ramp. */
   readonly slackAtLeast: number | null;
   /** The settled decisions' total gain over the baseline, readable at any time; null without ramp. */

@@ -5,7 +5,7 @@ import { guardsFor, overheard, playLive } from "../../../bench/guard_worlds.ts";
 import { HOSTILE_WORLDS } from "../../../bench/hostile.ts";
 import { loadGuardFile } from "../../../scenarios/guard/file.ts";
 import { guardOn } from "../../../scenarios/guard/guard.ts";
-import { sight } from "../../../scenarios/guard/watch.ts";
+import { sight } from "../../../scenarios/guard/refutation.ts";
 import { randomStream } from "../../../streams/runtime/random.ts";
 import { play, scratch, SHOP, shop, shopOf, units } from "./driving.ts";
 
@@ -89,6 +89,15 @@ Deno.test("the guarantee lists what its wrappers need, and is labelled by what t
       JSON.stringify(changes),
     );
     if (label === "none") assert.equal(status.slackAtLeast, null);
+  }
+});
+
+Deno.test("a bound on arms needs every fallback reported, if the default could flatter one", async () => {
+  for (const [kind, given, needed] of [["ratchet", 1, true], ["ratchet", 0], ["ramp", 1]]) {
+    const changes = { wrappers: [kind], baselineValue: 0.5, reward: { default: given } };
+    await using guard = await shop(changes);
+    const [{ statement }] = (await guard.status()).assumptions;
+    assert.equal(statement.includes("Every fallback is reported"), needed ?? false);
   }
 });
 
