@@ -12,6 +12,7 @@ import { join } from "node:path";
 import { ROOT } from "../tests/scenarios/cli/start.ts";
 import { folderWith } from "../tests/scenarios/guard/http/crashes.ts";
 import { call, launch, SERVE } from "../tests/scenarios/guard/http/server.ts";
+import { medianOf } from "./median.ts";
 
 const [seconds = 10, repeats = 3] = Deno.args.map(Number);
 const CONNECTIONS = 64;
@@ -62,4 +63,4 @@ for (let repeat = 0; repeat < repeats; repeat++) {
   ratios.push(belay.rate / bare.rate);
   console.log(`bare ${bare.text}, serve ${belay.text}: ${ratios.at(-1)!.toFixed(2)} of bare`);
 }
-console.log(`median: ${ratios.sort((a, b) => a - b)[Math.floor((repeats - 1) / 2)].toFixed(2)}`);
+console.log(`median: ${medianOf(ratios).toFixed(2)}`);

@@ -5,6 +5,7 @@
  */
 
 import { fileURLToPath } from "node:url";
+import { medianOf } from "./median.ts";
 
 const [seeds = 12, repeats = 3] = Deno.args.map(Number);
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -38,4 +39,4 @@ for (let repeat = 0; repeat < repeats; repeat++) {
       `${ratios.at(-1)!.toFixed(2)} times as fast`,
   );
 }
-console.log(`median: ${ratios.sort((a, b) => a - b)[Math.floor((repeats - 1) / 2)].toFixed(2)}`);
+console.log(`median: ${medianOf(ratios).toFixed(2)}`);

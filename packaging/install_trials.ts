@@ -7,11 +7,9 @@ import * as fs from "node:fs";
 import { delimiter, join } from "node:path";
 import process from "node:process";
 import { setTimeout } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import manifest from "../deno.json" with { type: "json" };
 import { NO_POSTGRES, startPostgres } from "../tests/scenarios/guard/postgres.ts";
 
-const ROOT = fileURLToPath(new URL("../", import.meta.url));
 const PYTHON_CLIENT = "scenarios/guard/client/belay_client.py";
 const scratch = fs.realpathSync(Deno.makeTempDirSync());
 globalThis.addEventListener("unload", () => fs.rmSync(scratch, { recursive: true }));
@@ -181,6 +179,7 @@ const PROGRAM = `
 import { checkConformance, cliff, live, perEpisode, replay, run, ucbvi, watch } from "@belay/belay";
 import { count, lastValueFrom } from "rxjs";
 import fixedShare from "./fixed_share.js";
+import { ROOT } from "../tests/machine.ts";
 
 const parts = { environment: cliff(), constraint: { alpha: 0.2 }, learner: ucbvi(), episodes: 50 };
 const log = \`\${Math.random()}.jsonl.gz\`;

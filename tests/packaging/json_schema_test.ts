@@ -16,9 +16,9 @@ Deno.test("scenario.schema.json is current", () => {
 Deno.test("the JSON Schema accepts every built-in and example scenario", () => {
   const files = ["../../scenarios/builtin/", "../../examples/"].flatMap((path) => {
     const folder = new URL(path, import.meta.url);
-    return readdirSync(folder, { recursive: true }).filter((name) => /(?<!guard)\.yaml$/.test(name))
+    return readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(".yaml"))
       .map((name) => new URL(name, folder));
-  });
+  }).filter((file) => !/^experiments:/m.test(readFileSync(file, "utf8")));
   assert.ok(files.length > 5);
   for (const file of files) {
     const valid = validate(parse(readFileSync(file, "utf8")));

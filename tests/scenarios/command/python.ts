@@ -1,12 +1,12 @@
 import { spawnSync } from "node:child_process";
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT, scratch } from "../cli/start.ts";
+import { ROOT, scratch, succeeds } from "../../machine.ts";
 
 export const PYTHON = "/usr/bin/python3";
 
 export function lacks(module: string): boolean {
-  return spawnSync(PYTHON, ["-c", `import ${module}`]).status !== 0;
+  return !succeeds(PYTHON, "-c", `import ${module}`);
 }
 
 /** A folder with the unruly learner, its scenario, and the helper in a folder of its own. */

@@ -1,20 +1,6 @@
 import assert from "node:assert/strict";
 import { groupsIn } from "../../../scenarios/data/portfolio.ts";
-import { build, contextOf, lines, refuses } from "./support.ts";
-
-async function read(rows: string[], options = {}, kind = "arms") {
-  const built = await build({ environment: { kind, file: "f", ...options } }, {
-    f: lines(...rows),
-  });
-  const { labels, dynamics } = built.environment;
-  const warned = built.warnings.filter((text) => !/too little|under 10|no rows/.test(text));
-  return {
-    ...built,
-    warned: warned.join("\n"),
-    arms: labels.actions,
-    means: [...dynamics[0].meanReward],
-  };
-}
+import { contextOf, lines, readRows as read, refuses } from "./support.ts";
 
 const COUNTS = "arm,trials,successes";
 

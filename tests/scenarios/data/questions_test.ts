@@ -1,19 +1,9 @@
 import assert from "node:assert/strict";
 import { randomStream } from "../../../streams/runtime/random.ts";
-import { build, lines, near, refuses } from "./support.ts";
+import { build, lines, near, readRows, refuses } from "./support.ts";
 
-async function read(rows: string[], options = {}, kind = "arms") {
-  const given = { environment: { kind, file: "f", ...options }, baseline: "logged" };
-  const built = await build(given, { f: lines(...rows) });
-  const { labels, dynamics } = built.environment;
-  const warned = built.warnings.filter((text) => !/too little|under 10|no rows/.test(text));
-  return {
-    ...built,
-    warned: warned.join("\n"),
-    arms: labels.actions,
-    means: [...dynamics[0].meanReward],
-  };
-}
+const read = (rows: string[], options = {}, kind = "arms") =>
+  readRows(rows, options, kind, "logged");
 
 const BY_DEVICE = "arm,device,trials,successes";
 const [A, B] = [["a,phone,600,30", "a,desk,400,20"], ["b,phone,1200,72", "b,desk,800,48"]];

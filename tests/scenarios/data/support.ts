@@ -4,6 +4,7 @@ import { Files } from "../../../scenarios/files/files.ts";
 import { partsOf } from "../../../scenarios/simulate/assemble.ts";
 import { resolveScenario } from "../../../scenarios/spec/load.ts";
 import type { MarkovPolicy } from "../../../streams/model/policy.ts";
+import { near as within } from "../../support.ts";
 
 export type Contents = Record<string, string | Uint8Array>;
 
@@ -60,8 +61,23 @@ export function refuses(given: object, contents: Contents, message: RegExp) {
   return assert.rejects(build(given, contents), { name: "InputError", message });
 }
 
+/** Fitted values are exact, but for rounding. */
 export function near(actual: number, expected: number, tolerance = 1e-12) {
-  assert.ok(Math.abs(actual - expected) <= tolerance, `${actual} is not near ${expected}`);
+  within(actual, expected, tolerance);
+}
+
+/** Reads one file of rows, and gives its arms, their means, and the warnings but those of thin data. */
+export async function readRows(rows: string[], options = {}, kind = "arms", baseline = "uniform") {
+  const given = { environment: { kind, file: "f", ...options }, baseline };
+  const built = await build(given, { f: lines(...rows) });
+  const { labels, dynamics } = built.environment;
+  const warned = built.warnings.filter((text) => !/too little|under 10|no rows/.test(text));
+  return {
+    ...built,
+    warned: warned.join("\n"),
+    arms: labels.actions,
+    means: [...dynamics[0].meanReward],
+  };
 }
 
 export function lines(...rows: string[]) {

@@ -4,7 +4,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { fork, verify } from "../../../mod.ts";
+import { near } from "../../support.ts";
 import { edited, eventsOf, guardedBy, logged, refusal, testIn, textOf } from "../history/logs.ts";
+import { duckdb, jq, pandas } from "../history/tools.ts";
 
 const ARMS = {
   episodes: 4,
@@ -129,26 +131,12 @@ testIn("an event that no run could have written is damage, at its line", async (
   }
 });
 
-function found(program: string, ...args: string[]): boolean {
-  try {
-    return new Deno.Command(program, { args }).outputSync().success;
-  } catch {
-    return false;
-  }
-}
-
-function output(program: string, ...args: string[]): string {
-  const { success, stdout, stderr } = new Deno.Command(program, { args }).outputSync();
-  assert.ok(success, new TextDecoder().decode(stderr));
-  return new TextDecoder().decode(stdout).trim();
-}
-
 testIn("a log that jq has saved again, with its keys sorted, still verifies", async (dir) => {
   const { log } = await logged(dir, guardedBy("eps-mix", "lcbce"));
-  const other = saved(dir, "jq.jsonl", output("jq", "-cS", ".", log));
+  const other = saved(dir, "jq.jsonl", jq!(log, ".", "--sort-keys"));
   assert.notDeepEqual(readFileSync(other), readFileSync(log));
   assert.equal((await verify(other)).verdict, "verified");
-}, !found("jq", "--version"));
+}, !jq);
 
 /** Its first 20,480 lines, from which DuckDB infers columns, show no wrapper and no fraction. */
 async function longFork(dir: string) {
@@ -167,18 +155,10 @@ async function longFork(dir: string) {
 
 testIn("a long forked log loads in DuckDB as it is", async (dir) => {
   const { log, total } = await longFork(dir);
-  const query =
-    `SELECT sum(value) FILTER (type = 'EpisodeScored'), count(COLUMNS(*)) FROM '${log}'`;
-  const [sum] = output("duckdb", "-csv", "-noheader", "-c", query).split(",");
-  assert.ok(Math.abs(Number(sum) - total) < 1e-6);
-}, !found("duckdb", "--version"));
-
-const python = ["python3", "/usr/bin/python3"].find((name) => found(name, "-c", "import pandas"));
+  near(duckdb!(log, "sum(value) FILTER (type = 'EpisodeScored')"), [total], 1e-6);
+}, !duckdb);
 
 testIn("a long forked log loads in pandas as it is", async (dir) => {
   const { log, total } = await longFork(dir);
-  const script = `import pandas, sys
-events = pandas.read_json(sys.argv[1], lines=True)
-print(events[events.type == "EpisodeScored"].value.sum())`;
-  assert.ok(Math.abs(Number(output(python!, "-c", script, log)) - total) < 1e-6);
-}, !python);
+  near(pandas!(log, `events[events.type == "EpisodeScored"].value.sum()`), [total], 1e-6);
+}, !pandas);

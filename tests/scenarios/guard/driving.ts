@@ -1,9 +1,7 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { createGuard } from "../../../scenarios/guard/mod.ts";
 import { readHistory } from "../../../scenarios/guard/stores/open.ts";
+import { scratch as newFolder } from "../../machine.ts";
 
 export const HOUR = 3_600_000;
 
@@ -55,24 +53,15 @@ export async function play(guard, from, to, rewardOf, batch = 50, more = {}) {
 
 export const pays = (arm, i) => ({ old: i % 2, bad: 0 })[arm] ?? 1;
 
+/** A new folder, and the place for a store in it. */
 export function scratch() {
-  const folder = mkdtempSync(join(tmpdir(), "belay-guard-"));
-  const store = join(folder, "guard.db");
-  return {
-    folder,
-    store,
-    options: { store },
-    [Symbol.dispose]: () => rmSync(folder, { recursive: true }),
-  };
+  const tmp = newFolder();
+  const store = join(tmp.dir, "guard.db");
+  return { ...tmp, folder: tmp.dir, store, options: { store } };
 }
 
 export async function historyOf(store) {
   return (await Array.fromAsync(readHistory(store, "shop"))).flat();
 }
 
-export async function until(condition) {
-  for (let tries = 0; !condition(); tries++) {
-    if (tries > 3000) throw new Error(`${condition} never held`);
-    await setTimeout(10);
-  }
-}
+export { until } from "../../machine.ts";

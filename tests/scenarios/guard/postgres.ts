@@ -1,25 +1,21 @@
 import { execFile, execFileSync } from "node:child_process";
 import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { dirname, join } from "node:path";
 import process from "node:process";
 import { promisify } from "node:util";
+import { freePort, programPath } from "../../machine.ts";
 
 const DEBIAN = "/usr/lib/postgresql";
-const programs = [
-  ...(process.env.PATH ?? "").split(delimiter),
-  ...(existsSync(DEBIAN) ? readdirSync(DEBIAN) : []).map((version) => join(DEBIAN, version, "bin")),
-].find((dir) => existsSync(join(dir, "initdb")));
+const versions = existsSync(DEBIAN) ? readdirSync(DEBIAN) : [];
+const initdb = programPath("initdb", versions.map((version) => join(DEBIAN, version, "bin")));
 
 /** For `{ ignore }`. */
-export const NO_POSTGRES = programs === undefined;
+export const NO_POSTGRES = initdb === undefined;
+
+export { freePort };
 
 export const PASSWORD = "hush/hush";
-
-export function freePort(): number {
-  using probe = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  return probe.addr.port;
-}
 
 /** Starts a PostgreSQL of the caller's own, on a free port of the loopback interface. */
 export async function startPostgres() {
@@ -29,7 +25,10 @@ export async function startPostgres() {
   const user = process.getuid?.() === 0 ? { uid: idOf("-u"), gid: idOf("-g") } : undefined;
   if (user) chownSync(dir, user.uid, user.gid);
   const run = (program: string, ...args: string[]) =>
-    promisify(execFile)(join(programs!, program), ["-D", "data", ...args], { cwd: dir, ...user });
+    promisify(execFile)(join(dirname(initdb!), program), ["-D", "data", ...args], {
+      cwd: dir,
+      ...user,
+    });
 
   writeFileSync(join(dir, "password"), PASSWORD);
   await run(

@@ -9,17 +9,7 @@ import { playRun } from "../../../scenarios/simulate/run.ts";
 import { loadScenario, type RunSpec } from "../../../scenarios/spec/load.ts";
 import type { RunEvent } from "../../../streams/events/events.ts";
 
-/** A test with a folder of its own. */
-export function testIn(name: string, body: (dir: string) => Promise<void>, ignore = false) {
-  Deno.test(name, { ignore }, async () => {
-    const dir = Deno.makeTempDirSync();
-    try {
-      await body(dir);
-    } finally {
-      Deno.removeSync(dir, { recursive: true });
-    }
-  });
-}
+export { testIn } from "../../machine.ts";
 
 export async function playSpec(spec: RunSpec, folder: string, log: string) {
   const prepared = await assemble(spec, quiet(Files.under(folder)), dataDirOf(log, folder));

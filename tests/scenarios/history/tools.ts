@@ -1,9 +1,8 @@
 // Other programs that read logs. Each is undefined where it is not installed.
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
+import { succeeds } from "../../machine.ts";
 import { textOf } from "./logs.ts";
-
-const has = (program: string, ...args: string[]) => spawnSync(program, args).status === 0;
 
 function output(program: string, args: string[]): string {
   const options = { encoding: "utf8", maxBuffer: 2 ** 28 } as const;
@@ -12,15 +11,15 @@ function output(program: string, args: string[]): string {
   return stdout;
 }
 
-export const jq = has("jq", "--version")
-  ? (log: string, filter: string) => {
+export const jq = succeeds("jq", "--version")
+  ? (log: string, filter: string, ...flags: string[]) => {
     Deno.writeTextFileSync(`${log}.plain`, textOf(log));
-    return output("jq", ["-c", filter, `${log}.plain`]);
+    return output("jq", ["-c", ...flags, filter, `${log}.plain`]);
   }
   : undefined;
 
 /** The numbers that `select` gives. Counting every column makes DuckDB read them all. */
-export const duckdb = has("duckdb", "--version")
+export const duckdb = succeeds("duckdb", "--version")
   ? (log: string, select: string) => {
     const query = `SELECT ${select}, 'all', count(COLUMNS(*)) FROM '${log}'`;
     return output("duckdb", ["-csv", "-noheader", "-c", query]).split(",all")[0].split(",").map(
@@ -29,7 +28,9 @@ export const duckdb = has("duckdb", "--version")
   }
   : undefined;
 
-const python = ["python3", "/usr/bin/python3"].find((name) => has(name, "-c", "import pandas"));
+const python = ["python3", "/usr/bin/python3"].find((name) =>
+  succeeds(name, "-c", "import pandas")
+);
 
 export const pandas = python
   ? (log: string, select: string) => {

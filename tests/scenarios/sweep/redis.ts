@@ -1,15 +1,13 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { connect, serverOf } from "../../../scenarios/sweep/redis.ts";
-import { until } from "../cli/start.ts";
+import { freePort, succeeds, until } from "../../machine.ts";
 
-export const ignore = spawnSync("redis-server", ["--version"]).status !== 0;
+export const ignore = !succeeds("redis-server", "--version");
 
 /** A server of the test's own, on a free port of the loopback interface. */
 export async function redisIn(dir: string, ...options: string[]) {
-  const probe = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  const { port } = probe.addr;
-  probe.close();
+  const port = freePort();
   const flags = ["--bind", "127.0.0.1", "--port", `${port}`, "--save", "", ...options];
   const server = spawn("redis-server", [...flags, "--requirepass", "hush/hush"], { cwd: dir });
   const closed = once(server, "close");

@@ -1,9 +1,8 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout } from "node:timers/promises";
-import manifest from "../../../../deno.json" with { type: "json" };
-import { ROOT } from "../../cli/start.ts";
+import { started } from "../../../machine.ts";
+import { commandFor } from "../../cli/start.ts";
 
 export const GUARD_FILE = `
 experiments:
@@ -15,42 +14,22 @@ experiments:
     learner: thompson
 `;
 
-/** `serve`, with just the permissions of its task, as one process that can be killed. */
-export const SERVE = [
-  Deno.execPath(),
-  "run",
-  "--quiet",
-  `--config=${ROOT}deno.json`,
-  ...manifest.tasks.serve.match(/--allow-\S+/g)!,
-  `${ROOT}scenarios/cli/main.ts`,
-  "serve",
-];
+export const SERVE = commandFor("serve");
 
 export type Server = Awaited<ReturnType<typeof launch>>;
 
 /** Starts a program that prints a URL once it answers. */
-export async function launch(cwd: string, [program, ...args]: string[], extra = {}) {
+export async function launch(cwd: string, command: string[], extra = {}) {
   const unset = { BELAY_TASK: "", BELAY_TOKEN: "", BELAY_ADMIN_TOKEN: "" };
-  const child = spawn(program, args, { cwd, env: { ...Deno.env.toObject(), ...unset, ...extra } });
-  const output = { stdout: "", stderr: "" };
-  child.stdout.setEncoding("utf8").on("data", (text) => output.stdout += text);
-  child.stderr.setEncoding("utf8").on("data", (text) => output.stderr += text);
-  const done = once(child, "close").then(([status]) => status as number | null);
+  const server = started(cwd, command, { ...unset, ...extra });
+  const { child, output, done } = server;
   await Promise.race([once(child.stdout, "data"), done]);
   assert.match(output.stdout, /^http:\S+\n$/, `it did not start: ${output.stderr}`);
   return {
+    ...server,
     url: output.stdout.trim(),
     pid: child.pid!,
-    output,
-    stop(signal: Deno.Signal) {
-      // Not child.kill(), after which the status is always null.
-      Deno.kill(child.pid!, signal);
-      return done;
-    },
-    async [Symbol.asyncDispose]() {
-      child.kill("SIGKILL");
-      await done;
-    },
+    stop: (signal: Deno.Signal) => server.stop(signal).then(({ status }) => status),
   };
 }
 
