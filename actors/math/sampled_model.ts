@@ -1,5 +1,5 @@
 import { demand, InputError } from "../../streams/model/errors.ts";
-import type { DeterministicPolicy } from "../../streams/model/policy.ts";
+import { type DeterministicPolicy, trustedImmutable } from "../../streams/model/policy.ts";
 import type { Problem, Sampled, Trajectory } from "../../streams/model/problem.ts";
 import { greedyAction, type LinearQ, qOf, type View } from "../../streams/model/rule.ts";
 import { rewardScale } from "./linear_model.ts";
@@ -93,6 +93,10 @@ export class SampledRegression {
       const later = (next: View): number => qOf(q, next, greedyAction(q, next));
       steps.unshift(this.fit(model, step, later, widthAt(step)));
     }
-    return { kind: "deterministic", actions: [], rule: { kind: "greedy", steps } };
+    return trustedImmutable({
+      kind: "deterministic",
+      actions: [],
+      rule: { kind: "greedy", steps },
+    });
   }
 }

@@ -1,5 +1,6 @@
 import bandit from "./bandit.yaml" with { type: "text" };
 import contextual from "./contextual.yaml" with { type: "text" };
+import continuous from "./continuous.yaml" with { type: "text" };
 import hardByActions from "./hard-by-actions.yaml" with { type: "text" };
 import hardByArms from "./hard-by-arms.yaml" with { type: "text" };
 import hardByDimension from "./hard-by-dimension.yaml" with { type: "text" };
@@ -28,6 +29,7 @@ export const BUILT_IN: Readonly<Record<string, string>> = {
   "contextual": contextual,
   "linear-mdp": linearMdp,
   "offline": offline,
+  "continuous": continuous,
   "mix-by-beta": mixByBeta,
   "mix-by-baseline": mixByBaseline,
   "mix-by-offline-data": mixByOfflineData,

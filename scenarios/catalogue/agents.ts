@@ -143,7 +143,6 @@ export const WRAPPERS: Kinds<RunContext, Wrapper> = {
     baselineAtMost: positive,
     bySegment,
     holdout: z.number().positive().lt(1).optional(),
-    bound: componentSchema("bound", { betting: BOUNDS.betting }).optional(),
   }, ramp),
   "ratchet": entry({ ...GUARD, bound: bound.optional() }, async (options, context: RunContext) => {
     // It always bets on returns, so naming that bound adds nothing.

@@ -111,8 +111,10 @@ export function rewardDeviation(problem: Problem): number {
 /** Refuses a problem with more than one state or step, for a component made for bandits. */
 export function demandBandit(problem: Problem, user: string, remedy: string): void {
   if (isBandit(problem)) return;
+  const found = problem.sampled
+    ? "is sampled"
+    : `has ${problem.states} and ${problem.horizon}; ${remedy}`;
   throw new InputError(
-    `${user} needs a bandit, with one state and one step, and this environment has ` +
-      `${problem.sampled ? "unlisted states" : problem.states} and ${problem.horizon}; ${remedy}`,
+    `${user} needs a bandit, with one state and one step, and this environment ${found}`,
   );
 }
