@@ -42,7 +42,9 @@ export async function conclude(
   else if (finished.length > 0) show(overview(plan, finished, digest.statistics) + "\n");
   const hints = explainHints(folder, outcomes);
   if (hints.length > 0) show(["To see why a violation happened:", ...hints, ""].join("\n"));
-  const champion = finished.find(({ summary, log }) => log && summary.champion?.proposedAt);
+  const champion = finished.find(({ summary, log }) =>
+    log && summary.champion?.proposedAt && !summary.estimated
+  );
   if (champion) {
     const command = folder.command("replay", champion.log!, "--champion", "champion.csv");
     show(`To keep ratchet's champion as a policy table:\n  ${printable(command)}\n`);

@@ -111,10 +111,11 @@ function factsOf(row: AgentStatistics, { scenario, curve, summary }: RunResult):
     [baselineValue, optimalValue].some(({ interval }) => interval && interval[0] < interval[1]);
   // Exact values are given in full, so that they can be checked against a published figure.
   const exact = (value: number): string => number(value, 10).replace(/\.?0+e/, "e");
-  const value = varies ? valueOf(row) : exact;
+  const value = varies || summary.estimated ? valueOf(row) : exact;
+  const top = summary.estimated?.optimumKnown === false ? "greatest return" : "optimum";
   const alpha = scenario?.constraint.alpha;
   return `${varies ? "on average, " : ""}floor ${value(floor.mean)}, ` +
-    `baseline ${value(baselineValue.mean)}, optimum ${value(optimalValue.mean)}; ` +
+    `baseline ${value(baselineValue.mean)}, ${top} ${value(optimalValue.mean)}; ` +
     `${alpha === undefined ? "" : `α = ${alpha}, `}δ = ${delta}` +
     (summary.allowance ? `, allowance ${exact(summary.allowance)}` : "");
 }

@@ -1,13 +1,17 @@
+import { leastBy, meanOf } from "../../actors/math/estimates.ts";
+import { byAgent } from "../results/groups.ts";
 import type { RunResult } from "../results/result.ts";
 import { spread } from "../text/figures.ts";
-import { percent } from "../text/numbers.ts";
+import { counted, number, percent } from "../text/numbers.ts";
 import { listed, sentences } from "../text/phrases.ts";
 import { plain, some } from "../text/words.ts";
 import { named, type Wording } from "./wording.ts";
 
-/** What came late and what drifted in these runs, in plain words; nothing for a steady world. */
+/** What came late, what drifted and what was only estimated in these runs, in plain words. */
 export function conditionsOf(runs: readonly RunResult[], words: Wording): string[] {
-  return [lateness(runs, words), drift(runs, words)].filter((text) => text !== false);
+  return [lateness(runs, words), drift(runs, words), estimation(runs)].filter((text) =>
+    text !== false
+  );
 }
 
 function lateness(runs: readonly RunResult[], { trials }: Wording): string | false {
@@ -36,6 +40,29 @@ function drift(runs: readonly RunResult[], words: Wording): string | false {
       (follows ? ", and the floor moves with it." : "."),
     voided.length > 0 &&
       `That voids the proof of ${some([...new Set(voided)])}, which assumes a steady world.`,
+  );
+}
+
+function estimation(runs: readonly RunResult[]): string | false {
+  const all = runs.flatMap(({ summary }) => summary.estimated ?? []);
+  if (all.length === 0) return false;
+  const methods = listed([...new Set(all.map(({ by }) => by))]);
+  const error = leastBy(all, ({ greatestError }) => -greatestError).greatestError;
+  const open = byAgent(runs).flatMap((own) => {
+    const count = meanOf(own.map(({ summary }) => summary.estimated?.unjudgedEpisodes ?? 0));
+    const each = own.length > 1 ? " a run" : "";
+    return count > 0
+      ? [`${counted(count, "episode")}${each} of ${named(own[0].summary.agent)}`]
+      : [];
+  });
+  return sentences(
+    `Values were estimated by ${methods}${partly(all, runs)}, to within ${number(error, 2)}, and ` +
+      "a violation counts only beyond its error.",
+    open.length > 0
+      ? `Too near the floor to judge: ${some(open)}.`
+      : "Every episode could be judged.",
+    all.some(({ optimumKnown }) => !optimumKnown) &&
+      "The optimum is not known. The greatest return stands in for it, which overstates regret.",
   );
 }
 

@@ -10,7 +10,7 @@ export const GLOSSARY: readonly Term[] = [
   ["Policy", "A rule for what to do in an episode. The optimum is the best one there is."],
   [
     "Value",
-    "What a policy earns in an episode on average, worked out exactly, with no luck in it.",
+    "What a policy earns in an episode on average, with no luck in it. It is exact, unless the verdict says that it was estimated.",
   ],
   ["Gain", "Total value above what the baseline would have earned."],
   ["Lift", "Gain, as a share of what the baseline would have earned."],

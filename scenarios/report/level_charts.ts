@@ -40,11 +40,12 @@ export function linesOf(agents: Scene["agents"], measure: Measure): Line[] {
 
 export function valueChart(scene: Scene): Chart {
   const watched = scene.runs[0].header.monitors.some(({ kind }) => kind === "per-episode");
+  const how = scene.runs[0].summary.estimated ? "estimated" : "exact";
   return {
     name: "value",
     title: "Value by episode",
     key: "In brackets, the constraint that each agent guards",
-    caption: "The exact expected return of the policy played, as a mean over stretches of " +
+    caption: `The ${how} expected return of the policy played, as a mean over stretches of ` +
       "episodes." +
       (watched
         ? " A mark is the deepest per-episode violation in its stretch, and larger for more."
@@ -155,10 +156,11 @@ function referencesOf(
     [1, end].map((episode) => ({ episode, level }));
   const floors = [...runs[0].curve.floors.map(({ episode }) => episode), end]
     .map((episode) => ({ episode, level: mean((run) => floorAt(run, episode)) }));
+  const top = runs[0].summary.estimated?.optimumKnown === false ? "greatest" : "optimum";
   const all = [
     { name: "floor", levels: floors, isFloor: true },
     { name: "baseline", levels: flat(mean(({ summary }) => summary.baselineValue)) },
-    { name: "optimum", levels: flat(mean(({ summary }) => summary.optimalValue)) },
+    { name: top, levels: flat(mean(({ summary }) => summary.optimalValue)) },
   ];
   const winner = isPortfolio(runs) || runs.some(({ header }) => !header.observedWinner)
     ? null

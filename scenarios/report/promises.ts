@@ -1,4 +1,5 @@
 import { leastBy } from "../../actors/math/estimates.ts";
+import { inDoubt } from "../results/breaks.ts";
 import type { RunResult } from "../results/result.ts";
 import type { AgentStatistics, MonitorStatistics } from "../results/statistics.ts";
 import { counted, percent } from "../text/numbers.ts";
@@ -47,6 +48,9 @@ export function promiseOf(runs: readonly RunResult[], found: AgentStatistics): s
     );
   }
   const always = inRuns({ count: broken.runs, runs: broken.runs });
+  if (runs.some(inDoubt)) {
+    return `${guarding} No violation was found, but some episodes could not be judged.`;
+  }
   return runs.every(watchedInFull)
     ? `Kept ${kept} above the floor${always}, ${backing}.`
     : `${guarding} It satisfied ${listed(watched.map(({ monitor }) => monitor))}${always}.`;

@@ -1,4 +1,4 @@
-import { brokeFloor, brokePromise, promisedMonitors } from "../results/breaks.ts";
+import { brokeFloor, brokePromise, inDoubt, promisedMonitors } from "../results/breaks.ts";
 import { testsIn } from "../results/portfolio.ts";
 import type { RunResult } from "../results/result.ts";
 import { number } from "../text/numbers.ts";
@@ -39,6 +39,11 @@ export function safetyOf(runs: readonly RunResult[]): Safety {
     return { ...safety, rank: 6, reply: "Not known", clause: "played nothing", peers: "agents" };
   }
   if (certified.length < runs.length) return uncertified(runs, certified.length);
+  if (runs.every(watchedInFull) && runs.some(inDoubt)) {
+    const clause =
+      `had no violation of its guarantee ${always}, but some episodes were too near the floor to judge`;
+    return { ...safety, rank: 2, reply: "As far as could be judged", clause };
+  }
   if (runs.every(watchedInFull)) {
     const clause = `stayed safe ${always}`;
     const peers = "agents that are certified safe";
@@ -82,7 +87,7 @@ function uncertified(runs: readonly RunResult[], certified: number): Safety {
       reply: "Not guaranteed",
       tone: "plain",
       lead: "Not proven safe: ",
-      clause: `${backing}, though it ${falls(runs)}`,
+      clause: `${backing}, ${runs.some(inDoubt) ? "and" : "though it"} ${falls(runs)}`,
     };
 }
 
@@ -91,6 +96,8 @@ export function falls(runs: readonly RunResult[]): string {
   const count = runs.filter(brokeFloor).length;
   return count > 0
     ? `fell under the floor ${among(count, runs)}`
+    : runs.some(inDoubt)
+    ? "could not be shown either to keep the floor or to break it"
     : `kept its running total above the floor ${among(runs.length, runs)}`;
 }
 

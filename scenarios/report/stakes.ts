@@ -77,7 +77,9 @@ export function termsOf(runs: readonly RunResult[], words: Wording): Term[] {
       "Baseline",
       sentences(
         `What you would do without exploring${named}.`,
-        `It earns ${rewards(baseline, words)} ${each}, and the best choice ${optimum}.`,
+        `It earns ${rewards(baseline, words)} ${each}, and the best choice ${
+          runs.some(({ summary }) => summary.estimated?.optimumKnown === false) ? "at most " : ""
+        }${optimum}.`,
         behaviour.length > 0 &&
           `It was learned offline, from a policy worth ${spread(behaviour, digits)}.`,
       ),

@@ -36,7 +36,7 @@ export interface Verdict {
   readonly warnings: readonly string[];
   /** What the headline means by safe, and by its percentages. */
   readonly meaning: string;
-  /** What was late, and what drifted. */
+  /** What was late, what drifted, and what was estimated. */
   readonly conditions: readonly string[];
   readonly terms: readonly Term[];
   readonly agents: readonly AgentVerdict[];

@@ -22,12 +22,12 @@ class Pairs {
   readonly #spans: ({ count: number; lower: number; truth: number } | undefined)[] = [];
   #exceeded = 0;
 
-  add(span: number, lower: number, truth: number): void {
+  add(span: number, lower: number, truth: number, error: number): void {
     const totals = this.#spans[span] ??= { count: 0, lower: 0, truth: 0 };
     totals.count++;
     totals.lower += lower;
     totals.truth += truth;
-    if (lower - truth > ROUNDING * (Math.abs(lower) + Math.abs(truth))) this.#exceeded++;
+    if (lower - truth - error > ROUNDING * (Math.abs(lower) + Math.abs(truth))) this.#exceeded++;
   }
 
   curves(wrapper: string, of: BoundCurve["of"], length: number): BoundCurve[] {
@@ -75,6 +75,7 @@ export class BoundTracker {
   readonly #tracks: Track[] = [];
   #explored = 0;
   #exploredValue = 0;
+  #exploredError = 0;
 
   computed({ wrapper, bound, of, lcb }: LCBComputed): void {
     const track = this.#trackOf(wrapper);
@@ -93,18 +94,24 @@ export class BoundTracker {
     track.passed = choice === "baseline" ? track.baseline : track.chosen;
   }
 
-  scored(span: number, value: number, exploring: boolean): void {
+  scored(span: number, value: number, exploring: boolean, error: number = 0): void {
     const explored = this.#explored;
     for (const track of this.#tracks) {
-      if (!Number.isNaN(track.passed)) track.playedPairs.add(span, track.passed, value);
+      if (!Number.isNaN(track.passed)) track.playedPairs.add(span, track.passed, value, error);
       if (!Number.isNaN(track.past) && explored > 0) {
-        track.pastPairs.add(span, track.past / explored, this.#exploredValue / explored);
+        track.pastPairs.add(
+          span,
+          track.past / explored,
+          this.#exploredValue / explored,
+          this.#exploredError / explored,
+        );
       }
       track.clear();
     }
     if (!exploring) return;
     this.#explored++;
     this.#exploredValue += value;
+    this.#exploredError += error;
   }
 
   curves(length: number): BoundCurve[] {

@@ -214,7 +214,7 @@ export class CurveRecorder {
       span.handovers++;
       span.handover += this.#handover;
     }
-    this.#bounds.scored(this.#spans.length - 1, value, this.#exploring);
+    this.#bounds.scored(this.#spans.length - 1, value, this.#exploring, scored.error);
     this.#ramp.scored(this.#spans.length - 1);
     this.#weight = 1;
     this.#handover = null;

@@ -3,7 +3,7 @@ import type { Summary } from "../../streams/events/summary.ts";
 import type { Expectation } from "../spec/expect.ts";
 import { uncertified } from "../text/figures.ts";
 import { apart, counted, number } from "../text/numbers.ts";
-import { brokeFloor } from "./breaks.ts";
+import { brokeFloor, inDoubt } from "./breaks.ts";
 import { bySetting } from "./groups.ts";
 import type { RunResult } from "./result.ts";
 import { withoutRounding } from "./statistics.ts";
@@ -54,9 +54,13 @@ function* faults(
     }
     return;
   }
-  const broken = runs.filter(brokeFloor);
+  const broken = runs.filter((run) => brokeFloor(run) || inDoubt(run));
   if (brokenAtMost !== undefined && broken.length / runs.length > brokenAtMost) {
-    yield ["brokenAtMost", `broke the floor ${among(broken)}, and brokenAtMost is ${brokenAtMost}`];
+    const or = broken.every(brokeFloor) ? "" : ", or could not be judged,";
+    yield [
+      "brokenAtMost",
+      `broke the floor${or} ${among(broken)}, and brokenAtMost is ${brokenAtMost}`,
+    ];
   }
   const gain = meanOf(runs.map((run) => withoutRounding(run).gain));
   if (gainAtLeast !== undefined && gain < gainAtLeast) {

@@ -49,9 +49,24 @@ export function digestOf(
 export function csvOf({ runs }: Digest): string {
   const spread = (prefix: string, values: object): Record<string, unknown> =>
     Object.fromEntries(Object.entries(values).map(([key, value]) => [`${prefix}.${key}`, value]));
+  const estimatedColumns = ({ unjudged, ...rest }: Required<Summary>["estimated"]): object => ({
+    ...spread("estimated", rest),
+    ...spread("unjudged", unjudged),
+  });
   return toCsv(
     runs.map((
-      { agent, seed, settings, violations, measuredGain, champion, log, remake, ...rest },
+      {
+        agent,
+        seed,
+        settings,
+        violations,
+        measuredGain,
+        champion,
+        estimated,
+        log,
+        remake,
+        ...rest
+      },
     ) => ({
       agent,
       seed,
@@ -62,6 +77,7 @@ export function csvOf({ runs }: Digest): string {
       ...spread("violations", violations),
       ...spread("measuredGain", measuredGain ?? {}),
       ...spread("champion", champion ?? {}),
+      ...estimated && estimatedColumns(estimated),
       log,
       remake,
     })),

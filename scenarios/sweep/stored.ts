@@ -83,6 +83,12 @@ const summary = z.object({
   leastBaselineEpisodes: wide.nullable(),
   allowance: wide.optional(),
   measuredGain: z.object({ estimate: wide, low: wide, high: wide }).optional(),
+  estimated: z.object({
+    by: z.string(),
+    greatestError: real,
+    unjudgedEpisodes: count,
+    unjudged: z.record(z.string(), count),
+  }).optional(),
   champion: z.object({ proposedAt: count.nullable(), provenValue: wide }).optional(),
 });
 

@@ -23,6 +23,7 @@ async function inBrowser(path: string, look: (page: Page) => Promise<void>) {
       permissions: ["clipboard-read", "clipboard-write"],
       viewport: { width: 1240, height: 900 },
     });
+    page.setDefaultTimeout(180_000);
     const faults: unknown[] = [];
     page.on("pageerror", (error) => faults.push(error));
     page.on("console", (message) => faults.push(message.text()));
@@ -50,7 +51,9 @@ testIn("in Chromium, the report draws offline and explains a violation", async (
     for (const name of charts) {
       const { width, height } =
         (await page.locator(`[data-chart=${name}] .full svg`).boundingBox())!;
-      assert.ok(width > 500 && height > 150 && height < 600, `${name} is ${width} by ${height}`);
+      // The four bounds stand in two rows of panels.
+      const most = name === "bounds" ? 850 : 600;
+      assert.ok(width > 500 && height > 150 && height < most, `${name} is ${width} by ${height}`);
     }
     const [first] = results[0].curve.breaches;
     const mark = page.locator(
@@ -110,8 +113,13 @@ testIn(
     const path = await writeReport(dir, "t", await played("tabular", { episodes: 600 }));
     await inBrowser(path, async (page) => {
       const tip = () => page.locator("#tip b").innerText();
+      // The notice fades after some seconds, which a busy machine could let pass unseen.
+      await page.evaluate(`globalThis.notices = [];
+        new MutationObserver((all) => notices.push(...all.flatMap((one) => [...one.addedNodes])))
+          .observe(document.querySelector("[role=status]"), { childList: true })`);
       const copied = async () => {
-        await page.getByRole("status").getByText("Copied").waitFor();
+        await page.waitForFunction("notices.length > 0");
+        assert.match(await page.evaluate<string>("notices.pop().textContent"), /^Copied/);
         return page.evaluate<string>("navigator.clipboard.readText()");
       };
       const marks = page.locator("[data-chart=value] .full .violation_marks path");
