@@ -16,6 +16,7 @@ import {
   isDoubtful,
   named,
   rewards,
+  theUnguarded,
   type Wording,
 } from "./wording.ts";
 
@@ -110,7 +111,7 @@ export function acrossSettings(
 /** With what the same learner did unguarded, which is what the cost of safety buys. */
 function safeAnswer({ reply, clause, tone }: Safety, agent: string, control?: Entrant): Answer {
   const without = control &&
-    `The unguarded ${named(control.rows[0].agent)} ${falls(control.runs)}.`;
+    `${capitalised(theUnguarded(control.rows[0].agent))} ${falls(control.runs)}.`;
   const detail = sentences(`${named(agent)} ${clause}.`, without ?? null);
   return { question: "Is it safe?", reply, detail, tone };
 }
@@ -140,7 +141,7 @@ function costAnswer(rows: readonly AgentStatistics[], words: Wording, guarded: b
   const ends = endsOf(priced, (row) => costOf(row)!).reverse();
   const costs = ends.map((row) => costOf(row)!);
   const replies = costs.map((price) => price.mean > 0 ? brief(price) : "nothing");
-  const versus = `the unguarded ${named(ends[0].priceOfSafety!.versus)}`;
+  const versus = theUnguarded(ends[0].priceOfSafety!.versus);
   if (costs[0].mean <= 0) {
     return { ...answer, reply: "Nothing", detail: `It did no worse than ${versus}.` };
   }

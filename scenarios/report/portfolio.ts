@@ -4,9 +4,9 @@ import type { Estimate } from "../../actors/math/estimates.ts";
 import type { PortfolioStatistics, TestStatistics } from "../results/portfolio.ts";
 import type { AgentStatistics } from "../results/statistics.ts";
 import { number, percent } from "../text/numbers.ts";
-import { sentences } from "../text/phrases.ts";
+import { capitalised, sentences } from "../text/phrases.ts";
 import { plain, some } from "../text/words.ts";
-import { changeOf, gained, isDoubtful, named, type Wording } from "./wording.ts";
+import { changeOf, gained, isDoubtful, theUnguarded, type Wording } from "./wording.ts";
 
 /** A part's lift with its sign, or its gain where the baseline earns nothing. */
 export function liftText({ lift, gain }: Pick<TestStatistics, "lift" | "gain">): string {
@@ -39,7 +39,7 @@ export function portfolioOutcome(
   words: Wording,
 ): string {
   const free = control?.portfolio;
-  const versus = control && `The unguarded ${named(control.agent)}`;
+  const versus = control && capitalised(theUnguarded(control.agent));
   return sentences(
     `${lifted(row, words)}.`,
     worstTest(row.portfolio!),

@@ -10,6 +10,7 @@ import type { Looks } from "./looks.ts";
 import { MOST_PANELS, panels, panelSize, panelTitle } from "./panels.ts";
 import { endsRow } from "./rows.ts";
 import type { Scale, Style } from "./style.ts";
+import { theUnguarded } from "./wording.ts";
 
 interface Outcome {
   readonly name: string;
@@ -34,8 +35,8 @@ export function sweepCharts(
   const outcomes: Outcome[] = [{
     name: "price",
     title: "Price of safety",
-    caption: `How much less an agent gains than the unguarded ${
-      listed(controls)
+    caption: `How much less an agent gains than ${
+      listed(controls.map(theUnguarded))
     }. Under zero, it gains more.`,
     of: ({ priceOfSafety }) => priceOfSafety?.regret ?? null,
   }, {

@@ -50,6 +50,11 @@ export function named(agent: string): string {
   return /\s/.test(agent) ? `“${agent}”` : agent;
 }
 
+/** The agent that a cost is measured against, whose name may say as much already. */
+export function theUnguarded(agent: string): string {
+  return agent.includes("unguarded") ? `the agent “${agent}”` : `the unguarded ${named(agent)}`;
+}
+
 /** "145 signups", or "145 in revenue". */
 export function rewards(amount: string, { reward }: Wording): string {
   return `${amount} ${isPlural(reward) && amount !== "1" ? "" : "in "}${reward}`;
@@ -94,7 +99,7 @@ export function gained(gain: Change, words: Wording): string {
 export function cost(row: AgentStatistics, words: Wording): string {
   const price = costOf(row);
   if (!price) return "the cost of safety was not measured, for want of a matching unguarded run";
-  const versus = `the unguarded ${named(row.priceOfSafety!.versus)}`;
+  const versus = theUnguarded(row.priceOfSafety!.versus);
   if (price.mean === 0) return `safety cost nothing against ${versus}`;
   return price.mean > 0
     ? `safety cost ${sized(price, words)} against ${versus}${doubt(price)}`

@@ -21,8 +21,12 @@ export function withOverrides(scenario: unknown, overrides: Overrides): unknown 
       if (steps.some((step) => step === "" || step in Object.prototype)) {
         throw new InputError(`cannot set "${path}"; a path is keys joined by dots`);
       }
+      // A sweep's keys are whole paths, unless this one leads into a list that it has.
+      const swept = steps[0] === "sweep" && steps.length > 2 && !copy.sweep?.[steps[1]];
       const misses: string[] = [];
-      if (assign(copy, steps, value, misses) > 0) continue;
+      if (assign(copy, swept ? ["sweep", steps.slice(1).join(".")] : steps, value, misses) > 0) {
+        continue;
+      }
       throw new InputError(`cannot set "${path}": ${misses[0] ?? "it matches nothing"}`);
     }
   }

@@ -177,3 +177,11 @@ Deno.test("feedback is given in episodes, or as times at a rate", () => {
     "feedback.delay=soon",
   );
 });
+
+Deno.test("a dotted path can be swept from --set", () => {
+  const { runs } = loadScenario("bandit", { "sweep.constraint.alpha": [0.05, 0.3] });
+  assert.deepEqual([...new Set(runs.map(({ scenario }) => scenario.constraint.alpha))], [
+    0.05,
+    0.3,
+  ]);
+});
