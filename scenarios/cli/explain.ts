@@ -135,7 +135,11 @@ function story(found: Explanation): string[] {
     ...pendingText(found),
     ...contextText(found),
     `The learner proposed ${proposed.description}${worth}.`,
-    ...decisionsText(decisions, proposed.description === THE_BASELINE),
+    ...decisionsText(
+      decisions,
+      proposed.description === THE_BASELINE,
+      found.estimated ? "estimate" : "truth",
+    ),
     `${whose[source]} was played, worth ${figure(value)}.${drawn} ` +
     `The return was ${figure(found.realised)}.`,
     `The slack, total value above the floor's total, went from ${rounded(slack.before)} to ` +

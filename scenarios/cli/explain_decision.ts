@@ -13,16 +13,21 @@ interface Told extends Omit<WrapperDecision, "bounds"> {
 const SETTLED = "the settled non-baseline episodes' total";
 
 /** Each wrapper's decision in sentences, from the learner's side on. */
-export function decisionsText(decisions: readonly Told[], proposedBaseline: boolean): string[] {
+export function decisionsText(
+  decisions: readonly Told[],
+  proposedBaseline: boolean,
+  known: "truth" | "estimate" = "truth",
+): string[] {
   return decisions.flatMap((one, index) => {
     const changed = decisions.slice(0, index).findLast(({ choice }) => choice !== "candidate");
-    return decisionText(one, changed ? changed.choice === "baseline" : proposedBaseline);
+    return decisionText(one, changed ? changed.choice === "baseline" : proposedBaseline, known);
   });
 }
 
 function decisionText(
   { wrapper, bounds, compared, choice, weight, step }: Told,
   givenBaseline: boolean,
+  known: string,
 ): string[] {
   const chose = {
     "candidate": "passed the candidate on",
@@ -41,7 +46,7 @@ function decisionText(
       const [claimed, real] = truth !== null && isBelow(truth, lcb)
         ? apart(lcb, truth)
         : [figure(lcb), truth === null ? "not known" : figure(truth)];
-      return `${claim} ${claimed}; the truth is ${real}.`;
+      return `${claim} ${claimed}; the ${known} is ${real}.`;
     }),
     ...isRamp(compared)
       ? rampText(wrapper, compared, givenBaseline)

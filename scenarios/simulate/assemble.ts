@@ -29,6 +29,14 @@ export async function partsOf(
     world,
     () => create(ENVIRONMENTS, spec, { ...context, seed }),
   );
+  const table = environment.simulator &&
+    pathsOf([scenario.baseline, history]).find(({ role }) => role === "data");
+  if (table) {
+    throw new InputError(
+      `${table.path} names states from a table, and this environment is sampled; drop history, ` +
+        `and use the baseline own, uniform, or pevi with a number of trajectories`,
+    );
+  }
   const within = { ...context, environment };
   const { seesBaseline = true, ...learnerSpec } = agent.learner;
   const learner = await create(SIMULATED_LEARNERS, learnerSpec, { ...within, seed });

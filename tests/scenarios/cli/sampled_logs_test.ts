@@ -90,6 +90,20 @@ testIn("the example simulator runs as a scenario's module, and its log verifies"
   if (duckdb) near(duckdb(log, "count(visited) FILTER (type = 'EpisodeCompleted')"), [25]);
 });
 
+testIn("a baseline or a history from a file is refused in a sampled environment", async (dir) => {
+  Deno.writeTextFileSync(join(dir, "old.csv"), "state,action\n0,1\n");
+  for (
+    const set of [
+      "baseline={kind: table, file: old.csv}",
+      "history={kind: trajectories, file: old.csv}",
+    ]
+  ) {
+    const { status, stderr } = await belay(dir, "scenario", "continuous", "--set", set);
+    assert.equal(status, 2);
+    assert.match(stderr, /old.csv names states from a table, and this environment is sampled/);
+  }
+});
+
 testIn("a sampled log loads in jq, DuckDB and pandas", async (dir) => {
   const { log, summary } = await logged(dir, continuous([]));
   const { greatestError, unjudgedEpisodes } = summary.estimated!;
