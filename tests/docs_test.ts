@@ -43,6 +43,12 @@ Deno.test("every link in the manual leads to a file, and to its heading", () => 
   assert.deepEqual(broken, []);
 });
 
+Deno.test("every page is listed in the README, or among the algorithms", () => {
+  const indexes = [PAGES[0], new URL("docs/algorithms/README.md", ROOT)];
+  const listed = [...indexes, ...indexes.flatMap((page) => linksOf(page))].map((to) => to.pathname);
+  assert.deepEqual(PAGES.map((page) => page.pathname).filter((path) => !listed.includes(path)), []);
+});
+
 Deno.test("every path of the source that the manual names is there", () => {
   const path = /(?<![\w/])(?:actors|bench|examples|packaging|scenarios|streams|tests)\/[\w./-]*\w/g;
   const missing = PAGES.flatMap((page) => read(page).match(path) ?? [])
