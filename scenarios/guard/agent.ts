@@ -12,7 +12,7 @@ import { LEARNERS, WRAPPERS } from "../catalogue/agents.ts";
 import { create } from "../catalogue/component.ts";
 import { quiet } from "../files/context.ts";
 import type { Files } from "../files/files.ts";
-import { encodingIn } from "./context.ts";
+import { encodingIn } from "./encoding.ts";
 import { LIMITS } from "./limits.ts";
 
 /** All that a live agent is built from. */

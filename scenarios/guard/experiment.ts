@@ -19,7 +19,7 @@ import { Recorder, type State } from "./recorder.ts";
 import { invalid, type Observation, type Question } from "./requests.ts";
 import type { Restored } from "./restore.ts";
 import { Settler } from "./settler.ts";
-import { causeOf } from "./stores/open.ts";
+import { messageOf } from "./stores/open.ts";
 import type { Assignment, Journal, Soon } from "./stores/store.ts";
 import { type Toss, tossFor } from "./toss.ts";
 
@@ -27,7 +27,7 @@ const seq = UNNUMBERED;
 
 /** Deciding changes nothing, so after a failure in it the experiment can go on. */
 function failed(cause: unknown): never {
-  throw new GuardError("unavailable", `the agent failed: ${causeOf(cause)}`, { cause });
+  throw new GuardError("unavailable", `the agent failed: ${messageOf(cause)}`, { cause });
 }
 
 /**

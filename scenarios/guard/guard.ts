@@ -13,7 +13,7 @@ import { Clock } from "./clock.ts";
 import type { Experiment } from "./experiment.ts";
 import { type GuardFile, loadGuardFile } from "./file.ts";
 import { eachOf, finalArmOf, observationOf, questionOf } from "./requests.ts";
-import { about, type Plan, planOf } from "./restore.ts";
+import { inExperiment, type Plan, planOf } from "./restore.ts";
 import { storeAt } from "./stores/open.ts";
 import type { Store } from "./stores/store.ts";
 import { Writer } from "./writer.ts";
@@ -63,7 +63,7 @@ export async function guardOn(
 ): Promise<Guard> {
   const plans = new Map<string, Plan>();
   for (const [name, spec] of experiments) {
-    plans.set(name, await about(name, () => planOf(name, spec, files, seed)));
+    plans.set(name, await inExperiment(name, () => planOf(name, spec, files, seed)));
   }
   const writer = new Writer(plans, store, new Clock(now), notify);
   await writer.start();

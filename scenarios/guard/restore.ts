@@ -21,11 +21,11 @@ import { liveAgent } from "./agent.ts";
 import { LiveBacklog } from "./backlog.ts";
 import { changesTo, demandContinuity } from "./changes.ts";
 import type { Clock } from "./clock.ts";
-import { encodingIn } from "./context.ts";
+import { encodingIn } from "./encoding.ts";
 import { boundByArms, demandPossible, promiseOf } from "./promise.ts";
 import { type Snapshot, SNAPSHOT_VERSION, type State, tellAgent } from "./recorder.ts";
-import type { Journal } from "./stores/store.ts";
 import { isWatched, sight, type Sightings } from "./refutation.ts";
+import type { Journal } from "./stores/store.ts";
 
 /** An experiment of the file, whose parts have been found to fit each other. */
 export interface Plan {
@@ -38,7 +38,10 @@ export interface Plan {
 }
 
 /** Puts the experiment's name before a refusal. */
-export async function about<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
+export async function inExperiment<Result>(
+  name: string,
+  work: () => Promise<Result>,
+): Promise<Result> {
   try {
     return await work();
   } catch (error) {

@@ -3,8 +3,8 @@ import { InputError } from "../../streams/model/errors.ts";
 import { GuardError, type Readiness } from "./api.ts";
 import type { Clock } from "./clock.ts";
 import { Experiment } from "./experiment.ts";
-import { about, type Plan, restore } from "./restore.ts";
-import { causeOf, unusable } from "./stores/open.ts";
+import { inExperiment, type Plan, restore } from "./restore.ts";
+import { messageOf, unusable } from "./stores/open.ts";
 import type { Store } from "./stores/store.ts";
 import { type Call, Turns } from "./turns.ts";
 
@@ -79,7 +79,10 @@ export class Writer {
     const experiments = new Map<string, Experiment>();
     for (const [name, plan] of this.#plans) {
       const journal = await store.journal(name);
-      const restored = await about(name, () => restore(plan, journal, store.durable, this.#clock));
+      const restored = await inExperiment(
+        name,
+        () => restore(plan, journal, store.durable, this.#clock),
+      );
       experiments.set(name, new Experiment(restored, journal, this.#clock, this.#notify));
     }
     // Only now, so that a file which is refused has changed nothing.
@@ -121,8 +124,8 @@ export class Writer {
     const message = error instanceof InputError
       ? `the guard cannot go on: ${error.message}`
       : durable
-      ? `the guard cannot use its store ${name}, and keeps trying: ${causeOf(error)}`
-      : `the guard has failed, and has no store to start again from: ${causeOf(error)}`;
+      ? `the guard cannot use its store ${name}, and keeps trying: ${messageOf(error)}`
+      : `the guard has failed, and has no store to start again from: ${messageOf(error)}`;
     this.#wait("recovering", message, error);
   }
 

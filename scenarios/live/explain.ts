@@ -6,10 +6,10 @@ import { statusOf } from "../../streams/events/live_summary.ts";
 import type { Context } from "../../streams/model/context.ts";
 import { demandInteger, InputError } from "../../streams/model/errors.ts";
 import type { Policy } from "../../streams/model/policy.ts";
-import { encodingIn } from "../guard/context.ts";
+import { encodingIn } from "../guard/encoding.ts";
 import { chanceOf } from "../guard/toss.ts";
-import { counted } from "../text/numbers.ts";
 import { foldLiveLog } from "../history/replay_live.ts";
+import { counted } from "../text/numbers.ts";
 
 /** One live decision: what the agent knew, what it served, and what came of it. */
 export interface LiveExplanation {

@@ -1,7 +1,8 @@
 import type { TrafficSpan } from "./live_status.ts";
 
 const MAX_SPANS = 120;
-const MAX_ARMS = 64;
+/** The arms that a status gives shares of traffic for. */
+export const CHARTED_ARMS = 64;
 
 /** Decisions by arm over time, in a space that does not grow: spans double as time passes. */
 export interface Traffic {
@@ -20,7 +21,7 @@ export function addTraffic(traffic: Traffic, at: number, action: number): void {
   const index = Math.max(0, Math.floor((at - traffic.origin) / traffic.width));
   const span = spanAt(traffic, index);
   span.decisions++;
-  if (action < MAX_ARMS) add(span.counts, action, 1);
+  if (action < CHARTED_ARMS) add(span.counts, action, 1);
 }
 
 /** The span to count in. After a clock has jumped back, that is the latest. */
@@ -48,7 +49,7 @@ function widen(traffic: Traffic): void {
 }
 
 export function sharesOf({ origin, width, spans }: Traffic, arms: number): TrafficSpan[] {
-  const length = Math.min(arms, MAX_ARMS);
+  const length = Math.min(arms, CHARTED_ARMS);
   return spans.map(({ index, decisions, counts }) => ({
     from: origin + index * width,
     to: origin + (index + 1) * width,

@@ -95,7 +95,12 @@ export function createClient<Value>(options: ClientOptions<Value>): Client<Value
   const fellBack = new Set<string>();
   let current = 0;
 
-  async function post<Answer>(call: string, request: object, ms: number, retries: number) {
+  async function post<Answer>(
+    call: string,
+    request: object,
+    ms: number,
+    retries: number,
+  ): Promise<Answer> {
     const body = JSON.stringify(request);
     const deadline = performance.now() + ms;
     for (let attempt = 0;; attempt++) {

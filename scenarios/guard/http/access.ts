@@ -10,7 +10,7 @@ export type Role = keyof typeof VARIABLES;
 
 export type Tokens = { readonly [role in Role]?: string };
 
-export function isLoopback(host: string): boolean {
+function isLoopback(host: string): boolean {
   return /^(localhost|127(\.\d{1,3}){3}|::1|\[::1\])$/i.test(host);
 }
 

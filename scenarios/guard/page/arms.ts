@@ -1,8 +1,7 @@
 import type { ArmStatus, ExperimentStatus } from "../../../streams/events/live_status.ts";
+import { CHARTED_ARMS } from "../../../streams/events/live_traffic.ts";
 import { type Looks, looksOf } from "../../report/looks.ts";
 
-/** The arms that a status gives shares of traffic for. */
-const TRACKED = 64;
 /** As many as the palette tells apart, beside the baseline's grey. */
 const COLOURED = 9;
 
@@ -17,7 +16,7 @@ export function leading(arms: readonly ArmStatus[], baseline: string, most: numb
 
 /** The arms that have a colour of their own, in the chart and the table alike, baseline first. */
 export function armLooks({ arms, baseline }: ExperimentStatus): Looks {
-  const shown = leading(arms.slice(0, TRACKED), baseline, COLOURED).map(({ arm }) => arm);
+  const shown = leading(arms.slice(0, CHARTED_ARMS), baseline, COLOURED).map(({ arm }) => arm);
   const looks = looksOf([...shown.filter((arm) => arm !== baseline), baseline]);
   return new Map([
     [baseline, { ...looks.get(baseline)!, colour: BASELINE_GREY }],

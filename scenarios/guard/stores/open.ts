@@ -32,7 +32,7 @@ export async function storeAt(place: string | undefined): Promise<Store> {
 }
 
 /** What went wrong. A refused connection has a code and no message. */
-export function causeOf(error: unknown): string {
+export function messageOf(error: unknown): string {
   const { message, code } = Object(error);
   return message || code || String(error);
 }
@@ -40,7 +40,7 @@ export function causeOf(error: unknown): string {
 /** A store's failure, as bad input. */
 export function unusable(store: string, error: unknown): Error {
   if (error instanceof InputError) return error;
-  return new InputError(`cannot use the store ${store}: ${causeOf(error)}`, { cause: error });
+  return new InputError(`cannot use the store ${store}: ${messageOf(error)}`, { cause: error });
 }
 
 /**
