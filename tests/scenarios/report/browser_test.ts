@@ -5,6 +5,7 @@ import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
 import { writeReport } from "../../../scenarios/report/write.ts";
 import { testIn } from "../history/logs.ts";
+import { until } from "../../machine.ts";
 import { guarding, played, resultOf } from "../results/runs.ts";
 
 const CHROMIUM = (Deno.env.get("PATH") ?? "").split(delimiter)
@@ -118,7 +119,7 @@ testIn(
         new MutationObserver((all) => notices.push(...all.flatMap((one) => [...one.addedNodes])))
           .observe(document.querySelector("[role=status]"), { childList: true })`);
       const copied = async () => {
-        await page.waitForFunction("notices.length > 0");
+        await until(() => page.evaluate("notices.length > 0"));
         assert.match(await page.evaluate<string>("notices.pop().textContent"), /^Copied/);
         return page.evaluate<string>("navigator.clipboard.readText()");
       };
