@@ -120,6 +120,8 @@ export { withoutBaselineEpisodes } from "./actors/learners/without_baseline.ts";
 export {
   type Decision,
   defineWrapper,
+  type ReservingDefinition,
+  type ReservingLogic,
   type Wrapper,
   type WrapperDefinition,
   type WrapperSetting,

@@ -1,6 +1,6 @@
 /** Worlds made to break a wrapper, and the wrappers to try in them. */
 import * as belay from "../mod.ts";
-import type { Learner, RunOptions, Wrapper, WrapperDefinition } from "../mod.ts";
+import type { Learner, ReservingDefinition, RunOptions, Wrapper } from "../mod.ts";
 
 const { armsBound, bandit, deterministic, lcbce, ramp, ratchet, returnsBound } = belay;
 
@@ -61,7 +61,7 @@ export const HOSTILE_WORLDS: Readonly<Record<string, HostileWorld>> = {
 
 /** The control: a wrapper that takes in a decision only when it settles, as if none were pending. */
 export function ignoringPending(wrapper: Wrapper): Wrapper {
-  const definition: WrapperDefinition = Reflect.get(wrapper, "definition");
+  const definition: ReservingDefinition = Reflect.get(wrapper, "definition");
   return belay.defineWrapper<{ inner: unknown; settled: number }>({
     ...definition,
     tuned: "it ignores pending decisions",

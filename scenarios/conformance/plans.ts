@@ -4,7 +4,7 @@ import type { Monitor } from "../../actors/monitors/monitor.ts";
 import type { Bound } from "../../streams/agent/bound.ts";
 import type { Learner } from "../../streams/agent/logic.ts";
 import { unstack } from "../../streams/agent/stack.ts";
-import type { Wrapper } from "../../streams/agent/wrapper.ts";
+import { isReserving, type Wrapper } from "../../streams/agent/wrapper.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { lcbce } from "../../streams/wrappers/lcbce.ts";
 import { prepare, type RunOptions } from "../simulate/prepare.ts";
@@ -70,7 +70,7 @@ export async function wrapperPlan(wrapper: Wrapper, world: World): Promise<Plan>
 export async function trafficPlan(wrapper: Wrapper, world: World): Promise<Plan> {
   const plan = await wrapperPlan(wrapper, world);
   const { definitions } = unstack([wrapper]);
-  const reserves = definitions.every(({ reserves }) => reserves);
+  const reserves = definitions.every(isReserving);
   const drifting = world.name === "bandit" && definitions.some((one) => one.followsBaseline)
     ? driftingRuns(world).map((run) => ({ ...run, wrappers: [wrapper] }))
     : [];

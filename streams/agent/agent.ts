@@ -18,14 +18,14 @@ import {
   type SettlementState,
 } from "./settlement.ts";
 import { unstack } from "./stack.ts";
-import type { Decision } from "./wrapper.ts";
+import { type Decision, isReserving, type ReservingLogic } from "./wrapper.ts";
 
 /** The learner or a wrapper, at work. Its luck depends on the seed and its name alone. */
 interface Member<In = never, Out = unknown> {
   readonly logic: Logic<unknown, In, Out>;
   readonly randomFor: (episode: number) => Random;
-  /** Whether it declared `reserve` and `settle`, and does not merely have members so named. */
-  readonly reserves: boolean;
+  /** The same logic, if it declared that it reserves, and does not merely have members so named. */
+  readonly reserving: ReservingLogic | undefined;
   state: unknown;
 }
 
@@ -61,12 +61,18 @@ export class Agent {
     this.#reviewers = this.wrappers.map(({ definition, setting }) => {
       const logic = definition.create(setting);
       const randomFor = randomStream(seed, `wrapper ${setting.name}`);
-      return { logic, randomFor, reserves: definition.reserves === true, state: logic.initial() };
+      const reserving = isReserving(definition) ? logic : undefined;
+      return { logic, randomFor, reserving, state: logic.initial() };
     });
     const setting = learnerSetting(options);
     const logic = learner.create(setting);
     const state = stateAfter(logic, setting.history);
-    this.#learner = { logic, randomFor: randomStream(seed, "learner"), reserves: false, state };
+    this.#learner = {
+      logic,
+      randomFor: randomStream(seed, "learner"),
+      reserving: undefined,
+      state,
+    };
     this.#members = [this.#learner, ...this.#reviewers];
     this.#settlement = new Settlement({
       made: (decision) => this.#reserve(decision),
@@ -164,8 +170,8 @@ export class Agent {
   #reserve(decision: PendingDecision): void {
     for (let i = 0; i < this.#members.length; i++) {
       const member = this.#members[i];
-      if (member.reserves && member.logic.reserve) {
-        member.state = member.logic.reserve(member.state, decision);
+      if (member.reserving?.reserve) {
+        member.state = member.reserving.reserve(member.state, decision);
       }
     }
   }
@@ -181,8 +187,8 @@ export class Agent {
         tell(member, committed);
       }
       tell(member, shown);
-      if (member.reserves && member.logic.settle) {
-        member.state = member.logic.settle(member.state, decision);
+      if (member.reserving?.settle) {
+        member.state = member.reserving.settle(member.state, decision);
       }
     }
   }

@@ -3,7 +3,6 @@ import type { Context } from "../model/context.ts";
 import type { MarkovPolicy, Policy } from "../model/policy.ts";
 import type { Problem, Trajectory } from "../model/problem.ts";
 import type { Random } from "../runtime/random.ts";
-import type { PendingDecision, SettledDecision } from "./settlement.ts";
 
 /** State that is built from events and nothing else, so that a log rebuilds it. */
 export interface Fold<State = unknown> {
@@ -25,10 +24,6 @@ export interface Fold<State = unknown> {
 export interface Logic<State, In, Out> extends Fold<State> {
   /** Changes nothing that affects a later result: what must be remembered goes into its events. */
   decide(state: State, input: In, random: Random, context?: Context): Out;
-  /** Takes in a decision as soon as it is made, however late its outcome will be. */
-  reserve?(state: State, decision: PendingDecision): State;
-  /** Takes in that decision again with its outcome, after `evolve` has had their events. */
-  settle?(state: State, decision: SettledDecision): State;
 }
 
 /** What a learner, a bound or a wrapper is told before a run. */

@@ -4,7 +4,12 @@ import type { MarkovPolicy } from "../model/policy.ts";
 import type { Problem, Trajectory } from "../model/problem.ts";
 import type { Learner, Setting } from "./logic.ts";
 import { type Partly, refusingUnknown } from "./setting.ts";
-import type { Wrapper, WrapperDefinition, WrapperSetting } from "./wrapper.ts";
+import {
+  isReserving,
+  type Wrapper,
+  type WrapperDefinition,
+  type WrapperSetting,
+} from "./wrapper.ts";
 
 /** All that an agent is built from. Nothing in it is the true model. */
 export interface AgentOptions {
@@ -90,7 +95,7 @@ export function setUpWrappers(
         "the returns, betting or linear bound",
       );
     }
-    if (late && !definition.reserves) {
+    if (late && !isReserving(definition)) {
       throw new InputError(
         `${name} cannot be used where feedback is late: it does not reserve for the decisions ` +
           `that are still pending, so it could spend the same savings twice. Use ramp or lcbce`,

@@ -7,6 +7,7 @@ import type { Policy } from "../model/policy.ts";
 import type { Operator, Stream } from "../runtime/rx.ts";
 import type { Bound } from "./bound.ts";
 import type { Candidate, Logic, Setting } from "./logic.ts";
+import type { PendingDecision, SettledDecision } from "./settlement.ts";
 
 /** What a wrapper is told before a run. */
 export interface WrapperSetting extends Setting {
@@ -49,11 +50,6 @@ export interface WrapperDefinition<State = unknown> extends FloorOptions {
   /** Present when a hand-set constant stands where a proof should: says which. */
   readonly tuned?: string;
   /**
-   * Whether it keeps its promise while decisions are pending, as by setting aside in `reserve` the
-   * most that each could lose. Without this it is refused where feedback is late.
-   */
-  readonly reserves?: boolean;
-  /**
    * Whether it measures the baseline as it goes, and keeps the share 1 − α of whatever that is
    * worth at the time. Without this its proof needs a world that does not drift.
    */
@@ -73,9 +69,34 @@ export interface WrapperDefinition<State = unknown> extends FloorOptions {
   create(setting: WrapperSetting): Logic<State, Candidate, Decision>;
 }
 
+/** The logic of a wrapper that hears of decisions while they are pending. */
+export interface ReservingLogic<State = unknown> extends Logic<State, Candidate, Decision> {
+  /** Takes in a decision as soon as it is made, however late its outcome will be. */
+  reserve?(state: State, decision: PendingDecision): State;
+  /** Takes in that decision again with its outcome, after `evolve` has had their events. */
+  settle?(state: State, decision: SettledDecision): State;
+}
+
+/** A wrapper that may be used where feedback is late, as no other may. */
+export interface ReservingDefinition<State = unknown> extends WrapperDefinition<State> {
+  /**
+   * Declares that it keeps its promise while decisions are pending, as by setting aside in
+   * `reserve` the most that each could lose.
+   */
+  readonly reserves: true;
+  /** Sets the wrapper up, or throws an `InputError` that says why it does not fit the problem. */
+  create(setting: WrapperSetting): ReservingLogic<State>;
+}
+
+export function isReserving(definition: WrapperDefinition): definition is ReservingDefinition {
+  return "reserves" in definition && definition.reserves === true;
+}
+
 /** An RxJS operator from candidates to candidates, one out for each in. */
 export type Wrapper = Operator<Candidate, Candidate>;
 
+/** Makes a wrapper that reserves for pending decisions. */
+export function defineWrapper<State>(definition: ReservingDefinition<State>): Wrapper;
 /**
  * Turns a declaration and its logic into an operator that stacks with the built-in wrappers.
  *
@@ -103,6 +124,7 @@ export type Wrapper = Operator<Candidate, Candidate>;
  * assert.equal(summary.baselineEpisodes, 12);
  * ```
  */
+export function defineWrapper<State>(definition: WrapperDefinition<State>): Wrapper;
 export function defineWrapper<State>(definition: WrapperDefinition<State>): Wrapper {
   const wrapper: Wrapper = (source) => {
     if (!isStack(source)) {

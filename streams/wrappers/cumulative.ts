@@ -1,7 +1,7 @@
-import type { Candidate, Logic } from "../agent/logic.ts";
+import type { Candidate } from "../agent/logic.ts";
 import { knows, settingFrom } from "../agent/setting.ts";
 import { choiceBy, type PendingDecision } from "../agent/settlement.ts";
-import type { Decision, WrapperSetting } from "../agent/wrapper.ts";
+import type { Decision, ReservingLogic, WrapperSetting } from "../agent/wrapper.ts";
 import type { AgentEvent } from "../events/events.ts";
 import { baselineIn, type Context } from "../model/context.ts";
 import { floorAt } from "../model/floor.ts";
@@ -43,7 +43,7 @@ export function cumulativeLogic(
   options: CumulativeOptions,
   open: (setting: WrapperSetting, shareOfDelta: number) => Account,
   sources: Sources,
-): Logic<CumulativeState, Candidate, Decision> {
+): ReservingLogic<CumulativeState> {
   const { name, baseline: usual, late, allowance, problem: { returnRange: [least] } } = setting;
   const ledgers = ledgerLogic(setting, options);
   const hint = options.estimateBaseline && knows(setting, "floor") &&

@@ -1,8 +1,9 @@
-import type { Candidate, Logic } from "../agent/logic.ts";
+import type { Candidate } from "../agent/logic.ts";
 import { choiceBy, type PendingDecision, type SettledDecision } from "../agent/settlement.ts";
 import {
   type Decision,
   defineWrapper,
+  type ReservingLogic,
   type Wrapper,
   type WrapperSetting,
 } from "../agent/wrapper.ts";
@@ -102,7 +103,7 @@ function rampLogic(
   { name, baseline: usual, problem }: WrapperSetting,
   overall: RampTerms,
   bySegment: boolean,
-): Logic<RampLedger, Candidate, Decision> {
+): ReservingLogic<RampLedger> {
   const segments = bySegment ? demandSegments(problem.contexts?.segments, name) : undefined;
   const terms = segments ? segmentTerms(overall, segments.length) : overall;
   // Asked with no context, as for a status, it answers for all the segments together.

@@ -168,8 +168,3 @@ function refutes(
   }
   return wealth >= 1 / level;
 }
-
-/** The settled decisions' total gain over the baseline. The interval holds at all times at once. */
-export function gainOf({ gain, loss }: RampLedger): Record<"estimate" | "low" | "high", number> {
-  return { estimate: gain.sum, low: gain.lower, high: -loss.lower };
-}

@@ -1,10 +1,11 @@
 import { demandPolicyBound, type PolicyBound, setUpBound } from "../agent/bound.ts";
 import { sideOf } from "../agent/coins.ts";
-import type { Candidate, Logic } from "../agent/logic.ts";
+import type { Candidate } from "../agent/logic.ts";
 import { choiceBy, type PendingDecision, type SettledDecision } from "../agent/settlement.ts";
 import {
   type Decision,
   defineWrapper,
+  type ReservingLogic,
   type Wrapper,
   type WrapperSetting,
 } from "../agent/wrapper.ts";
@@ -82,7 +83,7 @@ export function ratchet(options: RatchetOptions = {}): Wrapper {
 function ratchetLogic(
   setting: WrapperSetting,
   { bound, baselineValue = "known" }: RatchetOptions,
-): Logic<RatchetState, Candidate, Decision> {
+): ReservingLogic<RatchetState> {
   const { name, baseline, floor, delta, problem: { noise, returnRange: [least, most] } } = setting;
   if (noise > 0) {
     throw new InputError(

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { bandit, defineWrapper, ramp, run } from "../../../mod.ts";
 import { bet, noBets } from "../../../streams/model/betting.ts";
-import { gainOf } from "../../../streams/wrappers/ramp_ledger.ts";
 import { near, stuckOn } from "../../support.ts";
 import { arm, armsProblem, given, outcome } from "../history.ts";
 
@@ -51,7 +50,12 @@ for (const name of files) {
           close(compared.past, past);
         }
         settle(gain.settled);
-        const measured = gainOf(agent.stateOf(0));
+        const ledger = agent.stateOf(0);
+        const measured = {
+          estimate: ledger.gain.sum,
+          low: ledger.gain.lower,
+          high: -ledger.loss.lower,
+        };
         for (const key of ["estimate", "low", "high"]) close(measured[key], gain[key]);
       });
     },
