@@ -8,11 +8,9 @@
 export { live, run, type RunControls } from "./scenarios/simulate/run.ts";
 export { runScenario, type ScenarioOptions } from "./scenarios/sweep/run_scenario.ts";
 export type { RunOptions } from "./scenarios/simulate/prepare.ts";
-export type { ConstraintOptions } from "./streams/model/floor.ts";
 export type { OfflineLearner } from "./actors/learners/offline_learner.ts";
-export type { OfflineBaseline } from "./actors/learners/pevi.ts";
-export type { PeviOptions } from "./actors/learners/pevi.ts";
-export { type FloorOptions, isBelow } from "./streams/model/floor.ts";
+export type { OfflineBaseline, PeviOptions } from "./actors/learners/pevi.ts";
+export { type ConstraintOptions, type FloorOptions, isBelow } from "./streams/model/floor.ts";
 export { InputError } from "./streams/model/errors.ts";
 export type { Summary } from "./streams/events/summary.ts";
 
@@ -37,6 +35,7 @@ export type {
 } from "./streams/events/events.ts";
 export type {
   Constraint,
+  Estimated,
   Feedback,
   FileInfo,
   Guarantee,
@@ -71,13 +70,15 @@ export {
   continuousLinearMdp,
   type ContinuousLinearMdpOptions,
 } from "./actors/environments/continuous_linear_mdp.ts";
-export type { Rule } from "./streams/model/rule.ts";
+export type { Json, LinearQ, Rule, StateView } from "./streams/model/rule.ts";
 export { riverswim, type RiverswimOptions } from "./actors/environments/riverswim.ts";
 export {
+  type Contexts,
   type Features,
   type Problem,
   type Range,
   returnOf,
+  type SampledStates,
   type Trajectory,
 } from "./streams/model/problem.ts";
 export {
@@ -105,7 +106,6 @@ export {
 } from "./streams/agent/logic.ts";
 export type { PendingDecision, SettledDecision } from "./streams/agent/settlement.ts";
 export type { Context } from "./streams/model/context.ts";
-export type { Contexts } from "./streams/model/problem.ts";
 export type { Random } from "./streams/runtime/random.ts";
 export { linThompson } from "./actors/learners/lin_thompson.ts";
 export type { SegmentOptions } from "./actors/learners/by_segment.ts";

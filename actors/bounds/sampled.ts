@@ -2,13 +2,13 @@ import type { PolicyLogic } from "../../streams/agent/bound.ts";
 import { onTrajectory, type Setting } from "../../streams/agent/logic.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import type { MarkovPolicy } from "../../streams/model/policy.ts";
-import { qOf, type View } from "../../streams/model/rule.ts";
+import { qOf, type StateView } from "../../streams/model/rule.ts";
 import { demandRuled, meanIn } from "../../streams/model/ruled.ts";
 import { leastLeft } from "../math/linear_model.ts";
 import { type SampledModel, SampledRegression } from "../math/sampled_model.ts";
 import { demandRewards } from "./in_range.ts";
 
-type Values = (view: View) => number;
+type Values = (view: StateView) => number;
 
 /** LCB-V as printed, on the stored transitions. */
 export function sampledLcbV(

@@ -5,7 +5,7 @@ import { type MarkovPolicy, overSides, samePolicy } from "../../streams/model/po
 import { returnOf, type Trajectory } from "../../streams/model/problem.ts";
 import type { Dispatcher } from "../../streams/runtime/dispatcher.ts";
 import { type Random, randomStream } from "../../streams/runtime/random.ts";
-import type { Environment, Estimate } from "./environment.ts";
+import type { Environment, EstimatedValue } from "./environment.ts";
 import { estimatorOf } from "./estimate.ts";
 import { Evaluator } from "./evaluate.ts";
 import { play } from "./play.ts";
@@ -28,7 +28,7 @@ export interface EnvironmentRun {
   readonly seed: number;
   readonly episodes: number;
   /** In a sampled environment: V0 as the header has it, and the chance that any score is off. */
-  readonly estimated?: { readonly baseline: Estimate; readonly delta: number };
+  readonly estimated?: { readonly baseline: EstimatedValue; readonly delta: number };
 }
 
 /**
@@ -90,7 +90,7 @@ function sampled(environment: Environment, run: EnvironmentRun): (episode: numbe
   return (episode) => {
     // These shares add up to δ over any number of episodes, with two sides in each.
     const share = delta / (2 * episode * (episode + 1));
-    const estimate = (policy: MarkovPolicy): Estimate =>
+    const estimate = (policy: MarkovPolicy): EstimatedValue =>
       samePolicy(policy, run.baseline) ? baseline : estimator(policy, share);
     return {
       valueOf: (policy) => estimate(policy).value,

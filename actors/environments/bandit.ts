@@ -20,7 +20,7 @@ export function bernoulli(rate: number): Outcome[] {
 }
 
 /** [0, 1], widened to hold these means. Their own range would tell the agent the best one. */
-export function aroundUnit(means: readonly number[]): Range {
+function aroundUnit(means: readonly number[]): Range {
   return [means.reduce((a, b) => Math.min(a, b), 0), means.reduce((a, b) => Math.max(a, b), 1)];
 }
 

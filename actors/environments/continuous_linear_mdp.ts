@@ -1,11 +1,11 @@
 import { demandInteger } from "../../streams/model/errors.ts";
 import type { MarkovPolicy } from "../../streams/model/policy.ts";
-import type { View } from "../../streams/model/rule.ts";
+import type { StateView } from "../../streams/model/rule.ts";
 import { meanIn } from "../../streams/model/ruled.ts";
 import { pick, randomStream, simplexPoint } from "../../streams/runtime/random.ts";
 import { dot } from "../math/vector.ts";
 import { demandSize, MAX_OUTCOMES } from "./define.ts";
-import type { Environment, Estimate } from "./environment.ts";
+import type { Environment, EstimatedValue } from "./environment.ts";
 import { sampledEnvironment } from "./sampled.ts";
 
 /** Options of {@linkcode continuousLinearMdp}. */
@@ -69,10 +69,10 @@ export function continuousLinearMdp(options: ContinuousLinearMdpOptions = {}): E
    * trapezoid rule is taken as half the gap between the lower and the upper sum.
    */
   function integrate(
-    valueAt: (step: number, view: View, q: (action: number) => number) => number,
-  ): Estimate & { weights: number[][] } {
+    valueAt: (step: number, view: StateView, q: (action: number) => number) => number,
+  ): EstimatedValue & { weights: number[][] } {
     const weights = theta.map((row) => [...row]);
-    const at = (step: number, view: View): number =>
+    const at = (step: number, view: StateView): number =>
       valueAt(step, view, (action) => dot(view.features, weights[step], action * dimension));
     let error = 0;
     for (let step = horizon - 1; step > 0; step--) {
@@ -91,7 +91,7 @@ export function continuousLinearMdp(options: ContinuousLinearMdpOptions = {}): E
   const best = integrate((_step, _view, q) =>
     Math.max(...Array.from({ length: actions }, (_, action) => q(action)))
   );
-  const valueOf = (policy: MarkovPolicy): Estimate =>
+  const valueOf = (policy: MarkovPolicy): EstimatedValue =>
     integrate((step, view, q) => meanIn(policy, step, view, q));
   return {
     ...environment,

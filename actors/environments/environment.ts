@@ -49,12 +49,16 @@ export interface Environment {
 }
 
 /** A value that is known only to lie within `error` of this one. */
-export interface Estimate {
+export interface EstimatedValue {
   readonly value: number;
   readonly error: number;
 }
 
-/** The truth about an environment whose states cannot be listed. */
+/**
+ * The truth about an environment whose states cannot be listed.
+ *
+ * @internal
+ */
 export interface Simulator {
   /** Plays one episode, and refuses a reward or a return outside its declared range. */
   play(policy: MarkovPolicy, luck: Random, coins: Random): Trajectory;
@@ -64,7 +68,7 @@ export interface Simulator {
   readonly optimalValue?: number;
   /** Present where values can be integrated. Q* is then `optimalWeights[step]`·φ. */
   readonly quadrature?: {
-    valueOf(policy: MarkovPolicy): Estimate;
+    valueOf(policy: MarkovPolicy): EstimatedValue;
     readonly optimalWeights: readonly (readonly number[])[];
   };
 }

@@ -3,10 +3,10 @@ import { returnOf } from "../../streams/model/problem.ts";
 import { demandRuled } from "../../streams/model/ruled.ts";
 import { randomStream } from "../../streams/runtime/random.ts";
 import { addSample, emptyTally, lowerSum, upperSum } from "../math/concentration.ts";
-import type { Environment, Estimate } from "./environment.ts";
+import type { Environment, EstimatedValue } from "./environment.ts";
 
 /** Gives a policy's value, with an error that it passes with a chance of `delta` at most. */
-export type Estimator = (policy: MarkovPolicy, delta: number) => Estimate;
+export type Estimator = (policy: MarkovPolicy, delta: number) => EstimatedValue;
 
 /**
  * Values the policies of a sampled environment, by its quadrature or by `times` its rollouts. All
@@ -21,9 +21,9 @@ export function estimatorOf(
   const { play, quadrature, rollouts } = simulator!;
   const luckFor = randomStream(seed, `${name} environment`);
   const coinsFor = randomStream(seed, `${name} policy`);
-  const known = new WeakMap<MarkovPolicy, (delta: number) => Estimate>();
+  const known = new WeakMap<MarkovPolicy, (delta: number) => EstimatedValue>();
 
-  function measure(policy: MarkovPolicy): (delta: number) => Estimate {
+  function measure(policy: MarkovPolicy): (delta: number) => EstimatedValue {
     demandRuled(policy, problem.sampled!.dimension);
     const integral = quadrature?.valueOf(policy);
     if (integral) return () => integral;

@@ -3,7 +3,7 @@ import { demand, demandInteger, InputError } from "../../streams/model/errors.ts
 import { isBelow } from "../../streams/model/floor.ts";
 import type { MarkovPolicy } from "../../streams/model/policy.ts";
 import type { Range, Trajectory } from "../../streams/model/problem.ts";
-import type { Json, View } from "../../streams/model/rule.ts";
+import type { Json, StateView } from "../../streams/model/rule.ts";
 import { type Random, randomStream } from "../../streams/runtime/random.ts";
 import { demandSize, MAX_HORIZON } from "./define.ts";
 import type { Environment } from "./environment.ts";
@@ -94,7 +94,7 @@ export function sampledEnvironment<State>(definition: SampledDefinition<State>):
   const dimension = definition.features(starts[0] as State, 0)?.length;
   demandCount("the number of features", dimension, MAX_DIMENSION);
 
-  function view(state: Json, step: number): View {
+  function view(state: Json, step: number): StateView {
     const features = new Float64Array(actions * dimension);
     for (let action = 0; action < actions; action++) {
       const phi = definition.features(state as State, action);

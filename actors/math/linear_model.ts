@@ -17,7 +17,11 @@ export function leastLeft(problem: Problem, step: number): number {
   return (problem.horizon - step) * problem.rewardRange[0] / rewardScale(problem);
 }
 
-/** Options in which `beta` may also be `theory`: the episode-wise paper's β, and by default its λ. */
+/**
+ * Options in which `beta` may also be `theory`: the episode-wise paper's β, and by default its λ.
+ *
+ * @internal
+ */
 export type OrTheory<Options> = Omit<Options, "beta"> & { readonly beta?: number | "theory" };
 
 /** The β and λ of that paper's theorems, with 1 for the constant that it leaves unnamed. */

@@ -1,7 +1,7 @@
 import { demand, InputError } from "../../streams/model/errors.ts";
 import { type DeterministicPolicy, trustedImmutable } from "../../streams/model/policy.ts";
-import type { Problem, Sampled, Trajectory } from "../../streams/model/problem.ts";
-import { greedyAction, type LinearQ, qOf, type View } from "../../streams/model/rule.ts";
+import type { Problem, SampledStates, Trajectory } from "../../streams/model/problem.ts";
+import { greedyAction, type LinearQ, qOf, type StateView } from "../../streams/model/rule.ts";
 import { rewardScale } from "./linear_model.ts";
 import { addOuter, gramSolver, identity, type Matrix } from "./solve.ts";
 import { dot } from "./vector.ts";
@@ -15,7 +15,7 @@ interface Seen {
   /** Σ φ·r. */
   readonly moment: Float64Array;
   /** The transitions that had a next step: φ of the action taken, and where it led. */
-  readonly moves: { readonly phi: Float64Array; readonly next: View }[];
+  readonly moves: { readonly phi: Float64Array; readonly next: StateView }[];
 }
 
 export type SampledModel = readonly Seen[];
@@ -29,7 +29,7 @@ export type Width = Omit<LinearQ, "weights" | "inverse">;
  */
 export class SampledRegression {
   readonly scale: number;
-  readonly #sampled: Sampled;
+  readonly #sampled: SampledStates;
 
   constructor(readonly problem: Problem, readonly lambda: number, readonly user: string) {
     demand(lambda > 0, `${user}'s lambda`, lambda, "above 0");
@@ -74,7 +74,12 @@ export class SampledRegression {
   }
 
   /** A step's Q, with w = Λ⁻¹·Σ φ·(r + V(x')) for next-step values `later`. */
-  fit(model: SampledModel, step: number, later: (next: View) => number, width: Width): LinearQ {
+  fit(
+    model: SampledModel,
+    step: number,
+    later: (next: StateView) => number,
+    width: Width,
+  ): LinearQ {
     const { inverse, moment, moves } = model[step];
     const target = moment.slice();
     for (const { phi, next } of moves) {
@@ -90,7 +95,7 @@ export class SampledRegression {
     const steps: LinearQ[] = [];
     for (let step = this.problem.horizon - 1; step >= 0; step--) {
       const [q] = steps;
-      const later = (next: View): number => qOf(q, next, greedyAction(q, next));
+      const later = (next: StateView): number => qOf(q, next, greedyAction(q, next));
       steps.unshift(this.fit(model, step, later, widthAt(step)));
     }
     return trustedImmutable({

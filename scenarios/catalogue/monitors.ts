@@ -21,7 +21,7 @@ const inner: z.ZodType<Spec> = z.lazy(() => monitorSchema);
 const SEVERAL = { ...OWN, of: z.array(inner).min(1) };
 
 /** The monitors that a scenario, or `replay --monitor`, can name. */
-export const MONITORS: Kinds<Context, Monitor> = {
+const MONITORS: Kinds<Context, Monitor> = {
   "per-episode": entry(OWN, perEpisode),
   "cumulative": entry({ ...OWN, bySegment }, cumulative),
   "window": entry({ ...OWN, size: z.int().min(1) }, slidingWindow),

@@ -6,7 +6,7 @@ import { emptyQueue, push, shift } from "../../streams/model/queue.ts";
 import type { Dispatcher } from "../../streams/runtime/dispatcher.ts";
 
 /** The most episodes that a simulation keeps pending, at about a kilobyte each. */
-export const MAX_PENDING = 1_000_000;
+const MAX_PENDING = 1_000_000;
 
 /** Checks when outcomes come; undefined if each comes before the next decision. */
 export function lateFeedback(

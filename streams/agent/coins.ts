@@ -1,6 +1,6 @@
 import { InputError } from "../model/errors.ts";
 import { atStep, exploreWeight, type MarkovPolicy, type Policy } from "../model/policy.ts";
-import { choiceOf, type View } from "../model/rule.ts";
+import { choiceOf, type StateView } from "../model/rule.ts";
 import { pick, type Random, randomStream } from "../runtime/random.ts";
 
 /** The coins that carry out a policy. Every driver tosses these, so one seed gives one choice. */
@@ -33,7 +33,7 @@ export function act(policy: MarkovPolicy, step: number, state: number, coins: Ra
 }
 
 /** The same in a sampled state, for a policy with rules. */
-export function actIn(policy: MarkovPolicy, step: number, view: View, coins: Random): number {
+export function actIn(policy: MarkovPolicy, step: number, view: StateView, coins: Random): number {
   if (policy.kind === "step-mixture") {
     const explores = coins.uniform() < exploreWeight(policy, step);
     return actIn(explores ? policy.explore : policy.fallback, step, view, coins);

@@ -171,7 +171,7 @@ function beforeLastTenth(episodes: number): number {
 }
 
 /** How many baseline episodes save up `budget` (Yang et al., Eq. 4); null if no number does. */
-export function leastBaselineEpisodes(
+function leastBaselineEpisodes(
   budget: number,
   baselineValue: number,
   floor: number,

@@ -1,5 +1,5 @@
 import { InputError } from "./errors.ts";
-import type { Json, View } from "./rule.ts";
+import type { Json, StateView } from "./rule.ts";
 
 /** The least and the greatest that a quantity can be, in the user's units. */
 export type Range = readonly [low: number, high: number];
@@ -31,13 +31,13 @@ export interface Contexts {
 }
 
 /** What an agent knows of a problem whose states cannot be listed. */
-export interface Sampled {
+export interface SampledStates {
   /** d, the length of a feature vector. */
   readonly dimension: number;
   /** Equally likely first states: the only one, or a sample. */
   readonly starts: readonly Json[];
   /** What can be seen of a state at a step. */
-  view(state: Json, step: number): View;
+  view(state: Json, step: number): StateView;
 }
 
 /** All that an agent may know about an environment. States and actions count from 0. */
@@ -69,7 +69,7 @@ export interface Problem {
   /** Present in a bandit whose every decision comes with a context. */
   readonly contexts?: Contexts;
   /** Present where the states cannot be listed. `open` and `start` are then empty. */
-  readonly sampled?: Sampled;
+  readonly sampled?: SampledStates;
 }
 
 /** What happened in one episode. */

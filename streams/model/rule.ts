@@ -6,7 +6,7 @@ export type Json = null | boolean | number | string | readonly Json[] | {
 };
 
 /** All that a policy or an agent sees of a sampled state at one step. */
-export interface View {
+export interface StateView {
   /** φ(state, action) starts at `action * dimension`. */
   readonly features: Float64Array;
   /** The chance of each action under the environment's own baseline, if it has one. */
@@ -47,7 +47,7 @@ export function sameRule(a: Rule | undefined, b: Rule | undefined): boolean {
     JSON.stringify(a, RULE_KEYS) === JSON.stringify(b, RULE_KEYS);
 }
 
-export function qOf(q: LinearQ, { features }: View, action: number): number {
+export function qOf(q: LinearQ, { features }: StateView, action: number): number {
   const { weights, inverse, least = -Infinity, most = Infinity } = q;
   const d = weights.length;
   const at = action * d;
@@ -63,7 +63,7 @@ export function qOf(q: LinearQ, { features }: View, action: number): number {
   return value < least ? least : value > most ? most : value;
 }
 
-export function greedyAction(q: LinearQ, view: View): number {
+export function greedyAction(q: LinearQ, view: StateView): number {
   let best = 0;
   let top = -Infinity;
   for (let action = 0; action * q.weights.length < view.features.length; action++) {
@@ -77,7 +77,7 @@ export function greedyAction(q: LinearQ, view: View): number {
 }
 
 /** The action that a rule takes, or the chance of each. */
-export function choiceOf(rule: Rule, step: number, view: View): number | readonly number[] {
+export function choiceOf(rule: Rule, step: number, view: StateView): number | readonly number[] {
   if (rule.kind === "own") {
     if (view.own) return view.own;
     throw new InputError("a policy follows the environment's own baseline, and this one has none");

@@ -1,6 +1,6 @@
 import { InputError } from "./errors.ts";
 import { exploreWeight, type MarkovPolicy } from "./policy.ts";
-import { choiceOf, isRule, type View } from "./rule.ts";
+import { choiceOf, isRule, type StateView } from "./rule.ts";
 
 /** Refuses a policy that cannot act in a sampled environment with features of this length. */
 export function demandRuled(policy: MarkovPolicy, dimension: number): void {
@@ -23,7 +23,7 @@ export function demandRuled(policy: MarkovPolicy, dimension: number): void {
 export function meanIn(
   policy: MarkovPolicy,
   step: number,
-  view: View,
+  view: StateView,
   valueOf: (action: number) => number,
 ): number {
   if (policy.kind === "step-mixture") {
