@@ -21,7 +21,7 @@ export async function conclude(
   ending: Ending,
   json: boolean = false,
 ): Promise<void> {
-  const { plan, wishes, dir } = folder;
+  const { plan, outputs, dir } = folder;
   const results = plan.runs.filter((run) => outcomes.has(run))
     .map((run) => folder.resultOf(run, outcomes.get(run)!));
   const finished = results.filter(isFinished);
@@ -49,15 +49,15 @@ export async function conclude(
     const command = folder.command("replay", champion.log!, "--champion", "champion.csv");
     show(`To keep ratchet's champion as a policy table:\n  ${printable(command)}\n`);
   }
-  show(`${wishes.log ? "Logs and summaries" : "Summaries"} are in ${printable(dir)}`);
-  if (wishes.report && finished.length > 0 && !ending.interrupted) {
+  show(`${outputs.log ? "Logs and summaries" : "Summaries"} are in ${printable(dir)}`);
+  if (outputs.report && finished.length > 0 && !ending.interrupted) {
     const { writeReport } = await import("../report/write.ts");
     show(
       `The report is ${printable(await writeReport(dir, plan.name, finished, plan))}`,
     );
   }
 
-  const tripped = wishes.failOn.filter((monitor) => {
+  const tripped = outputs.failOn.filter((monitor) => {
     const failed = results.filter(({ summary }) => summary.violations[monitor] > 0);
     if (failed.length === 0) return false;
     const runs = `${number(failed.length)} of ${counted(results.length, "run")}`;

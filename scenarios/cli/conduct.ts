@@ -37,7 +37,7 @@ export async function playMissing(
     return await interruptible(async (signal) => {
       await sweep({ ...folder.plan, runs }, runner, {
         signal,
-        logOf: (run) => folder.wishes.log ? folder.logOf(run) : null,
+        logOf: (run) => folder.outputs.log ? folder.logOf(run) : null,
         onProgress: (run, episodes) => progress.advance(run, episodes),
         onNote: (text) => progress.tell(text),
         onOutcome(run, outcome): void {

@@ -10,4 +10,13 @@ export function addLiveCommands(belay: Command): void {
     .option("--port <n>", "the port, or 0 for any free one", number, 8080)
     .option("--host <h>", "the address; any but loopback needs tokens", "127.0.0.1")
     .action(async (file, flags) => (await import("./serve.ts")).serve(file, flags));
+
+  belay.command("export")
+    .description("write a live experiment's history as a log, even while it is being served")
+    .argument("<store>", "an SQLite file, or a postgres:// URL")
+    .argument("<experiment>")
+    .requiredOption("--out <log>", "a new file, gzipped if its name ends in .gz")
+    .action(async (store, experiment, flags) =>
+      (await import("./export.ts")).exportCommand(store, experiment, flags)
+    );
 }

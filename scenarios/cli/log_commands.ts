@@ -59,13 +59,4 @@ export function addLogCommands(belay: Command): void {
     .option(...SET)
     .option("--out <dir>", "the folder for the new log (default: a new one under runs/)")
     .action(async (log, flags) => (await import("./fork.ts")).forkCommand(log, flags));
-
-  belay.command("export")
-    .description("write a live experiment's history as a log, even while it is being served")
-    .argument("<store>", "an SQLite file, or a postgres:// URL")
-    .argument("<experiment>")
-    .requiredOption("--out <log>", "a new file, gzipped if its name ends in .gz")
-    .action(async (store, experiment, flags) =>
-      (await import("./export.ts")).exportCommand(store, experiment, flags)
-    );
 }

@@ -2,10 +2,10 @@ import process from "node:process";
 import { Command, CommanderError } from "commander";
 import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../../streams/model/errors.ts";
+import { gatePrograms } from "./allow_commands.ts";
 import { collect, JSON_OUTPUT, number, SET } from "./flags.ts";
 import { exit, guardExit } from "./interrupt.ts";
 import { addLiveCommands } from "./live_commands.ts";
-import { gatePrograms } from "./leave.ts";
 import { addLogCommands } from "./log_commands.ts";
 import { tell } from "./terminal.ts";
 

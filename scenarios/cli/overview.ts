@@ -23,8 +23,8 @@ import {
   portfolioTable,
   riskTable,
   shareTable,
-  totalOf,
-  valueOf,
+  totalFormatOf,
+  valueFormatOf,
 } from "./tables.ts";
 import { paint } from "./terminal.ts";
 
@@ -111,7 +111,7 @@ function factsOf(row: AgentStatistics, { scenario, curve, summary }: RunResult):
     [baselineValue, optimalValue].some(({ interval }) => interval && interval[0] < interval[1]);
   // Exact values are given in full, so that they can be checked against a published figure.
   const exact = (value: number): string => number(value, 10).replace(/\.?0+e/, "e");
-  const value = varies || summary.estimated ? valueOf(row) : exact;
+  const value = varies || summary.estimated ? valueFormatOf(row) : exact;
   const top = summary.estimated?.optimumKnown === false ? "greatest return" : "optimum";
   const alpha = scenario?.constraint.alpha;
   return `${varies ? "on average, " : ""}floor ${value(floor.mean)}, ` +
@@ -193,13 +193,13 @@ function haltsOf(runs: readonly RunResult[]): string[] {
 function behaviourOf(results: readonly RunResult[], row: AgentStatistics): string[] {
   const values = new Set(results.flatMap(({ header }) => header.behaviourValue ?? []));
   if (values.size === 0) return [];
-  const worth = values.size === 1 ? `, worth ${valueOf(row)([...values][0])}` : "";
+  const worth = values.size === 1 ? `, worth ${valueFormatOf(row)([...values][0])}` : "";
   return [`The baseline was learned offline; alpha is measured from the behaviour policy${worth}.`];
 }
 
 function winnerOf(row: AgentStatistics): string {
   const { arm, gain, behind, underFloor } = row.observedWinner!;
-  const total = totalOf(row);
+  const total = totalFormatOf(row);
   const risk = row.runs > 1
     ? `; it is behind the baseline in ${behind.count} of ${behind.runs} runs, and under the ` +
       `floor in ${underFloor.count}`

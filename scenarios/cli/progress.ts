@@ -1,6 +1,7 @@
 // @ts-types="@types/cli-progress"
 import progress from "cli-progress";
 import { number } from "../text/numbers.ts";
+import { shortDuration } from "../text/time.ts";
 import { tell } from "./terminal.ts";
 
 /** A bar needs no more of a run than its length. */
@@ -61,13 +62,7 @@ export class Progress {
     const left = elapsed * (this.#total - this.#played) / (this.#played - played);
     return {
       runs: `${number(this.#ended)} of ${number(this.#runs)} runs`,
-      left: elapsed >= 0.5 && Number.isFinite(left) ? `${duration(left)} left` : "",
+      left: elapsed >= 0.5 && Number.isFinite(left) ? `${shortDuration(left)} left` : "",
     };
   }
-}
-
-function duration(seconds: number): string {
-  if (seconds < 100) return `${Math.ceil(seconds)} s`;
-  const minutes = Math.round(seconds / 60);
-  return minutes < 100 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }

@@ -30,7 +30,7 @@ export async function remake(dir: string, name: string, flags: FolderAccess): Pr
   demandReady(folder, [run], flags);
   const recorded = folder.outcomeOf(run)?.summary;
   // A sweep that is under way would come to write this very log.
-  if (folder.wishes.log && !recorded) await claimed(dir, () => play(folder, run, recorded));
+  if (folder.outputs.log && !recorded) await claimed(dir, () => play(folder, run, recorded));
   else await play(folder, run, recorded);
 }
 

@@ -40,7 +40,7 @@ async function finish(folder: Folder, flags: ResumeFolderFlags): Promise<void> {
   }
   const missing = folder.plan.runs.filter((run) => !outcomes.has(run));
   demandReady(folder, missing, flags);
-  if (flags.queue && folder.wishes.log) {
+  if (flags.queue && folder.outputs.log) {
     throw new InputError(`${dir} keeps logs, which a queue does not bring back; leave out --queue`);
   }
   const rest = { ...folder.plan, runs: missing };

@@ -54,10 +54,10 @@ export async function scenario(name: string | undefined, flags: ScenarioFlags): 
       );
     }
     // Workers share no disk with this machine, so their runs come back without logs.
-    const wishes = { log: flags.log && !queue, report, failOn };
-    const folder = Folder.create(out, { ...plan, warnings: warningsIn(remarks) }, wishes);
+    const outputs = { log: flags.log && !queue, report, failOn };
+    const folder = Folder.create(out, { ...plan, warnings: warningsIn(remarks) }, outputs);
     remarks.forEach(tell);
-    if (wishes.log) foretellLogs(plan);
+    if (outputs.log) foretellLogs(plan);
     const outcomes: Outcomes = new Map();
     await claimed(folder.dir, async () => {
       await conclude(folder, outcomes, await playMissing(folder, runner, outcomes), flags.json);

@@ -22,12 +22,12 @@ export function mainTable(sections: Sections): string {
       ...monitorColumns(sections, "episodes in violation", ({ episodes }) => number(episodes.mean)),
     ],
     [
-      { heading: "gain", cell: (row) => stacked(row.gain, totalOf(row)) },
+      { heading: "gain", cell: (row) => stacked(row.gain, totalFormatOf(row)) },
       { heading: "% of\nbaseline", cell: gainShare },
-      { heading: "regret", cell: (row) => stacked(row.regret, totalOf(row)) },
+      { heading: "regret", cell: (row) => stacked(row.regret, totalFormatOf(row)) },
       {
         heading: "final\nvalue",
-        cell: (row) => row.finalValue ? stacked(row.finalValue, valueOf(row)) : "-",
+        cell: (row) => row.finalValue ? stacked(row.finalValue, valueFormatOf(row)) : "-",
       },
     ],
   ], sections);
@@ -48,7 +48,7 @@ export function portfolioTable(sections: Sections): string {
     [
       { heading: "guarantee", text: true, cell: guaranteeCell },
       pooled("lift", ({ lift }) => lift ? stacked(lift, (share) => percent(share, 3)) : "-"),
-      { heading: "gain\na test", cell: (row) => stacked(row.gain, totalOf(row)) },
+      { heading: "gain\na test", cell: (row) => stacked(row.gain, totalFormatOf(row)) },
       pooled(
         "tests that\nbroke the floor",
         ({ broke, tests }, row) =>
@@ -76,7 +76,7 @@ export function riskTable(sections: Sections, pooled: boolean): string {
   const priced = sections.some(({ rows }) => rows.some(({ priceOfSafety }) => priceOfSafety));
   const worst = (heading: string, of: (row: Row) => Row["worstSlack"]): Column<Row> => ({
     heading: `worst\n${heading}`,
-    cell: (row) => totalOf(row)(of(row).value),
+    cell: (row) => totalFormatOf(row)(of(row).value),
   });
   const paidOff = (heading: string, of: "median" | "latest"): Column<Row> => ({
     over: pooled ? "paid off from" : "paid off",
@@ -90,7 +90,7 @@ export function riskTable(sections: Sections, pooled: boolean): string {
   });
   const price: Column<Row>[] = [{
     heading: "price of\nsafety",
-    cell: (row) => row.priceOfSafety ? inline(row.priceOfSafety.regret, totalOf(row)) : "-",
+    cell: (row) => row.priceOfSafety ? inline(row.priceOfSafety.regret, totalFormatOf(row)) : "-",
   }, {
     heading: "against",
     text: true,
@@ -146,7 +146,7 @@ export function pairTable(sections: Sections, differences: readonly Difference[]
     heading: printable(versus),
     cell(row: Row): string {
       const pair = byPair.get(keyOf(row, versus));
-      return pair ? inline(pair.regret, totalOf(row)) : "";
+      return pair ? inline(pair.regret, totalFormatOf(row)) : "";
     },
   }));
   const later = sections.map(({ heading, rows }) => ({ heading, rows: rows.slice(1) }));
@@ -154,12 +154,16 @@ export function pairTable(sections: Sections, differences: readonly Difference[]
 }
 
 /** How an agent's values are written. */
-export function valueOf({ baselineValue, optimalValue, floor }: Row): (value: number) => string {
+export function valueFormatOf(
+  { baselineValue, optimalValue, floor }: Row,
+): (value: number) => string {
   return valueFormat([baselineValue.mean, optimalValue.mean, floor.mean]);
 }
 
 /** How an agent's totals are written. */
-export function totalOf({ baselineValue, optimalValue, episodes }: Row): (total: number) => string {
+export function totalFormatOf(
+  { baselineValue, optimalValue, episodes }: Row,
+): (total: number) => string {
   const size = Math.max(Math.abs(baselineValue.mean), Math.abs(optimalValue.mean));
   return (total) => totalAmount(total, size * episodes);
 }

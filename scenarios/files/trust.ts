@@ -20,7 +20,7 @@ export function isScript(word: string): boolean {
 }
 
 /** The flag that gives leave to run the code among these files; none if there is no code. */
-export function leaveFor(files: readonly Omit<FileInfo, "sha256">[]): string[] {
+export function flagsToTrust(files: readonly Omit<FileInfo, "sha256">[]): string[] {
   const code = files.filter(({ role }) => role === "module");
   if (code.length === 0) return [];
   return [code.some(({ path }) => isScript(path)) ? "--allow-commands" : "--allow-modules"];
@@ -39,7 +39,7 @@ export function demandTrusted(
     const names = modules.map(({ path }) => files.nameOf(path)).join(", ");
     throw new InputError(
       `${place}: this would run code that the ${holder} names (${names}); if you trust it, pass ` +
-        `${leaveFor(modules)}${isLog ? " (allowModules in the library)" : ""}`,
+        `${flagsToTrust(modules)}${isLog ? " (allowModules in the library)" : ""}`,
     );
   }
   for (const { path } of named) {

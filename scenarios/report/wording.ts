@@ -84,7 +84,7 @@ export function costOf(row: AgentStatistics): Change | null {
 }
 
 /** "145 signups (15%)", with no sign: the words around it give the direction. */
-export function sized({ mean, share }: Change, words: Wording): string {
+function sized({ mean, share }: Change, words: Wording): string {
   return rewards(number(Math.abs(mean)), words) + (share ? ` (${percent(Math.abs(share))})` : "");
 }
 

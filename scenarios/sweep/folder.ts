@@ -12,7 +12,7 @@ import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../../streams/model/errors.ts";
 import { newFolder } from "../files/folders.ts";
 import { asInputError } from "../files/system.ts";
-import { leaveFor } from "../files/trust.ts";
+import { flagsToTrust } from "../files/trust.ts";
 import type { RunResult } from "../results/result.ts";
 import { dataDirOf } from "../simulate/assemble.ts";
 import { runsOf } from "../spec/load.ts";
@@ -31,7 +31,7 @@ const REVISION = 1;
 const PLAN = "plan.json";
 
 /** What the user asked of a sweep besides its runs, which resuming it honours too. */
-export interface Wishes {
+export interface Outputs {
   readonly log: boolean;
   readonly report: boolean;
   readonly failOn: readonly string[];
@@ -45,7 +45,7 @@ export class Folder {
   private constructor(
     readonly dir: string,
     readonly plan: Plan,
-    readonly wishes: Wishes,
+    readonly outputs: Outputs,
     /** The version of Belay that began the sweep. */
     readonly version: string,
     /** Whether it began before the faults in reading data were corrected. */
@@ -55,7 +55,7 @@ export class Folder {
   ) {}
 
   /** Begins a sweep in `out`, which must be new or empty; by default, in a new folder under runs/. */
-  static create(out: string | undefined, plan: Plan, wishes: Wishes): Folder {
+  static create(out: string | undefined, plan: Plan, outputs: Outputs): Folder {
     const dir = out ?? newFolder(slugOf(plan.name));
     demandVacant(dir);
     const path = join(dir, PLAN);
@@ -68,7 +68,7 @@ export class Folder {
       versions: { belay: manifest.version },
       dataDir: files.length > 0 ? dataDirOf(path, plan.source) : null,
       files,
-      ...wishes,
+      ...outputs,
       expect,
       warnings,
       sweep: bySetting(plan.runs).map(foldSeeds),
@@ -79,7 +79,7 @@ export class Folder {
     } catch (error) {
       throw asInputError(error, `write to the folder ${dir}`);
     }
-    return new Folder(dir, plan, wishes, manifest.version, false);
+    return new Folder(dir, plan, outputs, manifest.version, false);
   }
 
   /** Reads a sweep's plan. `data` says where its data files have moved. */
@@ -146,7 +146,7 @@ export class Folder {
 
   /** A command on this folder or its logs, with leave to run the modules that the user ran before. */
   command(name: string, ...words: readonly (string | number)[]): string {
-    return commandLine(name, ...words, ...this.moved, ...leaveFor(this.plan.files));
+    return commandLine(name, ...words, ...this.moved, ...flagsToTrust(this.plan.files));
   }
 
   /** Refuses a folder that could not take the results, before any run is played for it. */

@@ -17,6 +17,7 @@ import {
   type QueuedRun,
   RESULT_SECONDS,
   serverOf,
+  TIDY_MS,
   within,
 } from "./redis.ts";
 import { checkOutcome } from "./stored.ts";
@@ -29,7 +30,6 @@ const POLL_MS = 200;
 const WORKERLESS_SECONDS = 3;
 /** A server that answers nothing for this long is lost. Each megabyte on its way adds a second. */
 const SILENT_SECONDS = 10;
-const TIDY_MS = 500;
 
 /** A run that is on the queue, or with a worker. */
 interface Pending {

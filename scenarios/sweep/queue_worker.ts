@@ -8,7 +8,7 @@ import manifest from "../../deno.json" with { type: "json" };
 import type { FileInfo } from "../../streams/events/header.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { sha256Of } from "../files/files.ts";
-import { leaveFor } from "../files/trust.ts";
+import { flagsToTrust } from "../files/trust.ts";
 import { isFinished } from "../results/result.ts";
 import { check } from "../spec/check.ts";
 import { pathsOf } from "../spec/paths.ts";
@@ -25,6 +25,7 @@ import {
   type QueuedRun,
   RESULT_SECONDS,
   serverOf,
+  TIDY_MS,
   within,
 } from "./redis.ts";
 import { runText } from "./sweep.ts";
@@ -35,7 +36,6 @@ const LOCK_MS = 8000;
 /** A run that has outlived this many workers is probably what ends them. */
 const MAX_LOST_WORKERS = 3;
 const PROGRESS_EVERY_MS = 1000;
-const TIDY_MS = 500;
 
 export interface WorkOptions {
   readonly jobs?: number;
@@ -71,7 +71,9 @@ export function admit(data: unknown, allowModules: boolean): QueuedRun {
   const module = named.find(({ role }) => role === "module");
   if (!module || allowModules) return run;
   throw new InputError(
-    `the run needs the module ${module.path}; start the worker with ${leaveFor(named)} if you ` +
+    `the run needs the module ${module.path}; start the worker with ${
+      flagsToTrust(named)
+    } if you ` +
       `trust everyone who can write to the queue`,
   );
 }

@@ -22,6 +22,8 @@ export interface QueuedRun extends RunSpec {
 /** How long a result waits on the server for its sweep to read it. */
 export const RESULT_SECONDS = 24 * 3600;
 
+/** How long closing waits for the server, at the least. */
+export const TIDY_MS = 500;
 const CONNECT_WITHIN_MS = 3000;
 
 /** A key whose presence tells a worker that nobody waits for this job any more. */

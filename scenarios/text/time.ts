@@ -10,6 +10,13 @@ export function duration(seconds: number): string {
   return counted(Number((seconds / size).toPrecision(seconds < 10 * size ? 2 : 3)), unit);
 }
 
+/** For a progress bar: "40 s", "12 min", "2 h 5 min". */
+export function shortDuration(seconds: number): string {
+  if (seconds < 100) return `${Math.ceil(seconds)} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 100 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
 /** How long ago, in whole units. */
 export function ago(seconds: number): string {
   const [unit, size] = UNITS.find(([, size]) => seconds >= size) ?? ["second", 1];

@@ -22,13 +22,13 @@ Deno.test("a plan comes back from its folder as it went in", () => {
   using tmp = scratch();
   const sweep = { "seed": [3, 9], "wrappers.lcbce.bound": ["returns", "tabular"] };
   const plan = planOf(loadScenario(join(FIXTURES, "data.yaml"), { sweep }));
-  const wishes = { log: false, report: true, failOn: ["cumulative"] };
-  Folder.create(tmp.dir, plan, wishes);
+  const outputs = { log: false, report: true, failOn: ["cumulative"] };
+  Folder.create(tmp.dir, plan, outputs);
   const opened = Folder.open(tmp.dir);
-  assert.deepEqual(opened.wishes, wishes);
+  assert.deepEqual(opened.outputs, outputs);
   // In the order of its keys too, since that is what goes into a log.
   assert.equal(JSON.stringify(opened.plan), JSON.stringify(plan));
-  assert.throws(() => Folder.create(tmp.dir, plan, wishes), /is not empty.* resume /);
+  assert.throws(() => Folder.create(tmp.dir, plan, outputs), /is not empty.* resume /);
 });
 
 Deno.test("a folder that is incomplete reads, and one that is damaged or newer says so", () => {
