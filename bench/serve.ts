@@ -9,7 +9,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "../tests/scenarios/cli/start.ts";
+import { ROOT } from "../tests/machine.ts";
 import { folderWith } from "../tests/scenarios/guard/http/crashes.ts";
 import { call, launch, SERVE } from "../tests/scenarios/guard/http/server.ts";
 import { medianOf } from "./median.ts";

@@ -5,7 +5,8 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { replaySummary, resume, verify } from "../mod.ts";
-import { digestIn, ROOT, scratch, start, summariesOf } from "./scenarios/cli/start.ts";
+import { ROOT, scratch } from "./machine.ts";
+import { digestIn, start, summariesOf } from "./scenarios/cli/start.ts";
 
 const RELEASE = join(ROOT, "tests/fixtures/released/b3c867d");
 

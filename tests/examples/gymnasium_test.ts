@@ -6,7 +6,8 @@ import { promisify } from "node:util";
 import { runScenario } from "../../mod.ts";
 import { readHistory } from "../../scenarios/guard/stores/open.ts";
 import { overSides } from "../../streams/model/policy.ts";
-import { ROOT, scratch, start, until } from "../scenarios/cli/start.ts";
+import { ROOT, scratch, until } from "../machine.ts";
+import { start } from "../scenarios/cli/start.ts";
 
 const PYTHON = Deno.env.get("GYMNASIUM_PYTHON");
 const EXAMPLES = join(ROOT, "examples/python");

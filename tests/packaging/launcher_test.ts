@@ -4,7 +4,7 @@ import { once } from "node:events";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { ROOT, scratch, until } from "../scenarios/cli/start.ts";
+import { ROOT, scratch, until } from "../machine.ts";
 
 const ignore = Deno.build.os === "windows" || spawnSync("node", ["--version"]).status !== 0;
 

@@ -6,9 +6,9 @@ import { Files } from "../../../scenarios/files/files.ts";
 import { parseYaml } from "../../../scenarios/files/yaml.ts";
 import { assemble } from "../../../scenarios/simulate/assemble.ts";
 import { loadScenario } from "../../../scenarios/spec/load.ts";
+import { ROOT } from "../../machine.ts";
 import { near } from "../data/support.ts";
 
-const ROOT = join(import.meta.dirname!, "../../..");
 const EXAMPLES = join(ROOT, "examples/data");
 const SHARED = join(ROOT, "../shared");
 

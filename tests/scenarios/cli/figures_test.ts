@@ -4,7 +4,8 @@ import { join } from "node:path";
 import * as vega from "vega";
 import { compile } from "vega-lite";
 import { eachRecord } from "../../../scenarios/files/csv.ts";
-import { digestIn, scratch, start } from "./start.ts";
+import { scratch } from "../../machine.ts";
+import { digestIn, start } from "./start.ts";
 
 const SCENARIO = `
 episodes: 200

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { digestIn, scratch, start, until } from "./start.ts";
+import { scratch, until } from "../../machine.ts";
+import { digestIn, start } from "./start.ts";
 import { agentThat, scenarioIn, sizeOf } from "./workloads.ts";
 
 Deno.test("a signal stops every command that plays one endless run", async (t) => {

@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
+import { testIn } from "../../machine.ts";
 import { near } from "../../support.ts";
 import { pays, play, shop } from "../guard/driving.ts";
 import { NO_POSTGRES, startPostgres } from "../guard/postgres.ts";
-import { edited, testIn, textOf } from "../history/logs.ts";
+import { edited, textOf } from "../history/logs.ts";
 import { eventful } from "../live/logs.ts";
 import { start } from "./start.ts";
 

@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { cpSync, existsSync, readdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { resume, verify } from "../../../mod.ts";
-import { cut, edited, guardedBy, logged, testIn, textOf } from "../history/logs.ts";
-import { ROOT, start, until } from "./start.ts";
+import { ROOT, testIn, until } from "../../machine.ts";
+import { cut, edited, guardedBy, logged, textOf } from "../history/logs.ts";
+import { start } from "./start.ts";
 
 const belay = (dir: string, ...args: string[]) => start(dir, args).done;
 

@@ -3,9 +3,10 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { runScenario } from "../../../scenarios/sweep/run_scenario.ts";
+import { scratch } from "../../machine.ts";
 import { refusal } from "../history/logs.ts";
 import { ignore, redisIn } from "../sweep/redis.ts";
-import { digestIn, scratch, start, summariesOf } from "./start.ts";
+import { digestIn, start, summariesOf } from "./start.ts";
 
 const SCENARIO = `
 episodes: 300

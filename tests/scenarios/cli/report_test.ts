@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { digestIn, ROOT, scratch, start, until } from "./start.ts";
+import { ROOT, scratch, until } from "../../machine.ts";
+import { digestIn, start } from "./start.ts";
 
 Deno.test("report makes a folder's page again, and a page for one log, whole or cut off", async () => {
   using folder = scratch();

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { readLog } from "../../../scenarios/files/log_file.ts";
 import { Folder } from "../../../scenarios/sweep/folder.ts";
-import { digestIn, FIXTURES, scratch, start, summariesOf, until } from "./start.ts";
+import { scratch, until } from "../../machine.ts";
+import { digestIn, FIXTURES, start, summariesOf } from "./start.ts";
 
 const SWEEP = ["scenario", "data/modules.yaml", "--no-report", "--out"];
 const NAMES = ["plain-1", "guarded-1", "plain-2", "guarded-2"];

@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fork, replaySummary, resume, verify } from "../../../mod.ts";
+import { ROOT, testIn } from "../../machine.ts";
 import { near } from "../../support.ts";
-import { cut, eventsOf, logged, testIn, textOf } from "../history/logs.ts";
+import { cut, eventsOf, logged, textOf } from "../history/logs.ts";
 import { duckdb, jq, pandas } from "../history/tools.ts";
-import { digestIn, ROOT, start } from "./start.ts";
+import { digestIn, start } from "./start.ts";
 
 const belay = (dir: string, ...args: string[]) => start(dir, args).done;
 const flat = (text: string) => text.replace(/\s+/g, " ");

@@ -3,7 +3,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { BUILT_IN } from "../../../scenarios/builtin/mod.ts";
-import { digestIn, FIXTURES, scratch, start, summariesOf } from "./start.ts";
+import { scratch } from "../../machine.ts";
+import { digestIn, FIXTURES, start, summariesOf } from "./start.ts";
 import { scenarioIn } from "./workloads.ts";
 
 const DATA = join(FIXTURES, "data.yaml");

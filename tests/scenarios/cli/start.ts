@@ -4,8 +4,6 @@ import manifest from "../../../deno.json" with { type: "json" };
 import type { Digest } from "../../../scenarios/sweep/digest.ts";
 import { ROOT, started } from "../../machine.ts";
 
-export { ROOT, scratch, until } from "../../machine.ts";
-
 export const FIXTURES = join(ROOT, "tests/fixtures/sweep");
 
 /** A command with just the permissions of its task, as one process that can be killed. */

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { runScenario, verify } from "../../../mod.ts";
 import { sha256Of } from "../../../scenarios/files/files.ts";
-import { digestIn, ROOT, scratch, start, summariesOf, until } from "../cli/start.ts";
+import { ROOT, scratch, until } from "../../machine.ts";
+import { digestIn, start, summariesOf } from "../cli/start.ts";
 import { ignore as noRedis, redisIn } from "../sweep/redis.ts";
 import { lacks, PYTHON, unrulyProject } from "./python.ts";
 

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as b from "../../../mod.ts";
-import { testIn } from "../history/logs.ts";
+import { testIn } from "../../machine.ts";
 
 /** Counts only vetoes as the baseline's, and credits what it does not know with the least return. */
 function bySource(excess = 0) {

@@ -22,7 +22,8 @@ import {
   slidingWindow,
   stepMix,
 } from "../../../mod.ts";
-import { guardedBy, logged, refusal, tellTaleLearner, testIn } from "../history/logs.ts";
+import { testIn } from "../../machine.ts";
+import { guardedBy, logged, refusal, tellTaleLearner } from "../history/logs.ts";
 
 /** Pulls the arms listed in turn, and then the last for good. */
 function pulls(...arms: number[]): Learner {

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { LogFile } from "../../../scenarios/files/log_file.ts";
-import { digestIn, FIXTURES, scratch, start, until } from "../cli/start.ts";
+import { scratch, until } from "../../machine.ts";
+import { digestIn, FIXTURES, start } from "../cli/start.ts";
 import { scenarioIn, sizeOf } from "../cli/workloads.ts";
 
 const ignore = Deno.build.os === "windows";

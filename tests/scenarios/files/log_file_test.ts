@@ -4,8 +4,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { fork, verify } from "../../../mod.ts";
+import { testIn } from "../../machine.ts";
 import { near } from "../../support.ts";
-import { edited, eventsOf, guardedBy, logged, refusal, testIn, textOf } from "../history/logs.ts";
+import { edited, eventsOf, guardedBy, logged, refusal, textOf } from "../history/logs.ts";
 import { duckdb, jq, pandas } from "../history/tools.ts";
 
 const ARMS = {

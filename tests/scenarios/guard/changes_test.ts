@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
-import { historyOf, pays, play, scratch, shop, testClock, units, until } from "./driving.ts";
+import { until } from "../../machine.ts";
+import { historyOf, pays, play, scratch, shop, testClock, units } from "./driving.ts";
 
 const armsOf = (answers) => [...new Set(answers.map(({ arm }) => arm))].sort();
 

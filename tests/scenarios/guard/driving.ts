@@ -63,5 +63,3 @@ export function scratch() {
 export async function historyOf(store) {
   return (await Array.fromAsync(readHistory(store, "shop"))).flat();
 }
-
-export { until } from "../../machine.ts";

@@ -13,8 +13,6 @@ const initdb = programPath("initdb", versions.map((version) => join(DEBIAN, vers
 /** For `{ ignore }`. */
 export const NO_POSTGRES = initdb === undefined;
 
-export { freePort };
-
 export const PASSWORD = "hush/hush";
 
 /** Starts a PostgreSQL of the caller's own, on a free port of the loopback interface. */

@@ -6,7 +6,8 @@ import { fileURLToPath } from "node:url";
 import { explain, fork, replaySummary, resume, verify } from "../../../mod.ts";
 import { rejoin } from "../../../scenarios/history/rejoin.ts";
 import { scanLog } from "../../../scenarios/history/scan.ts";
-import { edited, eventsOf, guardedBy, logged, refusal, testIn } from "./logs.ts";
+import { testIn } from "../../machine.ts";
+import { edited, eventsOf, guardedBy, logged, refusal } from "./logs.ts";
 
 const data = fileURLToPath(new URL("../../fixtures/corrected", import.meta.url));
 

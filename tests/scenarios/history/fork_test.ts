@@ -13,6 +13,7 @@ import {
   ucbvi,
   verify,
 } from "../../../mod.ts";
+import { testIn } from "../../machine.ts";
 import {
   cut,
   edited,
@@ -21,7 +22,6 @@ import {
   logged,
   refusal,
   tellTaleLearner,
-  testIn,
   textOf,
 } from "./logs.ts";
 

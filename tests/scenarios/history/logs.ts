@@ -9,8 +9,6 @@ import { playRun } from "../../../scenarios/simulate/run.ts";
 import { loadScenario, type RunSpec } from "../../../scenarios/spec/load.ts";
 import type { RunEvent } from "../../../streams/events/events.ts";
 
-export { testIn } from "../../machine.ts";
-
 export async function playSpec(spec: RunSpec, folder: string, log: string) {
   const prepared = await assemble(spec, quiet(Files.under(folder)), dataDirOf(log, folder));
   return await playRun(prepared, { log });

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { fork, verify } from "../../../mod.ts";
+import { testIn } from "../../machine.ts";
 import { near } from "../../support.ts";
-import { logged, testIn } from "./logs.ts";
+import { logged } from "./logs.ts";
 import { duckdb, jq, pandas } from "./tools.ts";
 
 /** Its first 20,480 lines, from which DuckDB infers columns, show no wrapper and no V0 with a fraction. */

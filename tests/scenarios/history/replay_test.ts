@@ -16,7 +16,8 @@ import {
   ucbvi,
   watch,
 } from "../../../mod.ts";
-import { cut, guardedBy, logged, refusal, tellTaleLearner, testIn } from "./logs.ts";
+import { testIn } from "../../machine.ts";
+import { cut, guardedBy, logged, refusal, tellTaleLearner } from "./logs.ts";
 
 const parts = () => ({
   environment: cliff(),

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { cliff, type Learner, resume, run, type RunEvent, ucbvi, verify } from "../../../mod.ts";
-import { cut, edited, eventsOf, logged, refusal, tellTaleLearner, testIn, textOf } from "./logs.ts";
+import { testIn } from "../../machine.ts";
+import { cut, edited, eventsOf, logged, refusal, tellTaleLearner, textOf } from "./logs.ts";
 
 testIn(
   "resume plans only the episodes that are missing, given a coded run's parts",

@@ -7,7 +7,8 @@ import { replaySummary, resume, verify } from "../../../mod.ts";
 import { BUILT_IN } from "../../../scenarios/builtin/mod.ts";
 import { WRAPPERS } from "../../../scenarios/catalogue/agents.ts";
 import { loadScenario, type RunSpec } from "../../../scenarios/spec/load.ts";
-import { edited, playSpec, testIn, textOf } from "./logs.ts";
+import { testIn } from "../../machine.ts";
+import { edited, playSpec, textOf } from "./logs.ts";
 
 const episodes = 60;
 

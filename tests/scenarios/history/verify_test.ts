@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { appendFileSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { verify } from "../../../mod.ts";
-import { cut, edited, guardedBy, logged, refusal, tellTaleLearner, testIn } from "./logs.ts";
+import { testIn } from "../../machine.ts";
+import { cut, edited, guardedBy, logged, refusal, tellTaleLearner } from "./logs.ts";
 
 testIn("verify names the first event and field that differ", async (dir) => {
   const { log } = await logged(dir, guardedBy("lcbce"));

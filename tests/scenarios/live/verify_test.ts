@@ -5,9 +5,10 @@ import { replayLive } from "../../../scenarios/guard/mod.ts";
 import { explainLive } from "../../../scenarios/live/explain.ts";
 import { exportLog } from "../../../scenarios/live/export.ts";
 import { verifyLive } from "../../../scenarios/live/verify.ts";
+import { testIn } from "../../machine.ts";
 import { near } from "../../support.ts";
 import { pays, play, shop, units } from "../guard/driving.ts";
-import { cut, edited, refusal, testIn } from "../history/logs.ts";
+import { cut, edited, refusal } from "../history/logs.ts";
 import { duckdb, pandas } from "../history/tools.ts";
 import { eventful } from "./logs.ts";
 

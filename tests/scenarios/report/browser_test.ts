@@ -1,15 +1,13 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
 import { writeReport } from "../../../scenarios/report/write.ts";
-import { testIn } from "../history/logs.ts";
-import { until } from "../../machine.ts";
+import { programPath, testIn, until } from "../../machine.ts";
 import { guarding, played, resultOf } from "../results/runs.ts";
 
-const CHROMIUM = (Deno.env.get("PATH") ?? "").split(delimiter)
-  .map((folder) => join(folder, "chromium")).find((path) => existsSync(path));
+const CHROMIUM = programPath("chromium");
 
 const chartsIn = (dir: string) =>
   readdirSync(join(dir, "charts")).map((file) => file.slice(0, -4)).sort();

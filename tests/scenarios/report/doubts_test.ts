@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { castsDoubt } from "../../../scenarios/report/doubts.ts";
 import { warningsIn } from "../../../scenarios/sweep/remarks.ts";
 import { runScenario } from "../../../scenarios/sweep/run_scenario.ts";
-import { ROOT } from "../cli/start.ts";
+import { ROOT } from "../../machine.ts";
 
 Deno.test("the examples' data are thin in places, and none is called doubtful", async () => {
   const examples = join(ROOT, "examples/data");

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { writeReport } from "../../../scenarios/report/write.ts";
 import type { RunResult } from "../../../scenarios/results/result.ts";
-import { testIn } from "../history/logs.ts";
+import { testIn } from "../../machine.ts";
 import { guarding, played, resultOf } from "../results/runs.ts";
 
 const chartsIn = (dir: string) =>

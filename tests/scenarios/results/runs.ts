@@ -11,7 +11,7 @@ import type { RunEvent } from "../../../streams/events/events.ts";
 import { Summariser } from "../../../streams/events/summariser.ts";
 import { deterministic } from "../../../streams/model/policy.ts";
 
-export const BASELINE = deterministic([[0]]);
+const BASELINE = deterministic([[0]]);
 export const OTHER = deterministic([[1]]);
 
 /** The header of a wrapper that guards one constraint at the floor 4. */

@@ -3,7 +3,8 @@ import { cpSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import cloning from "../../../examples/extend/cloning.ts";
 import { bandit, deterministic, ratchet, run, stochastic, ucb } from "../../../mod.ts";
-import { digestIn, ROOT, scratch, start } from "../cli/start.ts";
+import { ROOT, scratch } from "../../machine.ts";
+import { digestIn, start } from "../cli/start.ts";
 
 /** The behaviour policy is worth 0.68, so the floor is 0.544. */
 function learnedBy(learner, trajectories = 2000) {

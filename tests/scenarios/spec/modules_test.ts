@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { bandit, verify } from "../../../mod.ts";
 import { parseSettings } from "../../../scenarios/files/yaml.ts";
 import { loadScenario } from "../../../scenarios/spec/load.ts";
-import { playSpec, refusal, testIn } from "../history/logs.ts";
+import { testIn } from "../../machine.ts";
+import { playSpec, refusal } from "../history/logs.ts";
 
 testIn("a module gets its options as typed, from a scenario and from its log", async (dir) => {
   const mod = new URL("../../../mod.ts", import.meta.url).href;

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { loadScenario } from "../../../scenarios/spec/load.ts";
 import { Folder } from "../../../scenarios/sweep/folder.ts";
 import { planOf } from "../../../scenarios/sweep/plan.ts";
-import { digestIn, FIXTURES, scratch, summariesOf } from "../cli/start.ts";
+import { scratch } from "../../machine.ts";
+import { digestIn, FIXTURES, summariesOf } from "../cli/start.ts";
 
 const V1 = join(FIXTURES, "folder-v1");
 

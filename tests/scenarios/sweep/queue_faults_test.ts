@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
-import { digestIn, scratch, start, until } from "../cli/start.ts";
+import { scratch, until } from "../../machine.ts";
+import { digestIn, start } from "../cli/start.ts";
 import { agentThat, scenarioIn } from "../cli/workloads.ts";
 import { ignore, redisIn } from "./redis.ts";
 

@@ -6,8 +6,9 @@ import { Folder } from "../../../scenarios/sweep/folder.ts";
 import { admit } from "../../../scenarios/sweep/queue_worker.ts";
 import { connect, serverOf } from "../../../scenarios/sweep/redis.ts";
 import frozen from "../../fixtures/sweep/job-v1.json" with { type: "json" };
-import { digestIn, FIXTURES, scratch, start, summariesOf, until } from "../cli/start.ts";
+import { digestIn, FIXTURES, start, summariesOf } from "../cli/start.ts";
 import { ignore, redisIn } from "./redis.ts";
+import { scratch, until } from "../../machine.ts";
 
 const job = { ...frozen, belay: manifest.version };
 

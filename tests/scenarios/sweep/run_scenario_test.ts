@@ -7,7 +7,8 @@ import { planOf } from "../../../scenarios/sweep/plan.ts";
 import { Pool } from "../../../scenarios/sweep/pool.ts";
 import { taskOf } from "../../../scenarios/sweep/sweep.ts";
 import { ThreadRunner } from "../../../scenarios/sweep/thread_runner.ts";
-import { FIXTURES, scratch } from "../cli/start.ts";
+import { scratch } from "../../machine.ts";
+import { FIXTURES } from "../cli/start.ts";
 
 Deno.test(
   "runScenario() touches no file, and equals run()",

@@ -3,7 +3,8 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { Folder } from "../../../scenarios/sweep/folder.ts";
-import { FIXTURES, scratch, start } from "../cli/start.ts";
+import { scratch } from "../../machine.ts";
+import { FIXTURES, start } from "../cli/start.ts";
 import { scenarioIn } from "../cli/workloads.ts";
 
 const RESULT = "results/lcbce-alpha=0.1-1.json";

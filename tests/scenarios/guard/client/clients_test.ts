@@ -4,8 +4,7 @@ import { execFile, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { createClient } from "../../../../scenarios/guard/client/mod.ts";
-import { ROOT } from "../../cli/start.ts";
-import { freePort } from "../postgres.ts";
+import { freePort, ROOT } from "../../../machine.ts";
 
 const PYTHON = `
 import json, sys

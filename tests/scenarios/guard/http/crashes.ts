@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { scratch } from "../../cli/start.ts";
+import { scratch } from "../../../machine.ts";
 import { startPostgres } from "../postgres.ts";
 import { call, GUARD_FILE, serveIn, writerAmong } from "./server.ts";
 import { Witness } from "./witness.ts";

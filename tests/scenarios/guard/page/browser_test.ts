@@ -1,12 +1,10 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import type { BrowserContextOptions, Page } from "playwright-core";
-import { testIn } from "../../history/logs.ts";
+import { programPath, testIn } from "../../../machine.ts";
 import { call, serveIn } from "../http/server.ts";
 
-const CHROMIUM = (Deno.env.get("PATH") ?? "").split(delimiter)
-  .map((folder) => join(folder, "chromium")).find((path) => existsSync(path));
+const CHROMIUM = programPath("chromium");
 
 const CHECKOUT = {
   arms: ["control", "short-form", "video"],
