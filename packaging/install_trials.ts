@@ -8,6 +8,7 @@ import { delimiter, join } from "node:path";
 import process from "node:process";
 import { setTimeout } from "node:timers/promises";
 import manifest from "../deno.json" with { type: "json" };
+import { ROOT } from "../tests/machine.ts";
 import { NO_POSTGRES, startPostgres } from "../tests/scenarios/guard/postgres.ts";
 
 const PYTHON_CLIENT = "scenarios/guard/client/belay_client.py";
@@ -179,7 +180,6 @@ const PROGRAM = `
 import { checkConformance, cliff, live, perEpisode, replay, run, ucbvi, watch } from "@belay/belay";
 import { count, lastValueFrom } from "rxjs";
 import fixedShare from "./fixed_share.js";
-import { ROOT } from "../tests/machine.ts";
 
 const parts = { environment: cliff(), constraint: { alpha: 0.2 }, learner: ucbvi(), episodes: 50 };
 const log = \`\${Math.random()}.jsonl.gz\`;
