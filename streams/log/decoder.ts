@@ -87,7 +87,7 @@ export class Decoder {
     this.#header = fields as unknown as RunHeader;
     const baseline = new PolicyDecoder(undefined).decode(fields.baseline) as MarkovPolicy;
     this.#policies = new PolicyDecoder(baseline);
-    const placeholders = placeholdersOf(fields.formatVersion as number);
+    const placeholders = placeholdersOf(this.#header);
     const own = Object.entries(fields).filter(([field]) => !Object.hasOwn(placeholders, field));
     return { ...Object.fromEntries(own), baseline } as unknown as RunEvent;
   }

@@ -1,4 +1,5 @@
 import type { EventOf, EventType, RunEvent } from "../events/events.ts";
+import type { RunHeader } from "../events/header.ts";
 import { Bytes, type Phrase, phrase } from "./bytes.ts";
 import { PolicyEncoder } from "./policy_codec.ts";
 
@@ -17,21 +18,18 @@ const PLACEHOLDERS: Readonly<Record<string, string | null>> = {
   compared: "",
 };
 
-/** The same for the fields that format 2 adds. */
-const PLACEHOLDERS_2 = {
-  ...PLACEHOLDERS,
-  settled: null,
-  spoiled: null,
-  segment: null,
-  context: "",
-  visited: "",
-  error: null,
-  drawnError: null,
-  unjudged: null,
-};
-
-export function placeholdersOf(formatVersion: number): Readonly<Record<string, string | null>> {
-  return formatVersion === 1 ? PLACEHOLDERS : PLACEHOLDERS_2;
+/**
+ * The same, with the fields that this run's events add in format 2. It names no others, since DuckDB
+ * gives up on columns once the average line has under a tenth of them.
+ */
+export function placeholdersOf(header: RunHeader): Readonly<Record<string, string | null>> {
+  const { feedback, varies, estimated } = header;
+  return {
+    ...PLACEHOLDERS,
+    ...feedback && { settled: null },
+    ...varies?.includes("context") && { segment: null, context: "" },
+    ...estimated && { visited: "", error: null, drawnError: null, unjudged: null },
+  };
 }
 
 const [COMMA, QUOTE] = [0x2c, 0x22];
@@ -134,7 +132,7 @@ export function writersTo(out: Bytes): Writers {
   return {
     RunStarted(event): void {
       policies = new PolicyEncoder(event.baseline);
-      const placeholders = placeholdersOf(event.formatVersion);
+      const placeholders = placeholdersOf(event);
       out.text(JSON.stringify({ ...event, floor: undefined, ...placeholders }).slice(0, -1));
       real(WORDS.floor, event.floor);
       out.phrase(WORDS.end);

@@ -14,12 +14,12 @@ import { Agent } from "../../../streams/agent/agent.ts";
 import { evolveStanding } from "../../../streams/events/live_standing.ts";
 import { statusOf } from "../../../streams/events/live_summary.ts";
 import { lcbce, ramp, returnsBound, thompson } from "../../../mod.ts";
+import { until } from "../../machine.ts";
 import { ARMS, decide } from "../../streams/history.ts";
 import * as driving from "./driving.ts";
 import { NO_POSTGRES, PASSWORD, startPostgres } from "./postgres.ts";
 
-const { historyOf, HOUR, pays, play, scratch, SHOP, shop, shopOf, testClock, units, until } =
-  driving;
+const { historyOf, HOUR, pays, play, scratch, SHOP, shop, shopOf, testClock, units } = driving;
 const unavailable = { name: "GuardError", kind: "unavailable" };
 
 function sql(store, text) {

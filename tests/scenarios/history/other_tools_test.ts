@@ -35,6 +35,17 @@ testIn("a log in format 2 loads in DuckDB as it is", async (dir) => {
   near(duckdb!(log, select), expected);
 }, !duckdb);
 
+testIn("so do those with the barest lines for their columns", async (dir) => {
+  const bandit = { environment: { kind: "bandit", means: [1, 1] }, baseline: "uniform" };
+  const bare = { ...bandit, episodes: 5000, agents: [{ learner: "ucb" }], monitors: [] };
+  const constraint = { alpha: 0.1, allowance: 1 };
+  const drifting = { ...bandit.environment, changes: [{ at: 9, means: [1, 1] }] };
+  for (const more of [{}, { feedback: { delay: 1 } }, { environment: drifting }]) {
+    const { log } = await logged(Deno.makeTempDirSync({ dir }), { ...bare, constraint, ...more });
+    near(duckdb!(log, "sum(value)"), [5000]);
+  }
+}, !duckdb);
+
 testIn("a log in format 2 loads in pandas as it is", async (dir) => {
   const { log, expected } = await lateFork(dir);
   const select = `events[events.type == "EpisodeScored"].baselineValue.sum(), events.settled.max()`;
