@@ -98,9 +98,15 @@ function sparseQ(
   width: number,
   q: Float64Array,
 ): Float64Array {
-  for (let pair = 0, index = pairIndex(problem, step, 0, 0); pair < q.length; pair++, index++) {
-    const seen = successors[index];
-    q[pair] = meanReward[index] + (seen ? meanOver(seen, later) : 0) + width * uncertainty[index];
+  const { open, actions } = problem;
+  const first = pairIndex(problem, step, 0, 0);
+  for (let state = 0; state < open.length; state++) {
+    for (let i = 0, list = open[state]; i < list.length; i++) {
+      const pair = state * actions + list[i];
+      const index = first + pair;
+      const seen = successors[index];
+      q[pair] = meanReward[index] + (seen ? meanOver(seen, later) : 0) + width * uncertainty[index];
+    }
   }
   return q;
 }
@@ -115,13 +121,17 @@ function bernsteinQ(
   bonus: Bonus,
   q: Float64Array,
 ): Float64Array {
-  for (let pair = 0, index = pairIndex(problem, step, 0, 0); pair < q.length; pair++, index++) {
-    const seen = table.successors[index];
-    q[pair] = table.meanReward[index];
-    if (!seen) continue;
-    const future = meanOver(seen, later);
-    q[pair] += future + bonus(table, seen, later, future);
-  }
+  const first = pairIndex(problem, step, 0, 0);
+  problem.open.forEach((open, state) => {
+    for (const action of open) {
+      const pair = state * problem.actions + action;
+      const seen = table.successors[first + pair];
+      q[pair] = table.meanReward[first + pair];
+      if (!seen) continue;
+      const future = meanOver(seen, later);
+      q[pair] += future + bonus(table, seen, later, future);
+    }
+  });
   return q;
 }
 
