@@ -106,21 +106,6 @@ Deno.test("2. the driver waits for a slow proposal, with the same events", async
   assert.deepEqual((await record({ ...base, learner: slow })).events, (await record(base)).events);
 });
 
-Deno.test("2. draining waits for an outcome that an actor has promised", async () => {
-  const dispatcher = new Dispatcher();
-  const seen = [];
-  const ended = (episode) => ({ seq: -1, type: "EpisodeEnded", episode });
-  dispatcher.react(["EpisodeEnded"], ({ episode }) => {
-    seen.push(episode);
-    if (episode < 3) {
-      dispatcher.expect(Promise.resolve().then(() => dispatcher.publish(ended(episode + 1))));
-    }
-  });
-  dispatcher.publish(ended(1));
-  await dispatcher.drain();
-  assert.deepEqual(seen, [1, 2, 3]);
-});
-
 Deno.test("3. restoring a run calls evolve alone", async () => {
   const { events, summary } = await record({ ...base, wrappers: [guard()] });
   const decided = [];

@@ -99,7 +99,7 @@ export async function fork(parent: string, options: ForkOptions): Promise<ForkOu
     }
     const fact = { seq: UNNUMBERED, type: "RunForked", episode: at, changes } as const;
     dispatcher.publish({ ...fact, ...forkHeader(header, prepared.header, at) });
-    await dispatcher.drain();
+    dispatcher.drain();
     demandNew(log);
     file.publish();
     return { parent: summary, fork: await carryOn(prepared, file, options) };

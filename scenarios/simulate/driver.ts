@@ -1,6 +1,6 @@
 import { type Judge, withUnjudged } from "../../actors/monitors/monitor.ts";
 import type { Agent } from "../../streams/agent/agent.ts";
-import { type EpisodeEnded, UNNUMBERED } from "../../streams/events/events.ts";
+import { type EpisodeEnded, type PolicyProposed, UNNUMBERED } from "../../streams/events/events.ts";
 import { settledAfter } from "../../streams/events/header.ts";
 import { Summariser, SUMMARY_EVENTS } from "../../streams/events/summariser.ts";
 import type { Summary } from "../../streams/events/summary.ts";
@@ -40,27 +40,17 @@ export class Driver {
 
   /** Plays on from the events so far, which must include `RunStarted`. */
   async drive({ signal, between }: Boundary): Promise<Summary> {
-    const [agent, dispatcher, run] = [this.#agent, this.#dispatcher, this.#run];
+    const [dispatcher, run] = [this.#dispatcher, this.#run];
     let stopped = signal?.aborted ?? false;
     const stop = (): void => void (stopped = true);
     signal?.addEventListener("abort", stop);
     try {
-      await dispatcher.drain();
+      dispatcher.drain();
       while (run.episodes < run.header.episodes && !run.halted) {
         if (stopped) return run.summary;
-        const episode = run.episodes + 1;
-        const proposing = agent.propose(this.#contextAt(episode));
-        const proposed = proposing instanceof Promise ? await proposing : proposing;
-        dispatcher.publish(proposed);
-        dispatcher.drain();
-        for (const event of agent.commit(proposed)) dispatcher.publish(event);
-        const playing = dispatcher.drain();
-        if (playing) await playing;
-        if (run.episodes !== episode) throw new Error(`episode ${episode} was never played`);
-        const ended = this.#ended(episode);
-        dispatcher.publish(this.#judges ? withUnjudged(ended, this.#judges) : ended);
-        dispatcher.drain();
-        const pause = between?.(episode);
+        const proposing = this.#agent.propose(this.#contextAt(run.episodes + 1));
+        this.#play(proposing instanceof Promise ? await proposing : proposing);
+        const pause = between?.(run.episodes);
         if (pause) await pause;
       }
     } finally {
@@ -68,8 +58,22 @@ export class Driver {
     }
     const { summary } = run;
     dispatcher.publish({ seq: UNNUMBERED, type: "RunCompleted", summary });
-    await dispatcher.drain();
+    dispatcher.drain();
     return summary;
+  }
+
+  #play(proposed: PolicyProposed): void {
+    const dispatcher = this.#dispatcher;
+    const { episode } = proposed;
+    dispatcher.publish(proposed);
+    dispatcher.drain();
+    const events = this.#agent.commit(proposed);
+    for (let i = 0; i < events.length; i++) dispatcher.publish(events[i]);
+    dispatcher.drain();
+    if (this.#run.episodes !== episode) throw new Error(`episode ${episode} was never played`);
+    const ended = this.#ended(episode);
+    dispatcher.publish(this.#judges ? withUnjudged(ended, this.#judges) : ended);
+    dispatcher.drain();
   }
 
   #ended(episode: number): EpisodeEnded {

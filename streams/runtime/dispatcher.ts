@@ -1,13 +1,7 @@
-import { Subject } from "rxjs";
+import { Observable, type Subscriber } from "rxjs";
 import { ALL_EVENTS, type EventOf, type EventType, type RunEvent } from "../events/events.ts";
 
 type Listener = (event: RunEvent) => void;
-
-/** The stream of one type of event, and the actors that hear it. */
-interface Route {
-  readonly events: Subject<RunEvent>;
-  readonly listeners: Listener[];
-}
 
 /**
  * One run's single causal order. Publishing only enqueues; `drain` numbers each event and delivers
@@ -15,20 +9,32 @@ interface Route {
  * lost, so every subscription goes through here and an error fails the run.
  */
 export class Dispatcher {
-  readonly #routes = new Map<EventType, Route>(ALL_EVENTS.map((type) => [type, this.#route()]));
+  readonly #listeners = new Map<EventType, Listener[]>(ALL_EVENTS.map((type) => [type, []]));
+  #stream!: Subscriber<RunEvent>;
   readonly #queue: RunEvent[] = [];
   #queued = 0;
   #nextSeq = 0;
   #restoring = false;
   #failure: { error: unknown } | undefined;
-  #pending: Promise<void> | undefined;
+
+  /** One subscription serves all listeners, since each costs as much as most of them do. */
+  constructor() {
+    new Observable<RunEvent>((stream) => void (this.#stream = stream)).subscribe((event) => {
+      const listeners = this.#listeners.get(event.type)!;
+      try {
+        for (let i = 0; i < listeners.length; i++) listeners[i](event);
+      } catch (error) {
+        this.#failure ??= { error };
+      }
+    });
+  }
 
   /** Gives `evolve` every event of these types, whether it is new or restored from a log. */
   fold<Type extends EventType>(
     types: readonly Type[],
     evolve: (event: EventOf<Type>) => void,
   ): void {
-    for (const type of types) this.#routes.get(type)!.listeners.push(evolve as Listener);
+    for (const type of types) this.#listeners.get(type)!.push(evolve as Listener);
   }
 
   /** Gives `act` the new events of these types. It may publish. */
@@ -42,13 +48,8 @@ export class Dispatcher {
     this.#queue[this.#queued++] = event;
   }
 
-  /** Tells the driver that an actor will publish when `work` is done. */
-  expect(work: Promise<void>): void {
-    this.#pending = this.#pending ? Promise.all([this.#pending, work]).then(() => {}) : work;
-  }
-
-  /** Delivers all that is queued. Returns a promise only if an actor has more to publish. */
-  drain(): Promise<void> | undefined {
+  /** Delivers all that is queued, and all that is published meanwhile. */
+  drain(): void {
     this.#throwFailure();
     for (let head = 0; head < this.#queued; head++) {
       const event = this.#queue[head];
@@ -56,9 +57,6 @@ export class Dispatcher {
       this.#deliver(event);
     }
     this.#queued = 0;
-    const pending = this.#pending;
-    this.#pending = undefined;
-    return pending?.then(() => this.drain());
   }
 
   /** Delivers an event from a log to the folds alone. */
@@ -69,21 +67,8 @@ export class Dispatcher {
     this.#restoring = false;
   }
 
-  /** One subscription serves all of a type's listeners, since each costs as much as most do. */
-  #route(): Route {
-    const [events, listeners] = [new Subject<RunEvent>(), [] as Listener[]];
-    events.subscribe((event) => {
-      try {
-        for (let i = 0; i < listeners.length; i++) listeners[i](event);
-      } catch (error) {
-        this.#failure ??= { error };
-      }
-    });
-    return { events, listeners };
-  }
-
   #deliver(event: RunEvent): void {
-    this.#routes.get(event.type)!.events.next(event);
+    this.#stream.next(event);
     this.#throwFailure();
   }
 
