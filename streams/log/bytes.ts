@@ -2,20 +2,24 @@ const utf8 = new TextEncoder();
 
 /** Text that is written often, encoded once, in words of eight bytes. No UTF-8 spells a NaN. */
 export interface Phrase {
-  readonly words: readonly number[];
+  readonly words: Float64Array;
   readonly length: number;
 }
 
 export function phrase(text: string): Phrase {
   const bytes = utf8.encode(text);
-  const padded = new DataView(new ArrayBuffer(bytes.length + 7));
-  new Uint8Array(padded.buffer).set(bytes);
-  const length = Math.ceil(bytes.length / 8);
-  const words = Array.from({ length }, (_, word) => padded.getFloat64(8 * word, true));
+  const words = new Float64Array(3 * Math.ceil(bytes.length / 24));
+  new Uint8Array(words.buffer).set(bytes);
   return { words, length: bytes.length };
 }
 
 const ZERO = 0x30;
+
+/** The longest number has 25 characters, which seven words hold. An eighth holds their count. */
+const WORDS = 7;
+const SLOT = WORDS + 1;
+const NUMBER = 4 * SLOT;
+const RECENT = 256;
 
 /** The four digits of each number under 10,000, as one word. */
 const DIGITS = Int32Array.from(
@@ -33,6 +37,11 @@ export class Bytes {
   length = 0;
   #bytes = new Uint8Array(1024);
   #view = new DataView(this.#bytes.buffer);
+  /** A write that starts under this has room for a number. */
+  #limit = this.#bytes.length - NUMBER;
+  /** Numbers that were written lately, by their hash: each with its text, and the text's length. */
+  readonly #recent = new Float64Array(RECENT).fill(NaN);
+  readonly #texts = new Int32Array(RECENT * SLOT);
 
   /** All that has been written since the last call. The next write overwrites it. */
   take(): Uint8Array {
@@ -42,28 +51,30 @@ export class Bytes {
   }
 
   phrase({ words, length }: Phrase): void {
-    this.#makeRoom(length + 7);
+    if (this.length + length > this.#limit) this.#grow(length);
     const view = this.#view;
-    for (let i = 0, at = this.length; i < words.length; i++, at += 8) {
+    for (let i = 0, at = this.length; i < words.length; i += 3, at += 24) {
       view.setFloat64(at, words[i], true);
+      view.setFloat64(at + 8, words[i + 1], true);
+      view.setFloat64(at + 16, words[i + 2], true);
     }
     this.length += length;
   }
 
   /** One ASCII character, by its code. */
   byte(code: number): void {
-    this.#makeRoom(1);
+    if (this.length > this.#limit) this.#grow(0);
     this.#bytes[this.length++] = code;
   }
 
   text(text: string): void {
-    this.#makeRoom(3 * text.length);
+    if (this.length + 3 * text.length > this.#limit) this.#grow(3 * text.length);
     this.length += utf8.encodeInto(text, this.#bytes.subarray(this.length)).written;
   }
 
   /** Text that is known to be ASCII, which is quicker when it is short. */
   ascii(text: string): void {
-    this.#makeRoom(text.length);
+    if (this.length + text.length > this.#limit) this.#grow(text.length);
     const bytes = this.#bytes;
     for (let i = 0, at = this.length; i < text.length; i++) bytes[at++] = text.charCodeAt(i);
     this.length += text.length;
@@ -71,10 +82,10 @@ export class Bytes {
 
   /** A number, as `String` writes it. */
   number(value: number): void {
+    if (this.length > this.#limit) this.#grow(0);
     const whole = value | 0;
-    if (whole !== value || whole < 0 || whole >= 1e8) return this.ascii(`${value}`);
-    if (whole < 10) return this.byte(ZERO + whole);
-    this.#makeRoom(8);
+    if (whole !== value || whole < 0 || whole >= 1e8) return this.#spell(value);
+    if (whole < 10) return void (this.#bytes[this.length++] = ZERO + whole);
     const high = whole / 10_000 | 0;
     const first = high > 0 ? high : whole;
     const zeros = first < 100 ? (first < 10 ? 3 : 2) : first < 1000 ? 1 : 0;
@@ -85,14 +96,30 @@ export class Bytes {
     this.length += 4;
   }
 
-  #makeRoom(more: number): void {
-    if (this.length + more > this.#bytes.length) this.#grow(more);
+  /** The same few values are scored again and again, and finding their digits is slow. */
+  #spell(value: number): void {
+    const start = this.length;
+    const texts = this.#texts;
+    const view = this.#view;
+    const hash = Math.imul(value * 2 ** 24, 0x9e3779b1) >>> 24;
+    const slot = hash * SLOT;
+    if (this.#recent[hash] === value) {
+      for (let i = 0; i < WORDS; i++) view.setInt32(start + 4 * i, texts[slot + i], true);
+      this.length += texts[slot + WORDS];
+      return;
+    }
+    const text = `${value}`;
+    for (let i = 0; i < text.length; i++) view.setUint8(start + i, text.charCodeAt(i));
+    for (let i = 0; i < WORDS; i++) texts[slot + i] = view.getInt32(start + 4 * i, true);
+    this.length += texts[slot + WORDS] = text.length;
+    this.#recent[hash] = value;
   }
 
   #grow(more: number): void {
-    const larger = new Uint8Array(2 * (this.length + more));
+    const larger = new Uint8Array(2 * (this.length + more + NUMBER));
     larger.set(this.#bytes);
     this.#bytes = larger;
     this.#view = new DataView(larger.buffer);
+    this.#limit = larger.length - NUMBER;
   }
 }

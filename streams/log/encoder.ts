@@ -1,7 +1,8 @@
 import type { EventOf, EventType, RunEvent } from "../events/events.ts";
 import type { RunHeader } from "../events/header.ts";
+import type { Policy } from "../model/policy.ts";
 import { Bytes, type Phrase, phrase } from "./bytes.ts";
-import { PolicyEncoder } from "./policy_codec.ts";
+import { PolicyEncoder, PREVIOUS } from "./policy_codec.ts";
 
 /**
  * DuckDB takes a file's columns and their types from its first lines, and refuses any that come
@@ -32,7 +33,7 @@ export function placeholdersOf(header: RunHeader): Readonly<Record<string, strin
   };
 }
 
-const [COMMA, QUOTE] = [0x2c, 0x22];
+const COMMA = 0x2c;
 
 function phrases<Key extends string>(texts: Record<Key, string>): Record<Key, Phrase> {
   const entries = Object.entries<string>(texts).map(([key, text]) => [key, phrase(text)]);
@@ -47,6 +48,7 @@ const WORDS = phrases({
   point: ".0",
   end: "}\n",
   policy: ',"policy":',
+  previous: `,"policy":${PREVIOUS}`,
   wrapper: ',"wrapper":',
   bound: ',"bound":',
   of: ',"of":"',
@@ -55,7 +57,8 @@ const WORDS = phrases({
   weight: '","weight":',
   step: ',"step":',
   compared: ',"compared":{',
-  source: ',"source":"',
+  learner: ',"source":"learner"',
+  source: ',"source":',
   states: ',"states":[',
   actions: '],"actions":[',
   rewards: '],"rewards":[',
@@ -96,6 +99,13 @@ export function writersTo(out: Bytes): Writers {
     if (value === 0 && 1 / value < 0) out.ascii("-");
     out.number(value);
     if (Number.isInteger(value) && Math.abs(value) < 1e21) out.phrase(WORDS.point);
+  }
+
+  function shortened(policy: Policy): void {
+    const text = policies.encode(policy);
+    if (text === PREVIOUS) return out.phrase(WORDS.previous);
+    out.phrase(WORDS.policy);
+    out.ascii(text);
   }
 
   function indices(before: Phrase, values: readonly number[]): void {
@@ -143,8 +153,7 @@ export function writersTo(out: Bytes): Writers {
     },
     PolicyProposed({ seq, episode, policy, context }): void {
       begin(seq, types.proposed, episode);
-      out.phrase(WORDS.policy);
-      out.ascii(policies.encode(policy));
+      shortened(policy);
       optional("context", context);
       out.phrase(WORDS.end);
     },
@@ -180,11 +189,12 @@ export function writersTo(out: Bytes): Writers {
     },
     PolicyCommitted({ seq, episode, source, policy }): void {
       begin(seq, types.committed, episode);
-      out.phrase(WORDS.source);
-      out.ascii(source);
-      out.byte(QUOTE);
-      out.phrase(WORDS.policy);
-      out.ascii(policies.encode(policy));
+      if (source === "learner") out.phrase(WORDS.learner);
+      else {
+        out.phrase(WORDS.source);
+        name(source);
+      }
+      shortened(policy);
       out.phrase(WORDS.end);
     },
     EpisodeCompleted(

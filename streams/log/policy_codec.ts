@@ -12,6 +12,9 @@ type Table = DeterministicPolicy | StochasticPolicy;
 type Cell = number | readonly number[];
 type Change = readonly [step: number, state: number, cell: Cell];
 
+/** What stands for the last table written. */
+export const PREVIOUS = '"previous"';
+
 function cellsOf(table: Table): readonly (readonly Cell[])[] {
   return table.kind === "deterministic" ? table.actions : table.probabilities;
 }
@@ -28,7 +31,7 @@ export class PolicyEncoder {
   constructor(readonly baseline: Policy) {}
 
   encode(policy: Policy): string {
-    if (policy === this.#previous) return '"previous"';
+    if (policy === this.#previous) return PREVIOUS;
     if (samePolicy(policy, this.baseline)) return '"baseline"';
     if ("weight" in policy) {
       const step = policy.kind === "step-mixture" ? `"step":${policy.step},` : "";
@@ -38,12 +41,12 @@ export class PolicyEncoder {
     if (policy.rule) {
       const same = this.#previous && samePolicy(this.#previous, policy);
       this.#previous = policy;
-      if (same) return '"previous"';
+      if (same) return PREVIOUS;
       return `{"kind":"${policy.kind}","rule":${JSON.stringify(policy.rule, RULE_KEYS)}}`;
     }
     const changes = this.#previous && changesBetween(this.#previous, policy);
     this.#previous = policy;
-    if (changes?.length === 0) return '"previous"';
+    if (changes?.length === 0) return PREVIOUS;
     if (changes) return `{"kind":"${policy.kind}","changes":${JSON.stringify(changes)}}`;
     if (policy.kind === "stochastic" || policy.actions.length > 1 || policy.actions[0].length > 1) {
       return wholeText(policy);

@@ -19,3 +19,13 @@ Deno.test("numbers and text come out as a string's would, however long they grow
   });
   fc.assert(property, { seed: 1, examples: [[edges]] });
 });
+
+Deno.test("a number that comes again is spelt the same, among others that share its hash", () => {
+  const values = [0.1, 0.1 + 2 ** -50, -0.0000012345678901234567, 1e300, -1e300, 1e8, -1, NaN];
+  const property = fc.property(fc.array(fc.constantFrom(...values), { size: "large" }), (all) => {
+    const out = new Bytes();
+    for (const value of all) out.number(value);
+    assert.equal(new TextDecoder().decode(out.take()), all.join(""));
+  });
+  fc.assert(property, { seed: 1 });
+});
