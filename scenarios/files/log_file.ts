@@ -12,7 +12,7 @@ import {
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream";
 import { finished } from "node:stream/promises";
-import { constants, createGunzip, gzipSync } from "node:zlib";
+import { constants, createGunzip } from "node:zlib";
 import type { LogSink } from "../../actors/logger.ts";
 import type { RunEvent } from "../../streams/events/events.ts";
 import { Bytes } from "../../streams/log/bytes.ts";
@@ -20,27 +20,33 @@ import { DamagedLog, Decoder } from "../../streams/log/decoder.ts";
 import { wholeEpisodes } from "../../streams/log/whole_episodes.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { claim } from "./claim.ts";
+import { gzip, type GzipThread } from "./gzip_thread.ts";
 import { asInputError } from "./system.ts";
 
 const CHUNK = 2 ** 19;
-const GZIP = { level: 1, chunkSize: 2 ** 17 };
 const READ_CHUNK = 2 ** 16;
 
-/** A new log on disk. Each chunk is a gzip member of its own, so a crash loses only the last. */
+interface LogFileOptions {
+  /** Written beside the path under another name until `publish`, and removed if closed before. */
+  readonly draft?: boolean;
+  readonly mode?: number;
+  /** Gzips full chunks while the next is written. */
+  readonly thread?: GzipThread;
+}
+
+/** A new log on disk. Each chunk is a gzip member of its own, so a crash loses only the end. */
 export class LogFile implements LogSink {
   readonly #file: number;
   readonly #release: () => void;
+  readonly #thread: GzipThread | undefined;
   #draft: string | undefined;
+  /** Whether the thread has a chunk, which comes before the buffer's. */
+  #lent = false;
   readonly buffer = new Bytes();
 
-  /**
-   * Gzips when the path ends in `.gz`. Never writes over a file. A `draft` is written beside the
-   * path under another name until `publish`, and is removed if it is closed before that.
-   */
-  constructor(
-    readonly path: string,
-    { draft = false, mode = 0o666 }: { draft?: boolean; mode?: number } = {},
-  ) {
+  /** Gzips when the path ends in `.gz`. Never writes over a file. */
+  constructor(readonly path: string, { draft = false, mode = 0o666, thread }: LogFileOptions = {}) {
+    this.#thread = isGzipped(path) ? thread : undefined;
     if (draft) this.#draft = join(dirname(path), `.${randomUUID()}.draft`);
     try {
       this.#file = openSync(this.#draft ?? path, "wx", mode);
@@ -56,21 +62,16 @@ export class LogFile implements LogSink {
   }
 
   spill(): void {
-    if (this.buffer.length >= CHUNK) this.flush();
+    if (this.buffer.length < CHUNK) return;
+    this.#collect();
+    const bytes = this.buffer.take();
+    this.#lent = this.#thread?.give(bytes) ?? false;
+    if (!this.#lent) this.#store(this.#packed(bytes));
   }
 
   flush(): void {
-    const bytes = this.buffer.take();
-    if (bytes.length === 0) return;
-    // Writing would go on without an error, into a file that nobody can open.
-    if (fstatSync(this.#file).nlink === 0) {
-      throw new InputError(`the log ${this.path} was removed or replaced while the run wrote it`);
-    }
-    try {
-      writeFileSync(this.#file, isGzipped(this.path) ? gzipSync(bytes, GZIP) : bytes);
-    } catch (error) {
-      throw asInputError(error, `write the log ${this.path}`);
-    }
+    this.#collect();
+    if (this.buffer.length > 0) this.#store(this.#packed(this.buffer.take()));
   }
 
   /**
@@ -95,6 +96,30 @@ export class LogFile implements LogSink {
       closeSync(this.#file);
       this.#release();
       if (this.#draft) rmSync(this.#draft, { force: true });
+    }
+  }
+
+  #packed(bytes: Uint8Array): Uint8Array {
+    return isGzipped(this.path) ? gzip(bytes) : bytes;
+  }
+
+  #collect(): void {
+    if (!this.#lent) return;
+    this.#lent = false;
+    this.#store(this.#thread!.take());
+  }
+
+  #store(chunk: Uint8Array): void {
+    try {
+      // Writing would go on without an error, into a file that nobody can open.
+      if (fstatSync(this.#file).nlink === 0) {
+        throw new InputError(`the log ${this.path} was removed or replaced while the run wrote it`);
+      }
+      writeFileSync(this.#file, chunk);
+    } catch (error) {
+      // What came after a lost chunk would leave a hole in the log.
+      this.buffer.take();
+      throw asInputError(error, `write the log ${this.path}`);
     }
   }
 }

@@ -3,6 +3,7 @@ import { loggerActor } from "../../actors/logger.ts";
 import { ALL_EVENTS, type RunEvent } from "../../streams/events/events.ts";
 import type { Summary } from "../../streams/events/summary.ts";
 import type { Stream } from "../../streams/runtime/rx.ts";
+import type { GzipThread } from "../files/gzip_thread.ts";
 import { LogFile } from "../files/log_file.ts";
 import { pacing } from "./pacing.ts";
 import { prepare, type PreparedRun, type RunOptions } from "./prepare.ts";
@@ -41,9 +42,13 @@ export async function run(options: RunOptions, controls: RunControls = {}): Prom
 }
 
 /** Plays a prepared run from its start, and leaves a readable log however it ends. */
-export async function playRun(prepared: PreparedRun, controls: RunControls): Promise<Summary> {
+export async function playRun(
+  prepared: PreparedRun,
+  controls: RunControls,
+  thread?: GzipThread,
+): Promise<Summary> {
   const { signal, onProgress } = controls;
-  const log = controls.log === undefined ? undefined : new LogFile(controls.log);
+  const log = controls.log === undefined ? undefined : new LogFile(controls.log, { thread });
   if (log) loggerActor(log, prepared.dispatcher);
   try {
     const between = pacing((episodes) => {

@@ -1,6 +1,7 @@
 import { getHeapStatistics } from "node:v8";
 import { Worker } from "node:worker_threads";
 import { demand } from "../../streams/model/errors.ts";
+import { GzipThread } from "../files/gzip_thread.ts";
 import { errorOf, type Reply, type Request } from "./messages.ts";
 import type { Plan } from "./plan.ts";
 import type { Controls, Inspection, LocalRunner, Outcome, Task } from "./task.ts";
@@ -27,7 +28,8 @@ export function jobCount(jobs: number | undefined): number {
 export function localRunner(jobs: number | undefined, { runs, files }: Plan): LocalRunner {
   const capacity = Math.min(jobCount(jobs), Math.max(runs.length, 1));
   const apart = capacity > 1 || files.some(({ role }) => role === "module");
-  return apart ? new Pool(capacity, PATIENCE_MS) : new ThreadRunner();
+  if (apart) return new Pool(capacity, PATIENCE_MS);
+  return new ThreadRunner(navigator.hardwareConcurrency > 1 ? new GzipThread() : undefined);
 }
 
 /** Worker threads, started as they are needed. Callers keep to its capacity. */

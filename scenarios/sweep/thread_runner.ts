@@ -5,6 +5,7 @@ import { InputError } from "../../streams/model/errors.ts";
 import { claimed, InUse } from "../files/claim.ts";
 import { quiet } from "../files/context.ts";
 import { Files } from "../files/files.ts";
+import type { GzipThread } from "../files/gzip_thread.ts";
 import { isHeader } from "../history/scan.ts";
 import { CURVE_EVENTS, CurveRecorder } from "../results/curve.ts";
 import type { RunResult } from "../results/result.ts";
@@ -17,6 +18,9 @@ import type { Controls, Inspection, LocalRunner, Outcome, Task } from "./task.ts
 export class ThreadRunner implements LocalRunner {
   readonly capacity = 1;
   #last: { key: string; files: Files } | undefined;
+
+  /** `gzip` is for when a core is spare. It is closed with the runner. */
+  constructor(private readonly gzip?: GzipThread) {}
 
   async inspect(task: Task): Promise<Inspection> {
     const remarks: string[] = [];
@@ -46,12 +50,13 @@ export class ThreadRunner implements LocalRunner {
     const dataDir = log !== null && typeof source === "string" ? dataDirOf(log, source) : null;
     const prepared = await assemble(spec, quiet(this.#filesOf(task)), dataDir);
     prepared.dispatcher.fold(CURVE_EVENTS, (event) => recorder.evolve(event));
-    const summary = await playRun(prepared, { ...controls, log: log ?? undefined });
+    const summary = await playRun(prepared, { ...controls, log: log ?? undefined }, this.gzip);
     return { summary, header: briefOf(prepared.header), curve: recorder.curve };
   }
 
   close(): void {
     this.#last = undefined;
+    this.gzip?.close();
   }
 
   #filesOf({ spec, source, files: expected }: Task): Files {
