@@ -70,7 +70,7 @@ export {
   continuousLinearMdp,
   type ContinuousLinearMdpOptions,
 } from "./actors/environments/continuous_linear_mdp.ts";
-export type { Json, LinearQ, Rule, StateView } from "./streams/model/rule.ts";
+export type { Rule, StateView } from "./streams/model/rule.ts";
 export { riverswim, type RiverswimOptions } from "./actors/environments/riverswim.ts";
 export {
   type Contexts,

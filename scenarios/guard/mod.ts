@@ -10,8 +10,6 @@ export type {
   ArmStatus,
   AssumptionStatus,
   ExperimentStatus,
-  ShareCause,
-  TrafficSpan,
 } from "../../streams/events/live_status.ts";
 export {
   type Decided,

@@ -35,34 +35,6 @@ export interface AssumptionStatus {
   readonly evidence: string | null;
 }
 
-/** The decisions of one stretch of time. */
-export interface TrafficSpan {
-  /** Its start, in milliseconds since 1970. */
-  readonly from: number;
-  /** Its end, likewise. */
-  readonly to: number;
-  /** How many decisions were made in it. */
-  readonly decisions: number;
-  /** Each arm's share of them, in the order of `arms`. Arms past the 64th have no entry. */
-  readonly shares: readonly number[];
-}
-
-/**
- * What sets the baseline's share. The experiment is `paused`, `finished`, or `full` of pending
- * decisions. With ramp: no savings are proven (`unproven`), they are staked on `pending` decisions,
- * they are still small (`caution`), or the share is down to the `holdout`. Otherwise it is the
- * `wrappers`, whose numbers are in `choices`.
- */
-export type ShareCause =
-  | "paused"
-  | "finished"
-  | "full"
-  | "unproven"
-  | "pending"
-  | "caution"
-  | "holdout"
-  | "wrappers";
-
 /** Where an experiment stands. It is plain JSON. */
 export interface ExperimentStatus {
   /** Its name. */
@@ -118,8 +90,21 @@ export interface ExperimentStatus {
    * decision; without, the baseline's share of about the last hundred.
    */
   readonly baselineShare: number;
-  /** Why it is that. */
-  readonly shareCause: ShareCause;
+  /**
+   * What sets that share. The experiment is `paused`, `finished`, or `full` of pending decisions.
+   * With ramp: no savings are proven (`unproven`), they are staked on `pending` decisions, they are
+   * still small (`caution`), or the share is down to the `holdout`. Otherwise it is the
+   * `wrappers`, whose numbers are in `choices`.
+   */
+  readonly shareCause:
+    | "paused"
+    | "finished"
+    | "full"
+    | "unproven"
+    | "pending"
+    | "caution"
+    | "holdout"
+    | "wrappers";
   /**
    * Ramp's numbers for the next decision, such as `past` and `baselineAtMost`; null without it.
    * With a ledger for each segment, they are totals, and `share` is the mean over traffic.
@@ -139,5 +124,17 @@ export interface ExperimentStatus {
   /** Every arm that it has had. */
   readonly arms: readonly ArmStatus[];
   /** At most 120 equal stretches, oldest first. Those with no decision are left out. */
-  readonly traffic: readonly TrafficSpan[];
+  readonly traffic: readonly {
+    /** Its start, in milliseconds since 1970. */
+    readonly from: number;
+    /** Its end, likewise. */
+    readonly to: number;
+    /** How many decisions were made in it. */
+    readonly decisions: number;
+    /** Each arm's share of them, in the order of `arms`. Arms past the 64th have no entry. */
+    readonly shares: readonly number[];
+  }[];
 }
+
+/** The decisions of one stretch of time. */
+export type TrafficSpan = ExperimentStatus["traffic"][number];

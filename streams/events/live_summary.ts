@@ -1,7 +1,7 @@
 import type { Comparison } from "./events.ts";
 import type { ComponentSpec, ExperimentSpec } from "./live.ts";
 import { type ArmStanding, pendingOf, type Standing } from "./live_standing.ts";
-import type { ArmStatus, ExperimentStatus, ShareCause } from "./live_status.ts";
+import type { ArmStatus, ExperimentStatus } from "./live_status.ts";
 import { sharesOf } from "./live_traffic.ts";
 
 /** The status of an experiment, at a time that is by default that of its latest event. */
@@ -59,7 +59,7 @@ function armStatus(standing: ArmStanding): ArmStatus {
 /** Shares nearer than this are one, but for rounding. */
 const SAME = 1e-9;
 
-function shareOf(standing: Standing): [number, ShareCause] {
+function shareOf(standing: Standing): [number, ExperimentStatus["shareCause"]] {
   const { state, ledger, finishedWith, baselineArm } = standing;
   if (state === "finished") return [finishedWith === baselineArm ? 1 : 0, state];
   if (state === "paused") return [1, state];

@@ -1,6 +1,10 @@
 import { InputError } from "./errors.ts";
 
-/** Data that JSON holds exactly, as the states of a sampled environment are. */
+/**
+ * Data that JSON holds exactly, as the states of a sampled environment are.
+ *
+ * @internal
+ */
 export type Json = null | boolean | number | string | readonly Json[] | {
   readonly [key: string]: Json;
 };
@@ -13,29 +17,33 @@ export interface StateView {
   readonly own?: readonly number[];
 }
 
-/** One step's Q: `weights·φ + beta·√(φ·inverse·φ)`, kept between `least` and `most`. */
-export interface LinearQ {
-  /** w. */
-  readonly weights: readonly number[];
-  /** Λ⁻¹, row after row. */
-  readonly inverse: readonly number[];
-  /** β: a bonus if it is positive, and a penalty if it is negative. */
-  readonly beta: number;
-  /** No limit by default. */
-  readonly least?: number;
-  /** No limit by default. */
-  readonly most?: number;
-}
-
 /**
  * How a policy acts where the states cannot be listed. `greedy` takes the action of the highest Q,
  * and the lowest such action. `softmax` draws one in proportion to exp(weights·φ). `own` is the
  * environment's own baseline. The last of the `steps` also serves every later step.
  */
 export type Rule =
-  | { readonly kind: "greedy"; readonly steps: readonly LinearQ[] }
+  | {
+    readonly kind: "greedy";
+    /** Each step's Q: `weights·φ + beta·√(φ·inverse·φ)`, kept between `least` and `most`. */
+    readonly steps: readonly {
+      /** w. */
+      readonly weights: readonly number[];
+      /** Λ⁻¹, row after row. */
+      readonly inverse: readonly number[];
+      /** β: a bonus if it is positive, and a penalty if it is negative. */
+      readonly beta: number;
+      /** No limit by default. */
+      readonly least?: number;
+      /** No limit by default. */
+      readonly most?: number;
+    }[];
+  }
   | { readonly kind: "softmax"; readonly steps: readonly { readonly weights: readonly number[] }[] }
   | { readonly kind: "own" };
+
+/** One step of a greedy rule. */
+export type LinearQ = Extract<Rule, { kind: "greedy" }>["steps"][number];
 
 /** The keys of a rule, in a fixed order. */
 export const RULE_KEYS = ["kind", "steps", "weights", "inverse", "beta", "least", "most"];
