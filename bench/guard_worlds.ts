@@ -1,9 +1,9 @@
 /** Plays the hostile worlds through the guard, with rewards shuffled, repeated and missing. */
 import { roundsOf } from "../actors/environments/rounds.ts";
 import type { Setting } from "../mod.ts";
-import { loadGuardFile } from "../scenarios/guard/file.ts";
 import { guardOn } from "../scenarios/guard/guard.ts";
 import type { ObserveRequest } from "../scenarios/guard/mod.ts";
+import { loadGuardFile } from "../scenarios/guard/plan/file.ts";
 import { memoryStore } from "../scenarios/guard/stores/memory.ts";
 import type { Store } from "../scenarios/guard/stores/store.ts";
 import { expectation, overSides, type Policy } from "../streams/model/policy.ts";

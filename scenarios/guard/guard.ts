@@ -8,12 +8,12 @@ import {
   type GuardOptions,
   type Observed,
   type Readiness,
-} from "./api.ts";
-import { Clock } from "./clock.ts";
-import type { Experiment } from "./experiment.ts";
-import { type GuardFile, loadGuardFile } from "./file.ts";
-import { eachOf, finalArmOf, observationOf, questionOf } from "./requests.ts";
-import { inExperiment, type Plan, planOf } from "./restore.ts";
+} from "./calls/api.ts";
+import { eachOf, finalArmOf, observationOf, questionOf } from "./calls/requests.ts";
+import { Clock } from "./driver/clock.ts";
+import type { Experiment } from "./driver/experiment.ts";
+import { inExperiment, type Plan, planOf } from "./driver/restore.ts";
+import { type GuardFile, loadGuardFile } from "./plan/file.ts";
 import { storeAt } from "./stores/open.ts";
 import type { Store } from "./stores/store.ts";
 import { Writer } from "./writer.ts";

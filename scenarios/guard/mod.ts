@@ -20,6 +20,6 @@ export {
   type Observed,
   type ObserveRequest,
   type Readiness,
-} from "./api.ts";
+} from "./calls/api.ts";
 export { createGuard } from "./guard.ts";
 export { replayLive } from "../history/replay_live.ts";

@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers/promises";
-import { GuardError } from "./api.ts";
-import type { Experiment } from "./experiment.ts";
-import { Known } from "./known.ts";
-import { LIMITS } from "./limits.ts";
+import { GuardError } from "./calls/api.ts";
+import { LIMITS } from "./calls/limits.ts";
+import type { Experiment } from "./driver/experiment.ts";
+import { Known } from "./driver/known_units.ts";
 import { hasherFor } from "./stores/hash.ts";
 import type { Assignment, Soon } from "./stores/store.ts";
 

@@ -1,9 +1,9 @@
 import { clearTimeout, setTimeout } from "node:timers";
 import { InputError } from "../../streams/model/errors.ts";
-import { GuardError, type Readiness } from "./api.ts";
-import type { Clock } from "./clock.ts";
-import { Experiment } from "./experiment.ts";
-import { inExperiment, type Plan, restore } from "./restore.ts";
+import { GuardError, type Readiness } from "./calls/api.ts";
+import type { Clock } from "./driver/clock.ts";
+import { Experiment } from "./driver/experiment.ts";
+import { inExperiment, type Plan, restore } from "./driver/restore.ts";
 import { messageOf, unusable } from "./stores/open.ts";
 import type { Store } from "./stores/store.ts";
 import { type Call, Turns } from "./turns.ts";

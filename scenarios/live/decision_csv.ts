@@ -1,6 +1,6 @@
 import { emptyQueue, push, shift } from "../../streams/model/queue.ts";
 import type { RowSink } from "../explain/csv_file.ts";
-import { encodingIn } from "../guard/encoding.ts";
+import { encodingIn } from "../guard/plan/encoding.ts";
 import type { Listener } from "../history/replay_live.ts";
 
 interface Waiting {

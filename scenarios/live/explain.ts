@@ -6,8 +6,8 @@ import { statusOf } from "../../streams/events/live_summary.ts";
 import type { Context } from "../../streams/model/context.ts";
 import { demandInteger, InputError } from "../../streams/model/errors.ts";
 import type { Policy } from "../../streams/model/policy.ts";
-import { encodingIn } from "../guard/encoding.ts";
-import { chanceOf } from "../guard/toss.ts";
+import { chanceOf } from "../guard/driver/toss.ts";
+import { encodingIn } from "../guard/plan/encoding.ts";
 import { foldLiveLog } from "../history/replay_live.ts";
 import { counted } from "../text/numbers.ts";
 

@@ -4,13 +4,13 @@ import { AGENT_EVENTS, type AgentEvent } from "../../streams/events/events.ts";
 import type { LiveEvent } from "../../streams/events/live.ts";
 import type { Standing } from "../../streams/events/live_standing.ts";
 import { Files } from "../files/files.ts";
+import { readLiveLog } from "../files/live_log.ts";
 import { demandTrusted } from "../files/trust.ts";
-import { type LiveAgent, liveAgent } from "../guard/agent.ts";
-import { COMPONENTS } from "../guard/file.ts";
+import { type LiveAgent, liveAgent } from "../guard/plan/agent.ts";
+import { COMPONENTS } from "../guard/plan/file.ts";
 import type { LogAccess } from "../history/reopen.ts";
 import { check } from "../spec/check.ts";
 import { pathsOf } from "../spec/paths.ts";
-import { readLiveLog } from "../files/live_log.ts";
 
 const FOR_AGENT = new Set<string>(AGENT_EVENTS);
 

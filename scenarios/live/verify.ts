@@ -2,20 +2,20 @@ import type { PolicyCommitted, PolicyProposed } from "../../streams/events/event
 import type { DecisionSettled, LiveEvent } from "../../streams/events/live.ts";
 import { evolveStanding, type Standing } from "../../streams/events/live_standing.ts";
 import { TOLERANCE } from "../../streams/model/floor.ts";
+import { DamagedHistory, readLiveLog } from "../files/live_log.ts";
 import { ChangedFile } from "../files/trust.ts";
 import { VERSIONS } from "../files/versions.ts";
-import type { LiveAgent } from "../guard/agent.ts";
-import { promiseOf } from "../guard/promise.ts";
-import { type Served, settlementOf } from "../guard/settler.ts";
+import { type Served, settlementOf } from "../guard/driver/settler.ts";
+import { type Toss, tossFor } from "../guard/driver/toss.ts";
+import type { LiveAgent } from "../guard/plan/agent.ts";
+import { promiseOf } from "../guard/plan/guarantee.ts";
 import { merged } from "../guard/stores/store.ts";
-import { type Toss, tossFor } from "../guard/toss.ts";
 import { describeMismatch, firstMismatch, type Mismatch } from "../history/difference.ts";
 import type { LogAccess } from "../history/reopen.ts";
+import { foldLiveLog } from "../history/replay_live.ts";
 import { runtimeOf } from "../history/runtimes.ts";
 import { divergenceAt, type Verification, whereDiverged } from "../history/verify.ts";
 import { counted } from "../text/numbers.ts";
-import { DamagedHistory, readLiveLog } from "../files/live_log.ts";
-import { foldLiveLog } from "../history/replay_live.ts";
 import { agentAt, isForAgent } from "./rerun.ts";
 
 /**

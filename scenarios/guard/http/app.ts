@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { type Guard, GuardError } from "../api.ts";
+import { type Guard, GuardError } from "../calls/api.ts";
 import { gate, type Tokens } from "./access.ts";
 import { bodyOf, json } from "./body.ts";
 import { metricsOf } from "./metrics.ts";

@@ -1,6 +1,6 @@
 import { Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { ArmStatus, ExperimentStatus } from "../../../streams/events/live_status.ts";
-import { type Guard, GuardError } from "../api.ts";
+import { type Guard, GuardError } from "../calls/api.ts";
 import { HEADERS } from "./body.ts";
 
 /** A name, what it measures, and how to read it. A name that ends in `_total` is a counter's. */

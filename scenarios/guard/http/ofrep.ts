@@ -1,5 +1,5 @@
 // OpenFeature's remote evaluation protocol: a flag is an experiment, and a variant an arm.
-import type { DecideRequest, Guard } from "../api.ts";
+import type { DecideRequest, Guard } from "../calls/api.ts";
 import { json } from "./body.ts";
 import { Refusal, STATUSES } from "./refusal.ts";
 

@@ -1,5 +1,5 @@
 import manifest from "../../../deno.json" with { type: "json" };
-import { LIMITS } from "../limits.ts";
+import { LIMITS } from "../calls/limits.ts";
 import type { Role } from "./access.ts";
 import { BODY_BYTES } from "./body.ts";
 import { STATUSES } from "./refusal.ts";

@@ -1,5 +1,5 @@
 // Every route, once: the server and its OpenAPI document are both made from this table.
-import type { DecideRequest, Guard, ObserveRequest } from "../api.ts";
+import type { DecideRequest, Guard, ObserveRequest } from "../calls/api.ts";
 import { statusPage, statusSection } from "../page/page.ts";
 import { json } from "./body.ts";
 import type { Metrics } from "./metrics.ts";

@@ -3,9 +3,9 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { guardsFor, overheard, playLive } from "../../../bench/guard_worlds.ts";
 import { HOSTILE_WORLDS } from "../../../bench/hostile.ts";
-import { loadGuardFile } from "../../../scenarios/guard/file.ts";
+import { sight } from "../../../scenarios/guard/driver/refutation.ts";
 import { guardOn } from "../../../scenarios/guard/guard.ts";
-import { sight } from "../../../scenarios/guard/refutation.ts";
+import { loadGuardFile } from "../../../scenarios/guard/plan/file.ts";
 import { randomStream } from "../../../streams/runtime/random.ts";
 import { play, scratch, SHOP, shop, shopOf, units } from "./driving.ts";
 

@@ -5,11 +5,11 @@ import { text } from "node:stream/consumers";
 import { OFREPProvider } from "@openfeature/ofrep-provider";
 import { OpenFeature } from "@openfeature/server-sdk";
 import { Ajv2020 } from "ajv/dist/2020.js";
+import { LIMITS } from "../../../../scenarios/guard/calls/limits.ts";
 import { createApp } from "../../../../scenarios/guard/http/app.ts";
 import { BODY_BYTES } from "../../../../scenarios/guard/http/body.ts";
 import { listen } from "../../../../scenarios/guard/http/listen.ts";
 import { ROUTES } from "../../../../scenarios/guard/http/routes.ts";
-import { LIMITS } from "../../../../scenarios/guard/limits.ts";
 import { createGuard } from "../../../../scenarios/guard/mod.ts";
 import { call } from "./server.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
-import type { Decided } from "../../../../scenarios/guard/api.ts";
+import type { Decided } from "../../../../scenarios/guard/calls/api.ts";
 import type { ExperimentStatus } from "../../../../streams/events/live_status.ts";
 import { call } from "./server.ts";
 

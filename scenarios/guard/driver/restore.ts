@@ -5,27 +5,27 @@ import {
   firstArms,
   type GuardStarted,
   type LiveEvent,
-} from "../../streams/events/live.ts";
+} from "../../../streams/events/live.ts";
 import {
   evolveStanding,
   type Standing,
   startStanding,
-} from "../../streams/events/live_standing.ts";
-import { InputError } from "../../streams/model/errors.ts";
-import type { Encoding } from "../data/encoding.ts";
-import type { Files } from "../files/files.ts";
-import { VERSIONS } from "../files/versions.ts";
-import { pathsOf } from "../spec/paths.ts";
-import { quote } from "../text/words.ts";
-import { liveAgent } from "./agent.ts";
+} from "../../../streams/events/live_standing.ts";
+import { InputError } from "../../../streams/model/errors.ts";
+import type { Encoding } from "../../data/encoding.ts";
+import type { Files } from "../../files/files.ts";
+import { VERSIONS } from "../../files/versions.ts";
+import { pathsOf } from "../../spec/paths.ts";
+import { quote } from "../../text/words.ts";
+import { liveAgent } from "../plan/agent.ts";
+import { changesTo, demandContinuity } from "../plan/changes.ts";
+import { encodingIn } from "../plan/encoding.ts";
+import { boundByArms, demandPossible, promiseOf } from "../plan/guarantee.ts";
+import type { Journal } from "../stores/store.ts";
 import { LiveBacklog } from "./backlog.ts";
-import { changesTo, demandContinuity } from "./changes.ts";
 import type { Clock } from "./clock.ts";
-import { encodingIn } from "./encoding.ts";
-import { boundByArms, demandPossible, promiseOf } from "./promise.ts";
 import { type Snapshot, SNAPSHOT_VERSION, type State, tellAgent } from "./recorder.ts";
 import { isWatched, sight, type Sightings } from "./refutation.ts";
-import type { Journal } from "./stores/store.ts";
 
 /** An experiment of the file, whose parts have been found to fit each other. */
 export interface Plan {

@@ -1,9 +1,9 @@
-import type { SetUpWrapper } from "../../streams/agent/set_up.ts";
-import { knows } from "../../streams/agent/setting.ts";
-import { implies } from "../../streams/events/header.ts";
-import type { Assumption, ExperimentSpec, Promised } from "../../streams/events/live.ts";
-import { InputError } from "../../streams/model/errors.ts";
-import { floorOf, isBelow } from "../../streams/model/floor.ts";
+import type { SetUpWrapper } from "../../../streams/agent/set_up.ts";
+import { knows } from "../../../streams/agent/setting.ts";
+import { implies } from "../../../streams/events/header.ts";
+import type { Assumption, ExperimentSpec, Promised } from "../../../streams/events/live.ts";
+import { InputError } from "../../../streams/model/errors.ts";
+import { floorOf, isBelow } from "../../../streams/model/floor.ts";
 
 /** The least `baselineAtMost` that says more than the reward's range does. */
 export function baselineLimit(

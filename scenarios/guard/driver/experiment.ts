@@ -3,24 +3,24 @@ import {
   type PolicyCommitted,
   type PolicyProposed,
   UNNUMBERED,
-} from "../../streams/events/events.ts";
-import type { ArmServed } from "../../streams/events/live.ts";
-import { pendingOf, type Standing } from "../../streams/events/live_standing.ts";
-import type { ExperimentStatus } from "../../streams/events/live_status.ts";
-import { statusOf } from "../../streams/events/live_summary.ts";
-import { VERSIONS } from "../files/versions.ts";
-import { number } from "../text/numbers.ts";
-import { nearest, quote } from "../text/words.ts";
-import { type Decided, GuardError, type Observed } from "./api.ts";
+} from "../../../streams/events/events.ts";
+import type { ArmServed } from "../../../streams/events/live.ts";
+import { pendingOf, type Standing } from "../../../streams/events/live_standing.ts";
+import type { ExperimentStatus } from "../../../streams/events/live_status.ts";
+import { statusOf } from "../../../streams/events/live_summary.ts";
+import { VERSIONS } from "../../files/versions.ts";
+import { number } from "../../text/numbers.ts";
+import { nearest, quote } from "../../text/words.ts";
+import { type Decided, GuardError, type Observed } from "../calls/api.ts";
+import { LIMITS } from "../calls/limits.ts";
+import { invalid, type Observation, type Question } from "../calls/requests.ts";
+import { messageOf } from "../stores/open.ts";
+import type { Assignment, Journal, Soon } from "../stores/store.ts";
 import type { Clock } from "./clock.ts";
-import type { Known } from "./known.ts";
-import { LIMITS } from "./limits.ts";
+import type { Known } from "./known_units.ts";
 import { Recorder, type State } from "./recorder.ts";
-import { invalid, type Observation, type Question } from "./requests.ts";
 import type { Restored } from "./restore.ts";
 import { Settler } from "./settler.ts";
-import { messageOf } from "./stores/open.ts";
-import type { Assignment, Journal, Soon } from "./stores/store.ts";
 import { type Toss, tossFor } from "./toss.ts";
 
 const seq = UNNUMBERED;

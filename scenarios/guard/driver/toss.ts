@@ -1,8 +1,8 @@
-import { act, coinsOf, drawSide, sideOf } from "../../streams/agent/coins.ts";
-import { type PolicyCommitted, UNNUMBERED } from "../../streams/events/events.ts";
-import type { ArmServed } from "../../streams/events/live.ts";
-import type { Standing } from "../../streams/events/live_standing.ts";
-import { expectation, overSides, type Policy } from "../../streams/model/policy.ts";
+import { act, coinsOf, drawSide, sideOf } from "../../../streams/agent/coins.ts";
+import { type PolicyCommitted, UNNUMBERED } from "../../../streams/events/events.ts";
+import type { ArmServed } from "../../../streams/events/live.ts";
+import type { Standing } from "../../../streams/events/live_standing.ts";
+import { expectation, overSides, type Policy } from "../../../streams/model/policy.ts";
 
 const seq = UNNUMBERED;
 const type = "ArmServed";

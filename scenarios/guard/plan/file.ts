@@ -1,19 +1,19 @@
 import { dirname, isAbsolute, relative, resolve } from "node:path";
 import { z } from "zod";
-import type { ArmSpec, ComponentSpec, ExperimentSpec } from "../../streams/events/live.ts";
-import { InputError } from "../../streams/model/errors.ts";
-import { LEARNERS, WRAPPERS } from "../catalogue/agents.ts";
-import { componentSchema, strict } from "../catalogue/component.ts";
-import { VISITOR } from "../catalogue/features.ts";
-import { FLOOR } from "../catalogue/options.ts";
-import { Files } from "../files/files.ts";
-import { parseYaml } from "../files/yaml.ts";
-import { check, type Locate } from "../spec/check.ts";
-import { readPasted } from "../spec/pasted.ts";
-import { mapPaths } from "../spec/paths.ts";
-import { number } from "../text/numbers.ts";
-import { nearest, quote } from "../text/words.ts";
-import { LIMITS } from "./limits.ts";
+import type { ArmSpec, ComponentSpec, ExperimentSpec } from "../../../streams/events/live.ts";
+import { InputError } from "../../../streams/model/errors.ts";
+import { LEARNERS, WRAPPERS } from "../../catalogue/agents.ts";
+import { componentSchema, strict } from "../../catalogue/component.ts";
+import { VISITOR } from "../../catalogue/features.ts";
+import { FLOOR } from "../../catalogue/options.ts";
+import { Files } from "../../files/files.ts";
+import { parseYaml } from "../../files/yaml.ts";
+import { check, type Locate } from "../../spec/check.ts";
+import { readPasted } from "../../spec/pasted.ts";
+import { mapPaths } from "../../spec/paths.ts";
+import { number } from "../../text/numbers.ts";
+import { nearest, quote } from "../../text/words.ts";
+import { LIMITS } from "../calls/limits.ts";
 
 /** A guard's file, checked. */
 export interface GuardFile {

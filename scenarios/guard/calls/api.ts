@@ -1,4 +1,4 @@
-import type { ExperimentStatus } from "../../streams/events/live_status.ts";
+import type { ExperimentStatus } from "../../../streams/events/live_status.ts";
 
 /** Asks which arm a unit should get. */
 export interface DecideRequest {

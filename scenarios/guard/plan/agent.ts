@@ -1,19 +1,23 @@
-import { withoutBaselineEpisodes } from "../../actors/learners/without_baseline.ts";
-import { Agent } from "../../streams/agent/agent.ts";
-import type { Learner } from "../../streams/agent/logic.ts";
-import { settingFrom } from "../../streams/agent/setting.ts";
-import type { Backlog } from "../../streams/agent/settlement.ts";
-import type { Comparison } from "../../streams/events/events.ts";
-import type { ComponentSpec, ExperimentSpec } from "../../streams/events/live.ts";
-import { deterministic, type MarkovPolicy, trustedImmutable } from "../../streams/model/policy.ts";
-import type { Problem } from "../../streams/model/problem.ts";
-import { randomStream } from "../../streams/runtime/random.ts";
-import { LEARNERS, WRAPPERS } from "../catalogue/agents.ts";
-import { create } from "../catalogue/component.ts";
-import { quiet } from "../files/context.ts";
-import type { Files } from "../files/files.ts";
+import { withoutBaselineEpisodes } from "../../../actors/learners/without_baseline.ts";
+import { Agent } from "../../../streams/agent/agent.ts";
+import type { Learner } from "../../../streams/agent/logic.ts";
+import { settingFrom } from "../../../streams/agent/setting.ts";
+import type { Backlog } from "../../../streams/agent/settlement.ts";
+import type { Comparison } from "../../../streams/events/events.ts";
+import type { ComponentSpec, ExperimentSpec } from "../../../streams/events/live.ts";
+import {
+  deterministic,
+  type MarkovPolicy,
+  trustedImmutable,
+} from "../../../streams/model/policy.ts";
+import type { Problem } from "../../../streams/model/problem.ts";
+import { randomStream } from "../../../streams/runtime/random.ts";
+import { LEARNERS, WRAPPERS } from "../../catalogue/agents.ts";
+import { create } from "../../catalogue/component.ts";
+import { quiet } from "../../files/context.ts";
+import type { Files } from "../../files/files.ts";
+import { LIMITS } from "../calls/limits.ts";
 import { encodingIn } from "./encoding.ts";
-import { LIMITS } from "./limits.ts";
 
 /** All that a live agent is built from. */
 interface AgentPlan {

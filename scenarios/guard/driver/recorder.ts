@@ -1,11 +1,11 @@
 import { serialize } from "node:v8";
-import type { AgentSnapshot } from "../../streams/agent/agent.ts";
-import type { LiveEvent } from "../../streams/events/live.ts";
-import { evolveStanding, pendingOf, type Standing } from "../../streams/events/live_standing.ts";
-import { VERSIONS } from "../files/versions.ts";
-import type { LiveAgent } from "./agent.ts";
+import type { AgentSnapshot } from "../../../streams/agent/agent.ts";
+import type { LiveEvent } from "../../../streams/events/live.ts";
+import { evolveStanding, pendingOf, type Standing } from "../../../streams/events/live_standing.ts";
+import { VERSIONS } from "../../files/versions.ts";
+import type { LiveAgent } from "../plan/agent.ts";
+import type { Change, Journal, Soon, Waiting } from "../stores/store.ts";
 import type { LiveBacklog } from "./backlog.ts";
-import type { Change, Journal, Soon, Waiting } from "./stores/store.ts";
 import type { Sightings } from "./refutation.ts";
 
 /** A restart replays at most about this many events. */

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { UNNUMBERED } from "../../streams/events/events.ts";
-import type { ExperimentSpec, LiveEvent } from "../../streams/events/live.ts";
-import type { Standing } from "../../streams/events/live_standing.ts";
-import { InputError } from "../../streams/model/errors.ts";
-import type { Files } from "../files/files.ts";
-import { pathsOf } from "../spec/paths.ts";
-import { number } from "../text/numbers.ts";
-import { plain, quote } from "../text/words.ts";
-import { LIMITS } from "./limits.ts";
+import { UNNUMBERED } from "../../../streams/events/events.ts";
+import type { ExperimentSpec, LiveEvent } from "../../../streams/events/live.ts";
+import type { Standing } from "../../../streams/events/live_standing.ts";
+import { InputError } from "../../../streams/model/errors.ts";
+import type { Files } from "../../files/files.ts";
+import { pathsOf } from "../../spec/paths.ts";
+import { number } from "../../text/numbers.ts";
+import { plain, quote } from "../../text/words.ts";
+import { LIMITS } from "../calls/limits.ts";
 
 const CHANGEABLE = ["arms", "learner", "maxPending"];
 

@@ -1,6 +1,6 @@
-import type { Backlog, PendingDecision } from "../../streams/agent/settlement.ts";
-import type { ArmServed } from "../../streams/events/live.ts";
-import { merged, type Report, type Waiting, waitingOf } from "./stores/store.ts";
+import type { Backlog, PendingDecision } from "../../../streams/agent/settlement.ts";
+import type { ArmServed } from "../../../streams/events/live.ts";
+import { merged, type Report, type Waiting, waitingOf } from "../stores/store.ts";
 
 /** If a hundred outlive a collection, V8 takes all later ones to be long-lived, which is slow. */
 const AT_HAND = 80;

@@ -1,14 +1,14 @@
 // Checks what callers send. It is by hand because it runs for each of 100,000 requests a second.
 
-import type { ExperimentSpec } from "../../streams/events/live.ts";
-import type { Context } from "../../streams/model/context.ts";
-import { InputError } from "../../streams/model/errors.ts";
-import type { Encoding } from "../data/encoding.ts";
-import { number } from "../text/numbers.ts";
-import { plain, quote, suggest } from "../text/words.ts";
+import type { ExperimentSpec } from "../../../streams/events/live.ts";
+import type { Context } from "../../../streams/model/context.ts";
+import { InputError } from "../../../streams/model/errors.ts";
+import type { Encoding } from "../../data/encoding.ts";
+import { number } from "../../text/numbers.ts";
+import { plain, quote, suggest } from "../../text/words.ts";
+import type { Report } from "../stores/store.ts";
 import { GuardError } from "./api.ts";
 import { LIMITS } from "./limits.ts";
-import type { Report } from "./stores/store.ts";
 
 /** A request for a decision, checked. */
 export interface Question {

@@ -1,9 +1,9 @@
-import { type EpisodeCompleted, UNNUMBERED } from "../../streams/events/events.ts";
-import type { ArmServed, AssumptionName, DecisionSettled } from "../../streams/events/live.ts";
-import { pendingOf, type Standing } from "../../streams/events/live_standing.ts";
-import { quote } from "../text/words.ts";
+import { type EpisodeCompleted, UNNUMBERED } from "../../../streams/events/events.ts";
+import type { ArmServed, AssumptionName, DecisionSettled } from "../../../streams/events/live.ts";
+import { pendingOf, type Standing } from "../../../streams/events/live_standing.ts";
+import { quote } from "../../text/words.ts";
+import type { Waiting } from "../stores/store.ts";
 import type { Recorder, State } from "./recorder.ts";
-import type { Waiting } from "./stores/store.ts";
 import { contradictions, isWatched, sight } from "./refutation.ts";
 
 const seq = UNNUMBERED;

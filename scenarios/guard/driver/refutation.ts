@@ -5,15 +5,15 @@
 // an assumption holds, no interval ever contradicts it, but for that chance; and since there are
 // always fresh blocks of every length, a change is caught however late it comes.
 
-import { bernoulliLower } from "../../actors/math/concentration.ts";
-import type { SetUpWrapper } from "../../streams/agent/set_up.ts";
-import type { AssumptionName } from "../../streams/events/live.ts";
-import type { Standing } from "../../streams/events/live_standing.ts";
-import { isBelow } from "../../streams/model/floor.ts";
-import { type Range, spanOf } from "../../streams/model/problem.ts";
-import { apart } from "../text/numbers.ts";
-import { quote } from "../text/words.ts";
-import { baselineLimit, boundsPolicies, trustedFloor } from "./promise.ts";
+import { bernoulliLower } from "../../../actors/math/concentration.ts";
+import type { SetUpWrapper } from "../../../streams/agent/set_up.ts";
+import type { AssumptionName } from "../../../streams/events/live.ts";
+import type { Standing } from "../../../streams/events/live_standing.ts";
+import { isBelow } from "../../../streams/model/floor.ts";
+import { type Range, spanOf } from "../../../streams/model/problem.ts";
+import { apart } from "../../text/numbers.ts";
+import { quote } from "../../text/words.ts";
+import { baselineLimit, boundsPolicies, trustedFloor } from "../plan/guarantee.ts";
 
 const LEVEL = 0.001;
 const SHORTEST = 16;
