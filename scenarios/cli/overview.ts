@@ -1,8 +1,8 @@
-import { findingsOf } from "../report/findings.ts";
-import { brokenTests } from "../report/portfolio.ts";
-import { verdictOf } from "../report/verdict.ts";
-import { winnerRows } from "../report/winner.ts";
-import { type Wording, wordingOf } from "../report/wording.ts";
+import { findingsOf } from "../report/verdict/findings.ts";
+import { brokenTests } from "../report/verdict/portfolio.ts";
+import { verdictOf } from "../report/verdict/verdict.ts";
+import { winnerRows } from "../report/verdict/winner.ts";
+import { type Wording, wordingOf } from "../report/verdict/wording.ts";
 import { byAgent, bySetting, rowsBySetting } from "../results/groups.ts";
 import { isPortfolio, testsIn } from "../results/portfolio.ts";
 import type { RunResult } from "../results/result.ts";

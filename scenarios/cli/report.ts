@@ -5,7 +5,7 @@ import { demand, InputError } from "../../streams/model/errors.ts";
 import { readLog, stemOf } from "../files/log_file.ts";
 import { asInputError } from "../files/system.ts";
 import { isLive } from "../files/live_log.ts";
-import { SCALES, type Style } from "../report/style.ts";
+import { SCALES, type Style } from "../report/drawing/style.ts";
 import { writeReport } from "../report/write.ts";
 import { CurveRecorder } from "../results/curve.ts";
 import type { RunResult } from "../results/result.ts";

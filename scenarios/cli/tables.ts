@@ -1,6 +1,6 @@
 import type { Estimate } from "../../actors/math/estimates.ts";
-import { liftText } from "../report/portfolio.ts";
-import { changeOf, costOf } from "../report/wording.ts";
+import { liftText } from "../report/verdict/portfolio.ts";
+import { changeOf, costOf } from "../report/verdict/wording.ts";
 import type { PortfolioStatistics } from "../results/portfolio.ts";
 import type { AgentStatistics, Difference, MonitorStatistics } from "../results/statistics.ts";
 import { margin, share, totalAmount, valueFormat } from "../text/figures.ts";

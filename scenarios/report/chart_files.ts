@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { toCsv } from "../files/csv.ts";
-import type { Figure } from "./draw.ts";
+import type { Figure } from "./drawing/draw.ts";
 
 /** The files that some report may have left. Whatever else is among them is the user's. */
 const CHART_FILE = new RegExp(

@@ -4,14 +4,14 @@ import type { RunResult } from "../results/result.ts";
 import { statisticsOf } from "../results/statistics.ts";
 import { counted } from "../text/numbers.ts";
 import { settingsLabel } from "../text/phrases.ts";
-import { draw } from "./draw.ts";
-import { episodeCharts } from "./episode_charts.ts";
-import { looksOf } from "./looks.ts";
-import type { About, Report, Section } from "./page.ts";
-import type { Style } from "./style.ts";
-import { sweepCharts } from "./sweep_charts.ts";
-import { type Verdict, verdictOf } from "./verdict.ts";
-import { deepestOf } from "./violations.ts";
+import { draw } from "./drawing/draw.ts";
+import { episodeCharts } from "./charts/episode_charts.ts";
+import { looksOf } from "./drawing/looks.ts";
+import type { About, Report, Section } from "./page/page.ts";
+import type { Style } from "./drawing/style.ts";
+import { sweepCharts } from "./charts/sweep_charts.ts";
+import { type Verdict, verdictOf } from "./verdict/verdict.ts";
+import { deepestOf } from "./drawing/violations.ts";
 
 /** Drawing takes some tenths of a second a setting, and nobody reads more. */
 const MOST_SECTIONS = 24;

@@ -4,8 +4,8 @@ import { InputError } from "../../streams/model/errors.ts";
 import { asInputError } from "../files/system.ts";
 import type { RunResult } from "../results/result.ts";
 import { saveCharts } from "./chart_files.ts";
-import { type About, page } from "./page.ts";
-import type { Style } from "./style.ts";
+import { type About, page } from "./page/page.ts";
+import type { Style } from "./drawing/style.ts";
 
 /** Writes `report.html` in `dir`, and each of its charts under `charts/`. Gives the page's path. */
 export async function writeReport(

@@ -1,6 +1,6 @@
 import type { ArmStatus, ExperimentStatus } from "../../../streams/events/live_status.ts";
 import { CHARTED_ARMS } from "../../../streams/events/live_traffic.ts";
-import { type Looks, looksOf } from "../../report/looks.ts";
+import { type Looks, looksOf } from "../../report/drawing/looks.ts";
 
 /** As many as the palette tells apart, beside the baseline's grey. */
 const COLOURED = 9;

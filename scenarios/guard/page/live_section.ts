@@ -1,5 +1,5 @@
 import type { ExperimentStatus } from "../../../streams/events/live_status.ts";
-import type { Figure } from "../../report/draw.ts";
+import type { Figure } from "../../report/drawing/draw.ts";
 import { armLooks } from "./arms.ts";
 import { controlsOf, sectionOf } from "./section.ts";
 import { trafficFigure } from "./traffic_chart.ts";

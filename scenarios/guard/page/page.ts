@@ -1,8 +1,8 @@
 import { hash } from "node:crypto";
 import type { ExperimentStatus } from "../../../streams/events/live_status.ts";
-import charts from "../../report/charts.css" with { type: "text" };
-import tips from "../../report/page_script.js" with { type: "text" };
-import theme from "../../report/style.css" with { type: "text" };
+import charts from "../../report/html/charts.css" with { type: "text" };
+import tips from "../../report/html/page_script.js" with { type: "text" };
+import theme from "../../report/html/style.css" with { type: "text" };
 import frame from "./frame.html" with { type: "text" };
 import script from "./live_script.js" with { type: "text" };
 import own from "./status.css" with { type: "text" };

@@ -1,6 +1,6 @@
 import type { ExperimentStatus } from "../../../streams/events/live_status.ts";
-import { markup } from "../../report/html.ts";
-import { shell } from "../../report/shell.ts";
+import { markup } from "../../report/html/markup.ts";
+import { shell } from "../../report/html/shell.ts";
 import { moment } from "../../text/time.ts";
 import { sectionOf } from "./section.ts";
 import style from "./status.css" with { type: "text" };

@@ -5,9 +5,9 @@ import type {
   AssumptionStatus,
   ExperimentStatus,
 } from "../../../streams/events/live_status.ts";
-import type { Figure } from "../../report/draw.ts";
-import { type Content, type Markup, markup } from "../../report/html.ts";
-import { agentName, figureOf } from "../../report/shell.ts";
+import type { Figure } from "../../report/drawing/draw.ts";
+import { type Content, type Markup, markup } from "../../report/html/markup.ts";
+import { agentName, figureOf } from "../../report/html/shell.ts";
 import { counted, number, percent } from "../../text/numbers.ts";
 import { capitalised } from "../../text/phrases.ts";
 import { ago, duration, moment } from "../../text/time.ts";

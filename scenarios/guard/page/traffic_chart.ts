@@ -1,8 +1,8 @@
 import type { ExperimentStatus, TrafficSpan } from "../../../streams/events/live_status.ts";
-import { type Chart, INK, type Layout } from "../../report/chart.ts";
-import { draw, type Figure } from "../../report/draw.ts";
-import { colourBy, quantity } from "../../report/layers.ts";
-import type { Look } from "../../report/looks.ts";
+import { type Chart, INK, type Layout } from "../../report/drawing/chart.ts";
+import { draw, type Figure } from "../../report/drawing/draw.ts";
+import { colourBy, quantity } from "../../report/drawing/layers.ts";
+import type { Look } from "../../report/drawing/looks.ts";
 import { counted, percent } from "../../text/numbers.ts";
 import { printable } from "../../text/printable.ts";
 import { duration, moment } from "../../text/time.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { castsDoubt } from "../../../scenarios/report/doubts.ts";
+import { castsDoubt } from "../../../scenarios/report/verdict/doubts.ts";
 import { warningsIn } from "../../../scenarios/sweep/remarks.ts";
 import { runScenario } from "../../../scenarios/sweep/run_scenario.ts";
 import { ROOT } from "../../machine.ts";

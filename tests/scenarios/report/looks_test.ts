@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import stringWidth from "string-width";
-import { labelsOf } from "../../../scenarios/report/looks.ts";
+import { labelsOf } from "../../../scenarios/report/drawing/looks.ts";
 
 Deno.test("long names keep the words that tell them apart", () => {
   const named = (part: string) => `Checkout redesign, spring campaign: ${part}, default settings`;

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { verdictOf } from "../../../scenarios/report/verdict.ts";
+import { verdictOf } from "../../../scenarios/report/verdict/verdict.ts";
 import type { RunResult } from "../../../scenarios/results/result.ts";
 import { statisticsOf } from "../../../scenarios/results/statistics.ts";
 import { guarding, resultOf } from "../results/runs.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { describe, violationsOf } from "../../../scenarios/report/violations.ts";
+import { describe, violationsOf } from "../../../scenarios/report/drawing/violations.ts";
 import { guarding, resultOf } from "../results/runs.ts";
 
 Deno.test("marks are merged when there are too many, and still count every violation", () => {

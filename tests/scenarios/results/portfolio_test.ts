@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { verdictOf } from "../../../scenarios/report/verdict.ts";
+import { verdictOf } from "../../../scenarios/report/verdict/verdict.ts";
 import { unmetBy } from "../../../scenarios/results/expectations.ts";
 import { statisticsOf } from "../../../scenarios/results/statistics.ts";
 import { guarding, resultOf } from "./runs.ts";

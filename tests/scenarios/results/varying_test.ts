@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { conditionsOf } from "../../../scenarios/report/conditions.ts";
-import { findingsOf } from "../../../scenarios/report/findings.ts";
-import { safetyOf } from "../../../scenarios/report/safety.ts";
-import { wordingOf } from "../../../scenarios/report/wording.ts";
+import { conditionsOf } from "../../../scenarios/report/verdict/conditions.ts";
+import { findingsOf } from "../../../scenarios/report/verdict/findings.ts";
+import { safetyOf } from "../../../scenarios/report/verdict/safety.ts";
+import { wordingOf } from "../../../scenarios/report/verdict/wording.ts";
 import { CurveRecorder } from "../../../scenarios/results/curve.ts";
 import { segmentStatistics } from "../../../scenarios/results/segments.ts";
 import type { RunEvent } from "../../../streams/events/events.ts";

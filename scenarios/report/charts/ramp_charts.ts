@@ -1,0 +1,76 @@
+import type { RunResult } from "../../results/result.ts";
+import type { Chart, Plot } from "../drawing/chart.ts";
+import { colourBy, type Line, patternBy, quantity, type Upright } from "../drawing/layers.ts";
+import { linesOf, type Scene } from "./level_charts.ts";
+import { plot } from "./plot.ts";
+import { lineRows } from "../drawing/rows.ts";
+import { pooled } from "../drawing/series.ts";
+
+/** What `ramp` held back and what it measured, for the agents that have it. */
+export function rampCharts(scene: Scene): Chart[] {
+  const agents = scene.agents.filter((runs) => runs.some(({ curve }) => curve.ramp));
+  return agents.length === 0 ? [] : [shareChart(scene, agents), measuredChart(scene, agents)];
+}
+
+/** Savings take thousands of episodes to prove, which a logarithmic axis would crowd at its end. */
+function evenPlot(scene: Scene, lines: readonly Line[], y: Upright, banded: boolean): Plot {
+  const style = { ...scene.style, xScale: scene.style.xScale ?? "linear" };
+  return plot({ ...scene, style }, lines, y, banded);
+}
+
+function shareChart(scene: Scene, agents: Scene["agents"]): Chart {
+  const lines = linesOf(agents, ({ curve }, span) => curve.ramp?.share[span] ?? null);
+  return {
+    name: "share",
+    rows: lineRows("share", lines),
+    title: "The baseline's share under ramp",
+    caption: "The share of the traffic that ramp holds on the baseline. It falls as savings are " +
+      "proven, and rises again when they are spent.",
+    wide: false,
+    spec: evenPlot(scene, lines, {
+      scale: { domain: [0, 1] },
+      axis: { title: "Share of the traffic", format: "%" },
+    }, false),
+  };
+}
+
+function measuredLine(runs: readonly RunResult[]): Line {
+  const [gain, low, high] = (["gain", "low", "high"] as const)
+    .map((key) => pooled(runs, ({ curve }, span) => curve.ramp?.[key][span] ?? null));
+  return {
+    agent: runs[0].summary.agent,
+    points: gain.map((point, i) => ({ ...point, low: low[i].mean, high: high[i].mean })),
+  };
+}
+
+function measuredChart(scene: Scene, agents: Scene["agents"]): Chart {
+  const lines = agents.map(measuredLine);
+  const spec = evenPlot(scene, lines, { axis: { title: "Total gain" } }, true);
+  const truths = linesOf(agents, ({ curve }, span) => curve.gain[span]);
+  const names = lines.map(({ agent }) => agent);
+  const { patterns } = scene.style;
+  spec.layer.push({
+    data: { values: truths.flatMap(({ points }, agent) => points.map((p) => ({ ...p, agent }))) },
+    mark: {
+      type: "line",
+      ...patterns ? { strokeWidth: 0.8 } : { strokeWidth: 1.2, strokeDash: [4, 3] },
+    },
+    encoding: {
+      y: quantity("mean"),
+      color: colourBy(names, scene.looks, scene.layout.half.width),
+      ...patternBy("strokeDash", names, scene.looks),
+    },
+  });
+  return {
+    name: "measured",
+    rows: [...lineRows("measured gain", lines), ...lineRows("true gain", truths)],
+    title: "Gain as ramp measured it",
+    key: `${patterns ? "Thin" : "Dashed"}, the true gain`,
+    caption: "What ramp could tell from outcomes alone. The band is its interval, which may be " +
+      "read at any time; above zero, a gain is proven." +
+      (scene.runs[0].curve.feedback ? " It lags the truth by the outcomes still to come." : "") +
+      (agents[0].length > 1 ? " Lines and the band's ends are means over the runs." : ""),
+    wide: false,
+    spec,
+  };
+}
