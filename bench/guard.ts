@@ -23,7 +23,7 @@ function trial(name: string, count: number, store: string = "", rounds: number =
 }
 
 try {
-  console.log("In process, in memory, one awaited call at a time (target: 100,000 a second)");
+  console.log("In process, in memory, one awaited call at a time");
   console.log(`  decide: ${rate(trial("decide", 1e6, "", 3))}`);
   console.log(`  decide, and a final reward for each: ${rate(trial("both", 1e6, "", 3))}`);
 
@@ -34,7 +34,7 @@ try {
     `  decide: ${rate(durable)}, or ${(bare.seconds / durable.seconds).toFixed(2)} of that`,
   );
 
-  console.log("On SQLite, settled decisions (target: memory does not grow)");
+  console.log("On SQLite, settled decisions");
   const settled = trial("settled", 5e6, "settled.db");
   console.log(
     `  heap at each fifth of ${whole(settled.decisions)}: ${settled.heaps!.join(", ")} MB`,
@@ -43,10 +43,10 @@ try {
   console.log(`  peak resident: ${settled.peak} MB; on disk: ${whole(bytes)} bytes a decision`);
   const restart = (store: string): string => `${trial("restart", 1, store).seconds.toFixed(2)} s`;
   console.log(
-    `  restart after an exit without close (target: under 10 s): ${restart("settled.db")}`,
+    `  restart after an exit without close: ${restart("settled.db")}`,
   );
 
-  console.log("Pending decisions (target: ten million in under 1,000 MB)");
+  console.log("Pending decisions");
   for (const store of ["pending.db", ""]) {
     const { decisions, peak } = trial("pending", 1e7, store);
     console.log(
