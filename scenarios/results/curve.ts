@@ -8,6 +8,7 @@ import type {
 import type { RunHeader } from "../../streams/events/header.ts";
 import { baselineIn, type Context } from "../../streams/model/context.ts";
 import {
+  BaselineTotal,
   floorAt,
   roundingIn,
   roundingOf,
@@ -124,10 +125,9 @@ export class CurveRecorder {
   readonly #bounds = new BoundTracker();
   readonly #ramp = new RampTracker();
   readonly #gain = new Sum();
-  /** Where the world varies, the totals of V* − V0, of V0 and of |V0|. */
+  /** Where the world varies, the totals of V* − V0 and of V0. */
   readonly #gap = new Sum();
-  readonly #baselineTotal = new Sum();
-  readonly #baselineSize = new Sum();
+  readonly #baselineTotal = new BaselineTotal();
   readonly #slack = new Sum();
   #span = new Span();
   #end = 0;
@@ -157,10 +157,12 @@ export class CurveRecorder {
       case "RunStarted":
         this.#baseline = event.baseline;
         return this.#begin(event, 1);
-      case "RunForked":
+      case "RunForked": {
         // A fork's monitors judge the whole past by the new floor, so the slack does too.
-        this.#slack.add(this.#floorTotal(this.#header) - this.#floorTotal(event));
+        const [past, episodes] = [this.#baselineTotal, this.#span.episode];
+        this.#slack.add(past.floors(this.#header, episodes) - past.floors(event, episodes));
         return this.#begin(event, event.episode);
+      }
     }
   }
 
@@ -168,12 +170,6 @@ export class CurveRecorder {
     this.#header = header;
     this.#rounding = roundingIn(header);
     this.#floors.push({ episode, floor: header.floor });
-  }
-
-  /** The floors of all the episodes so far, together. */
-  #floorTotal({ alpha, floor }: RunHeader): number {
-    if (alpha === undefined) return this.#span.episode * floor;
-    return this.#baselineTotal.value - alpha * this.#baselineSize.value;
   }
 
   #choose(event: MixtureChosen): void {
@@ -224,7 +220,6 @@ export class CurveRecorder {
     const span = this.#span;
     this.#gap.add(optimalValue - baselineValue);
     this.#baselineTotal.add(baselineValue);
-    this.#baselineSize.add(Math.abs(baselineValue));
     span.baselineValue += baselineValue;
     span.optimalValue += optimalValue;
     span.floor += floor;

@@ -1,4 +1,5 @@
 import type { Comparison, MixtureChosen } from "../../streams/events/events.ts";
+import { byRamp } from "../../streams/events/findings.ts";
 import { compact } from "./spans.ts";
 
 /** What `ramp` did and measured, with one entry for each span of a curve; null where it was absent. */
@@ -22,9 +23,8 @@ export class RampTracker {
   readonly #spans: (Totals | undefined)[] = [];
   #compared: Comparison | undefined;
 
-  chose({ wrapper, compared }: MixtureChosen): void {
-    // A user's own wrapper may have had the name first.
-    if (wrapper === "ramp" && "gainLow" in compared) this.#compared = compared;
+  chose(chosen: MixtureChosen): void {
+    if (byRamp(chosen)) this.#compared = chosen.compared;
   }
 
   scored(span: number): void {

@@ -1,5 +1,5 @@
 import { baselineIn, type Context } from "../model/context.ts";
-import { floorAt, isBelow, roundingOf, TOLERANCE } from "../model/floor.ts";
+import { BaselineTotal, floorAt, isBelow, roundingOf, TOLERANCE } from "../model/floor.ts";
 import { type MarkovPolicy, samePolicy } from "../model/policy.ts";
 import { Sum } from "../model/sum.ts";
 import { ErrorTotals } from "./error_totals.ts";
@@ -35,9 +35,8 @@ export class Summariser {
   readonly #marks = [{ episode: 0, total: 0 }];
   #nextMark = 1;
   #lastTenth = 0;
-  /** Where V0 and V* vary, the totals of V0, |V0| and V*. */
-  readonly #baselineTotal = new Sum();
-  readonly #baselineSize = new Sum();
+  /** Where V0 and V* vary, their totals. */
+  readonly #baselineTotal = new BaselineTotal();
   readonly #optimalTotal = new Sum();
   readonly #segments = new SegmentTotals();
   readonly #errors = new ErrorTotals();
@@ -72,7 +71,8 @@ export class Summariser {
       // Monitors judge the whole past by a fork's floor, and so does the slack from here on.
       if (event.type === "RunStarted") this.#baseline = event.baseline;
       else if (event.varies) {
-        this.#slack.add(this.#floorTotal(this.header) - this.#floorTotal(event));
+        const [past, episodes] = [this.#baselineTotal, this.episodes];
+        this.#slack.add(past.floors(this.header, episodes) - past.floors(event, episodes));
       } else this.#slack.add(this.episodes * (this.header.floor - event.floor));
       this.#findings = new Findings();
       this.header = event;
@@ -84,19 +84,12 @@ export class Summariser {
     }
   }
 
-  /** The floors of all episodes so far together, where V0 varies. */
-  #floorTotal({ alpha, floor }: RunHeader): number {
-    if (alpha === undefined) return this.episodes * floor;
-    return this.#baselineTotal.value - alpha * this.#baselineSize.value;
-  }
-
   #score(scored: EpisodeScored): void {
     const { header } = this;
     const { episode, value, baselineValue = header.baselineValue } = scored;
     const floor = floorAt(header, scored);
     if (header.varies) {
       this.#baselineTotal.add(baselineValue);
-      this.#baselineSize.add(Math.abs(baselineValue));
       this.#optimalTotal.add(scored.optimalValue!);
     }
     if (header.segments) this.#segments.add(header, scored);
@@ -129,7 +122,7 @@ export class Summariser {
     const varied = header.varies && episodes > 0;
     const baselineValue = varied ? this.#baselineTotal.value / episodes : header.baselineValue;
     const optimalValue = varied ? this.#optimalTotal.value / episodes : header.optimalValue;
-    const floor = varied ? this.#floorTotal(header) / episodes : header.floor;
+    const floor = varied ? this.#baselineTotal.floors(header, episodes) / episodes : header.floor;
     const total = this.#total.value;
     const mark = this.#marks.findLast(({ episode }) => episode <= beforeLastTenth(episodes))!;
     return {

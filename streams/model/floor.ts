@@ -1,4 +1,5 @@
 import { demand, InputError } from "./errors.ts";
+import { Sum } from "./sum.ts";
 
 /** A floor, given as a share of the baseline's value to give up or as a number; not both. */
 export interface FloorOptions {
@@ -54,6 +55,29 @@ export function floorAt(
 ): number {
   if (alpha === undefined || baselineValue === undefined) return floor;
   return lessShare(baselineValue, alpha);
+}
+
+/** The baseline's values so far, where they vary from episode to episode. */
+export class BaselineTotal {
+  readonly #total = new Sum();
+  readonly #size = new Sum();
+
+  get value(): number {
+    return this.#total.value;
+  }
+
+  add(baselineValue: number): void {
+    this.#total.add(baselineValue);
+    this.#size.add(Math.abs(baselineValue));
+  }
+
+  /** The floors of those episodes together. */
+  floors(
+    { floor, alpha }: { readonly floor: number; readonly alpha?: number },
+    episodes: number,
+  ): number {
+    return alpha === undefined ? episodes * floor : this.value - alpha * this.#size.value;
+  }
 }
 
 /**
