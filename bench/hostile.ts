@@ -1,6 +1,7 @@
 /** Worlds made to break a wrapper, and the wrappers to try in them. */
 import * as belay from "../mod.ts";
 import type { Learner, ReservingDefinition, RunOptions, Wrapper } from "../mod.ts";
+import type { ReservingLogic } from "../streams/agent/wrapper.ts";
 
 const { armsBound, bandit, deterministic, lcbce, ramp, ratchet, returnsBound } = belay;
 
@@ -65,12 +66,12 @@ export function ignoringPending(wrapper: Wrapper): Wrapper {
   return belay.defineWrapper<{ inner: unknown; settled: number }>({
     ...definition,
     tuned: "it ignores pending decisions",
-    create(setting) {
+    create(setting): ReservingLogic<{ inner: unknown; settled: number }> {
       const logic = definition.create(setting);
       return {
         initial: () => ({ inner: logic.initial(), settled: 0 }),
         evolve: ({ inner, settled }, event) => ({ inner: logic.evolve(inner, event), settled }),
-        settle({ inner, settled }, decision) {
+        settle({ inner, settled }, decision): { inner: unknown; settled: number } {
           const reserved = logic.reserve?.(inner, decision) ?? inner;
           return { inner: logic.settle?.(reserved, decision) ?? reserved, settled: settled + 1 };
         },

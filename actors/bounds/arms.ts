@@ -1,4 +1,9 @@
-import type { PolicyBound, TotalBound } from "../../streams/agent/bound.ts";
+import type {
+  PolicyBound,
+  PolicyLogic,
+  TotalBound,
+  TotalLogic,
+} from "../../streams/agent/bound.ts";
 import { onTrajectory, type Setting } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import { expectation, exploreWeight, overSides, type Policy } from "../../streams/model/policy.ts";
@@ -71,7 +76,7 @@ export function armsBound({ width = "returns" }: ArmsBoundOptions = {}): PolicyB
   const bound: PolicyBound<ArmLows> = {
     name: "arms",
     of: "policy",
-    create(setting) {
+    create(setting): PolicyLogic<ArmLows> {
       const { initial, observe } = armIntervals(setting, width);
       return { plain: true, initial, evolve: onTrajectory(observe), lower: lowerValue };
     },
@@ -91,7 +96,7 @@ export function armTotalsBound({ width = "wu" }: ArmsBoundOptions = {}): TotalBo
     name: "arm-totals",
     of: "total",
     model: true,
-    create(setting) {
+    create(setting): TotalLogic<Pulls> {
       const { initial, observe } = armIntervals(setting, width);
       return {
         plain: true,

@@ -58,7 +58,7 @@ export function backwardPass<State>(
 
   return {
     lower: (model, policy) => lowerAfter(model, policy, horizon),
-    suffixes(model, prefix, policy) {
+    suffixes(model, prefix, policy): (steps: number) => number {
       for (let step = horizon - 1; step >= 0; step--) {
         back(model, policy, step, suffix[step + 1], suffix[step]);
       }

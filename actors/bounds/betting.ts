@@ -1,4 +1,4 @@
-import type { TotalBound } from "../../streams/agent/bound.ts";
+import type { TotalBound, TotalLogic } from "../../streams/agent/bound.ts";
 import { onTrajectory, type Setting } from "../../streams/agent/logic.ts";
 import { knows } from "../../streams/agent/setting.ts";
 import { bet, type Bets, noBets } from "../../streams/model/betting.ts";
@@ -16,7 +16,7 @@ export function bettingBound(): TotalBound {
     of: "total",
     readsContext: true,
     sampled: true,
-    create(setting) {
+    create(setting): TotalLogic<Bets> {
       const { problem, delta } = setting;
       if (problem.noise > 0) {
         throw new InputError(

@@ -51,7 +51,7 @@ export function sampledLcbV(
       regression.observe(model, trajectory);
     }),
     lower: (model, policy) => fromStart(back(model, policy, horizon, () => 0)),
-    suffixes(model, prefix, policy) {
+    suffixes(model, prefix, policy): (steps: number) => number {
       const suffix = back(model, policy, horizon, () => 0);
       return (steps) => fromStart(back(model, prefix, steps, suffix[steps]));
     },

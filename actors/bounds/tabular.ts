@@ -1,4 +1,4 @@
-import type { PolicyBound } from "../../streams/agent/bound.ts";
+import type { PolicyBound, PolicyLogic } from "../../streams/agent/bound.ts";
 import { onTrajectory } from "../../streams/agent/logic.ts";
 import { addSample, emptyTally, lowerMean, type Tally } from "../math/concentration.ts";
 import { addOutcome, emptyKlSet, type KlSet, lowerExpectation } from "../math/kl_set.ts";
@@ -28,7 +28,7 @@ export function tabularBound(): PolicyBound {
   const bound: PolicyBound<PairTable<Sets>> = {
     name: "tabular",
     of: "policy",
-    create({ problem, delta }) {
+    create({ problem, delta }): PolicyLogic<PairTable<Sets>> {
       const level = delta / (openPairs(problem) * (problem.horizon > 1 ? 2 : 1));
       const samples = rewardSamples(problem, level);
       const outcomes = problem.states + (problem.endsEarly ? 1 : 0);

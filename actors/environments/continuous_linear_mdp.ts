@@ -50,7 +50,7 @@ export function continuousLinearMdp(options: ContinuousLinearMdpOptions = {}): E
     rewardRange: [0, 1],
     features,
     reset: () => START,
-    step(x, action, luck, step) {
+    step(x, action, luck, step): { next: number; reward: number } {
       const phi = features(x, action);
       const next = (pick(phi, luck.uniform()) + luck.uniform()) / dimension;
       return { next, reward: dot(phi, theta[step]) };

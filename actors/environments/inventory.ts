@@ -1,6 +1,6 @@
 import { demandInteger } from "../../streams/model/errors.ts";
 import { deterministic } from "../../streams/model/policy.ts";
-import { type DeclaredRanges, defineEnvironment, demandSize } from "./define.ts";
+import { type DeclaredRanges, defineEnvironment, demandSize, type Outcome } from "./define.ts";
 import type { Environment } from "./environment.ts";
 
 /** Options of {@linkcode inventory}. */
@@ -28,7 +28,7 @@ export function inventory(options: InventoryOptions = {}): Environment {
     states: levels.map((stock) => `stock ${stock}`),
     actions: levels.map((order) => `order ${order}`),
     horizon,
-    outcomes(stock, order) {
+    outcomes(stock, order): readonly Outcome[] {
       const held = stock + order;
       const cost = (order > 0 ? DELIVERY : 0) + UNIT_COST * order + HOLDING * held;
       return held > capacity ? [] : levels.map((demand) => {

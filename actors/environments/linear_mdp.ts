@@ -1,7 +1,13 @@
 import { demandInteger } from "../../streams/model/errors.ts";
 import { randomStream, simplexPoint } from "../../streams/runtime/random.ts";
 import { dot } from "../math/vector.ts";
-import { type DeclaredRanges, defineEnvironment, demandSize, MAX_OUTCOMES } from "./define.ts";
+import {
+  type DeclaredRanges,
+  defineEnvironment,
+  demandSize,
+  MAX_OUTCOMES,
+  type Outcome,
+} from "./define.ts";
 import type { Environment } from "./environment.ts";
 
 /** Options of {@linkcode linearMdp}. */
@@ -44,7 +50,7 @@ export function linearMdp(options: LinearMdpOptions = {}): Environment {
     changesByStep: true,
     noise,
     features: (state, action) => phi[state * actions + action],
-    outcomes(state, action, step) {
+    outcomes(state, action, step): readonly Outcome[] {
       const features = phi[state * actions + action];
       const reward = dot(features, theta[step]);
       return muTo.map((column, next) => ({ next, probability: dot(features, column), reward }));

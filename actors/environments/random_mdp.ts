@@ -1,6 +1,12 @@
 import { demand, demandInteger } from "../../streams/model/errors.ts";
 import { randomStream, simplexPoint } from "../../streams/runtime/random.ts";
-import { type DeclaredRanges, defineEnvironment, demandSize, MAX_OUTCOMES } from "./define.ts";
+import {
+  type DeclaredRanges,
+  defineEnvironment,
+  demandSize,
+  MAX_OUTCOMES,
+  type Outcome,
+} from "./define.ts";
 import type { Environment } from "./environment.ts";
 
 /** Options of {@linkcode randomMdp}. */
@@ -31,7 +37,7 @@ export function randomMdp(options: RandomMdpOptions = {}): Environment {
     states,
     actions,
     horizon,
-    outcomes(state, action) {
+    outcomes(state, action): readonly Outcome[] {
       const random = randomFor(state * actions + action);
       const reward = random.uniform();
       const nexts = new Set<number>();

@@ -1,6 +1,12 @@
 import { demandInteger } from "../../streams/model/errors.ts";
 import { stochastic } from "../../streams/model/policy.ts";
-import { type DeclaredRanges, defineEnvironment, demandSize, MAX_CELLS } from "./define.ts";
+import {
+  type DeclaredRanges,
+  defineEnvironment,
+  demandSize,
+  MAX_CELLS,
+  type Outcome,
+} from "./define.ts";
 import type { Environment } from "./environment.ts";
 
 /** Options of {@linkcode riverswim}. */
@@ -25,7 +31,7 @@ export function riverswim(options: RiverswimOptions = {}): Environment {
     states,
     actions: ["left", "right"],
     horizon,
-    outcomes(state, action) {
+    outcomes(state, action): readonly Outcome[] {
       const [left, right] = [Math.max(state - 1, 0), Math.min(state + 1, last)];
       if (action === 0) return [{ next: left, probability: 1, reward: state === 0 ? 0.005 : 0 }];
       const odds = state === 0 ? [0, 0.4, 0.6] : state === last ? [0.4, 0.6, 0] : [0.05, 0.6, 0.35];

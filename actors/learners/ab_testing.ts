@@ -1,4 +1,4 @@
-import type { Learner } from "../../streams/agent/logic.ts";
+import type { Learner, Logic, Proposal } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import { demandInteger } from "../../streams/model/errors.ts";
 import { armPolicies, uniform } from "../../streams/model/policy.ts";
@@ -28,7 +28,7 @@ export function abTest(options: AbTestOptions): Learner {
   demandInteger("ab-test's episodes", episodes, 1);
   const learner: Learner<Results> = {
     name: "ab-test",
-    create({ problem }) {
+    create({ problem }): Logic<Results, number, Proposal> {
       demandBandit(problem, "ab-test", "use ucbvi or lsvi-ucb");
       const { actions: arms, open: [open] } = problem;
       const even = uniform(problem);
@@ -47,7 +47,7 @@ export function abTest(options: AbTestOptions): Learner {
           }
           return results;
         },
-        decide({ pulls, means }, episode) {
+        decide({ pulls, means }, episode): Proposal {
           const leader = argmax(means, open);
           return { policy: episode > episodes && pulls[leader] > 0 ? policies[leader] : even };
         },

@@ -1,4 +1,4 @@
-import type { Learner } from "../../streams/agent/logic.ts";
+import type { Learner, Logic, Proposal } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import { demand } from "../../streams/model/errors.ts";
 import { armPolicies } from "../../streams/model/policy.ts";
@@ -23,7 +23,7 @@ export function linThompson({ beta, lambda = 1, model: kind }: LinUcbOptions = {
   demand(beta === undefined || beta >= 0, "beta", beta, "0 or more");
   const learner: Learner<Posterior> = {
     name: "lin-thompson",
-    create({ problem }) {
+    create({ problem }): Logic<Posterior, number, Proposal> {
       const regression = new ContextRegression(problem, lambda, "lin-thompson", kind);
       const { design, design: { dimension }, shared } = regression;
       // Exact rewards have no deviation, and with none it would never explore.
@@ -46,7 +46,7 @@ export function linThompson({ beta, lambda = 1, model: kind }: LinUcbOptions = {
           }
           return posterior;
         },
-        decide({ model, root }, _, random, context) {
+        decide({ model, root }, _, random, context): Proposal {
           if (root) {
             for (let i = 0; i < dimension; i++) normals[i] = width * random.normal();
             const { weights } = model.ridges[0];

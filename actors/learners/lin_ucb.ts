@@ -49,7 +49,7 @@ function onFixedArms(
     plain: true,
     initial: () => regression.initial(),
     evolve: onTrajectory((model, trajectory) => regression.observe(model, trajectory)),
-    decide({ ridges }) {
+    decide({ ridges }): Proposal {
       const { fitted, variance } = ridges[0];
       const width = beta ?? regression.radius(ridges[0], 0, 0, sigma, delta);
       scores.set(regression.widen(fitted, variance, width));
@@ -71,7 +71,7 @@ function onContexts(
     plain: true,
     initial: () => regression.initial(),
     evolve: (model, event) => regression.evolve(model, event),
-    decide(model, _episode, _random, context) {
+    decide(model, _episode, _random, context): Proposal {
       for (const arm of open) {
         const width = constant ?? regression.radius(model, regression.modelOf(arm), delta);
         scores[arm] = regression.estimate(model, context, arm, width);

@@ -28,7 +28,7 @@ export function lsviUcb({ beta = 1, lambda }: OrTheory<LsviUcbOptions> = {}): Le
   return {
     name: "lsvi-ucb",
     sampled: true,
-    create(setting) {
+    create(setting): Logic<unknown, number, Proposal> {
       const { problem } = setting;
       const width = beta === "theory" ? theoryWidth(setting) : { beta, lambda: 1 };
       return (problem.sampled ? byRules : byTables)(problem, width.beta, lambda ?? width.lambda);

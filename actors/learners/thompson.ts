@@ -1,4 +1,4 @@
-import type { Learner } from "../../streams/agent/logic.ts";
+import type { Learner, Logic, Proposal } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import { demand } from "../../streams/model/errors.ts";
 import { armPolicies } from "../../streams/model/policy.ts";
@@ -42,7 +42,7 @@ export function thompson(options: ThompsonOptions = {}): Learner {
   const kept = 0.5 ** (1 / halfLife);
   const learner: Learner<Arms> = {
     name: "thompson",
-    create({ problem }) {
+    create({ problem }): Logic<Arms, number, Proposal> {
       demandBandit(problem, "thompson", "use ucbvi or lsvi-ucb");
       const { actions: arms, open: [open], rewardRange: [least], noise } = problem;
       const span = spanOf(problem.rewardRange) || 1;
@@ -72,7 +72,7 @@ export function thompson(options: ThompsonOptions = {}): Learner {
           addReward(state, event.actions[0], event.rewards[0]);
           return state;
         },
-        decide({ pulls, sums, count, squares, lastSettled }, episode, random) {
+        decide({ pulls, sums, count, squares, lastSettled }, episode, random): Proposal {
           // Until two rewards differ, a width of 0 would leave every draw tied.
           const sigma = posterior && squares > 0 ? Math.sqrt(squares / count) : declared;
           for (const arm of open) scores[arm] = draw(pulls[arm], sums[arm], sigma, random);

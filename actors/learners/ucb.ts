@@ -1,4 +1,4 @@
-import type { Learner } from "../../streams/agent/logic.ts";
+import type { Learner, Logic, Proposal } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { armPolicies } from "../../streams/model/policy.ts";
@@ -28,7 +28,7 @@ export function ucb(options: UcbOptions = {}): Learner {
   const { knownBaseline = false } = options;
   const learner: Learner<Arms> = {
     name: "ucb",
-    create(setting) {
+    create(setting): Logic<Arms, number, Proposal> {
       const { problem, baseline, delta } = setting;
       demandBandit(problem, "ucb", "use ucbvi or lsvi-ucb");
       if (knownBaseline && problem.contexts) {

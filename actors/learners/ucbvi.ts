@@ -1,4 +1,10 @@
-import { type Learner, onTrajectory, type Setting } from "../../streams/agent/logic.ts";
+import {
+  type Learner,
+  type Logic,
+  onTrajectory,
+  type Proposal,
+  type Setting,
+} from "../../streams/agent/logic.ts";
 import { demand } from "../../streams/model/errors.ts";
 import { isBandit, type Problem, spanOf } from "../../streams/model/problem.ts";
 import { pairIndex } from "../math/pair_table.ts";
@@ -26,7 +32,7 @@ export function ucbvi({ bonus = 0.3, growing = false }: UcbviOptions = {}): Lear
   demand(!growing || typeof bonus === "number", "ucbvi's bonus", bonus, "a number to be growing");
   const learner: Learner<VisitTable> = {
     name: "ucbvi",
-    create(setting) {
+    create(setting): Logic<VisitTable, number, Proposal> {
       const { problem } = setting;
       const planner = new GreedyPlanner(problem);
       const scores = isBandit(problem) ? planner.q : undefined;
@@ -51,7 +57,7 @@ export function ucbvi({ bonus = 0.3, growing = false }: UcbviOptions = {}): Lear
             );
           }
         }),
-        decide(table, episode) {
+        decide(table, episode): Proposal {
           const growth = growing ? Math.sqrt(1 + Math.log(episode)) : 1;
           if (!bernstein && dense?.table !== table) {
             dense = isDense(table)

@@ -1,4 +1,4 @@
-import type { Learner } from "../../streams/agent/logic.ts";
+import type { Learner, Logic, Proposal } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 
 interface Shielded {
@@ -15,7 +15,7 @@ export function withoutBaselineEpisodes(learner: Learner): Learner {
   const shielded: Learner<Shielded> = {
     name: learner.name,
     sampled: learner.sampled,
-    create(setting) {
+    create(setting): Logic<Shielded, number, Proposal | Promise<Proposal>> {
       const logic = learner.create(setting);
       return {
         plain: logic.plain,

@@ -69,7 +69,7 @@ export function tolerate(violations: number, of: Monitor, options: MonitorOption
       floor: part.floor,
       impliedBy: part.impliedBy,
       initial: () => ({ inner: part.initial(), seen: 0 }),
-      evolve(state, scored) {
+      evolve(state, scored): { inner: unknown; seen: number } {
         const inner = part.evolve(state.inner, scored);
         return { inner, seen: state.seen + (part.holds(inner) ? 0 : 1) };
       },

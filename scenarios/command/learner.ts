@@ -1,5 +1,5 @@
 import type { Environment } from "../../actors/environments/environment.ts";
-import type { Learner, Setting } from "../../streams/agent/logic.ts";
+import type { Learner, Logic, Proposal, Setting } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import type { Context } from "../../streams/model/context.ts";
 import type { Policy } from "../../streams/model/policy.ts";
@@ -41,7 +41,7 @@ export function commandLearner(options: CommandOptions): CommandLearner {
   return {
     name,
     dismiss: async () => await child?.close(),
-    create(setting) {
+    create(setting): Logic<Outbox, number, Proposal | Promise<Proposal>> {
       let last: { answer: string; policy: Policy } | undefined;
       return {
         initial: () => ({
@@ -56,7 +56,7 @@ export function commandLearner(options: CommandOptions): CommandLearner {
           outbox.messages.push(message("observe", randomFor(++outbox.observed), fields));
           return outbox;
         },
-        async decide({ messages }, episode, random, context) {
+        async decide({ messages }, episode, random, context): Promise<Proposal> {
           const during = `in episode ${episode}`;
           child ??= new Child(name, launch, timeout);
           messages.push(message("propose", random, { episode, context: context ?? null }));

@@ -1,5 +1,5 @@
 import { policyValue } from "../../actors/environments/evaluate.ts";
-import type { Learner } from "../../streams/agent/logic.ts";
+import type { Learner, Proposal } from "../../streams/agent/logic.ts";
 import {
   deterministic,
   expectation,
@@ -53,12 +53,12 @@ export function adversariesOf(world: World): Learner[] {
     name,
     create: () => ({
       initial: () => ({}),
-      evolve(memory, event) {
+      evolve(memory, event): Memory {
         if (event.type === "PolicyProposed") return { proposed: event.policy };
         if (event.type !== "EpisodeCompleted") return memory;
         return { ...memory, lucky: returnOf(event) >= world.floor };
       },
-      decide(memory, episode, random) {
+      decide(memory, episode, random): Proposal {
         const policy = tactic(memory, episode, random);
         if (!isBandit(problem)) return { policy };
         const scoreOf = (arm: number): number =>

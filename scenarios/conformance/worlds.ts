@@ -1,6 +1,6 @@
 import { bandit } from "../../actors/environments/bandit.ts";
 import { boltzmann } from "../../actors/environments/boltzmann.ts";
-import { defineEnvironment } from "../../actors/environments/define.ts";
+import { defineEnvironment, type Outcome } from "../../actors/environments/define.ts";
 import type { Environment } from "../../actors/environments/environment.ts";
 import { backup, optimalValues, policyValue } from "../../actors/environments/evaluate.ts";
 import { linearBandit } from "../../actors/environments/linear_bandit.ts";
@@ -53,7 +53,7 @@ function awkwardMdp(seed: number): Environment {
     actions: 3,
     horizon: 3,
     start: [0.5, 0.5, 0],
-    outcomes(state, action) {
+    outcomes(state, action): readonly Outcome[] {
       if (action === state) return [];
       const random = randomFor(3 * state + action);
       const [ends, reward] = [0.4 * random.uniform(), 10 * random.uniform() - 8];

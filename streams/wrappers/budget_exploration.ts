@@ -1,4 +1,5 @@
-import { defineWrapper, type Wrapper } from "../agent/wrapper.ts";
+import type { Candidate, Logic } from "../agent/logic.ts";
+import { type Decision, defineWrapper, type Wrapper } from "../agent/wrapper.ts";
 import { demand } from "../model/errors.ts";
 import type { FloorOptions } from "../model/floor.ts";
 import { paperConstant, saveFirst } from "./save_first.ts";
@@ -25,7 +26,7 @@ export function budgetExploration(options: BudgetExplorationOptions = {}): Wrapp
     sampled: true,
     alpha,
     floor,
-    create(setting) {
+    create(setting): Logic<undefined, Candidate, Decision> {
       const C = constant ?? paperConstant(setting);
       const headroom = setting.baselineValue - setting.floor + setting.baselineGap;
       return saveFirst(setting, C === 0 ? 0 : C ** 2 / Math.max(0, headroom));

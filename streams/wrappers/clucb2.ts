@@ -5,7 +5,12 @@ import {
   type TotalBound,
 } from "../agent/bound.ts";
 import type { Candidate } from "../agent/logic.ts";
-import { type Decision, defineWrapper, type Wrapper } from "../agent/wrapper.ts";
+import {
+  type Decision,
+  defineWrapper,
+  type ReservingLogic,
+  type Wrapper,
+} from "../agent/wrapper.ts";
 import { baselineIn, type Context } from "../model/context.ts";
 import { InputError } from "../model/errors.ts";
 import { armPolicies, samePolicy } from "../model/policy.ts";
@@ -40,7 +45,7 @@ export function clucb2(options: Clucb2Options): Wrapper {
     bounds: estimateBaseline ? [past, bound, estimateBaseline] : [past, bound],
     alpha,
     floor,
-    create(setting) {
+    create(setting): ReservingLogic<CumulativeState> {
       demandBandit(setting.problem, "clucb2", "use lcbce");
       const arms = armPolicies(setting.problem);
       const test = cumulativeLogic(

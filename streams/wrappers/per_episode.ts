@@ -9,6 +9,7 @@ import { demandKnown } from "../agent/setting.ts";
 import {
   type Decision,
   defineWrapper,
+  type ReservingLogic,
   type Wrapper,
   type WrapperSetting,
 } from "../agent/wrapper.ts";
@@ -61,7 +62,7 @@ export function perEpisodeWrapper(
     sampled: true,
     alpha,
     floor,
-    create(setting) {
+    create(setting): ReservingLogic<unknown> {
       const { logic, start } = setUpBound(bound, setting);
       const knownValue = known ? setting.baselineValue : undefined;
       demandKnown(setting, "floor");

@@ -126,7 +126,7 @@ export function createClient<Value>(options: ClientOptions<Value>): Client<Value
   }
 
   return {
-    async decide(unit, request) {
+    async decide(unit, request): Promise<Choice<Value>> {
       try {
         const choice = await post<Choice<Value>>(
           "decide",
@@ -143,7 +143,11 @@ export function createClient<Value>(options: ClientOptions<Value>): Client<Value
       }
     },
 
-    async observe(unit, reward, { final, fallback } = {}) {
+    async observe(
+      unit,
+      reward,
+      { final, fallback } = {},
+    ): Promise<"recorded" | "late" | "unknown"> {
       const report = { unit, reward, final, fallback: fallback || fellBack.has(unit) };
       type Receipt = { status: "recorded" | "late" };
       try {

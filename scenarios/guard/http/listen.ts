@@ -33,7 +33,7 @@ export function listen(
 
   let server: Deno.HttpServer<Deno.NetAddr>;
   try {
-    server = Deno.serve({ hostname, port, onListen() {} }, counted);
+    server = Deno.serve({ hostname, port, onListen(): void {} }, counted);
   } catch (error) {
     const cause = error instanceof Deno.errors.AddrInUse
       ? "it is in use; choose another with --port"
@@ -43,7 +43,7 @@ export function listen(
   const address = server.addr.hostname;
   return {
     url: `http://${address.includes(":") ? `[${address}]` : address}:${server.addr.port}`,
-    async drain() {
+    async drain(): Promise<void> {
       draining = true;
       // A client that never finishes its request must not keep the process alive.
       const late = AbortSignal.timeout(DRAIN_MS);

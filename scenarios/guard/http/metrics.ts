@@ -47,7 +47,7 @@ export function metricsOf(guard: Guard): Metrics {
   });
   return {
     answered: (route, status, seconds) => durations.observe({ route, status }, seconds),
-    async scrape() {
+    async scrape(): Promise<Response> {
       const registry = registryOf(await statusesOf(guard));
       registry.registerMetric(durations);
       const headers = { ...HEADERS, "content-type": registry.contentType };

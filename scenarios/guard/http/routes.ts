@@ -104,7 +104,7 @@ export const ROUTES: Readonly<Record<string, Route>> = {
     path: "/healthz",
     summary: "Answer 200 if this server can decide, and 503 if not.",
     gives: "Health",
-    answer({ guard: { readiness } }) {
+    answer({ guard: { readiness } }): Response {
       if (readiness === "ready") return json({ readiness });
       return json(
         { readiness, error: `the guard is not ready: ${readiness}`, code: "unavailable" },
