@@ -17,6 +17,6 @@ export function addLiveCommands(belay: Command): void {
     .argument("<experiment>")
     .requiredOption("--out <log>", "a new file, gzipped if its name ends in .gz")
     .action(async (store, experiment, flags) =>
-      (await import("./export.ts")).exportCommand(store, experiment, flags)
+      (await import("./logs/export.ts")).exportCommand(store, experiment, flags)
     );
 }

@@ -27,7 +27,7 @@ export function addLogCommands(belay: Command): void {
       "--champion <file>",
       "also write ratchet's champion to this new file, as a policy table",
     )
-    .action(async (log, flags) => (await import("./replay.ts")).replayCommand(log, flags));
+    .action(async (log, flags) => (await import("./logs/replay.ts")).replayCommand(log, flags));
 
   judgingCommand(
     belay,
@@ -41,22 +41,22 @@ export function addLogCommands(belay: Command): void {
         "episode",
       ),
     )
-    .action(async (log, flags) => (await import("./explain.ts")).explainCommand(log, flags));
+    .action(async (log, flags) => (await import("./logs/explain.ts")).explainCommand(log, flags));
 
   logCommand(belay, "verify", "run each log's scenario again, and compare every event")
     .argument("<log...>")
-    .action(async (logs, flags) => (await import("./verify.ts")).verifyCommand(logs, flags));
+    .action(async (logs, flags) => (await import("./logs/verify.ts")).verifyCommand(logs, flags));
 
   logCommand(belay, "resume", "finish a run or a sweep that was interrupted")
     .argument("<log|dir>")
     .option("--jobs <n>", "for a folder: runs at a time (default: one for each core)", number)
     .option("--queue <url>", "for a folder: put the runs on a Redis queue, for workers to take")
-    .action(async (path, flags) => (await import("./resume.ts")).resumeCommand(path, flags));
+    .action(async (path, flags) => (await import("./logs/resume.ts")).resumeCommand(path, flags));
 
   logCommand(belay, "fork", "keep a log's history, go on with other settings, and compare")
     .argument("<log>")
     .requiredOption("--at <episode>", "the first episode to play under the new settings", number)
     .option(...SET)
     .option("--out <dir>", "the folder for the new log (default: a new one under runs/)")
-    .action(async (log, flags) => (await import("./fork.ts")).forkCommand(log, flags));
+    .action(async (log, flags) => (await import("./logs/fork.ts")).forkCommand(log, flags));
 }

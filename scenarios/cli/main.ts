@@ -4,10 +4,10 @@ import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../../streams/model/errors.ts";
 import { gatePrograms } from "./allow_commands.ts";
 import { collect, JSON_OUTPUT, number, SET } from "./flags.ts";
-import { exit, guardExit } from "./interrupt.ts";
+import { exit, guardExit } from "./terminal/interrupt.ts";
 import { addLiveCommands } from "./live_commands.ts";
 import { addLogCommands } from "./log_commands.ts";
-import { tell } from "./terminal.ts";
+import { tell } from "./terminal/terminal.ts";
 
 const JOBS = ["--jobs <n>", "runs at a time (default: one for each core)", number] as const;
 
@@ -38,7 +38,7 @@ function program(): Command {
     .option("--queue <url>", "put the runs on a Redis queue, for workers to take")
     .option("--fail-on <monitor>", "exit with 1 if this monitor finds a violation", collect)
     .option(...JSON_OUTPUT)
-    .action(async (name, options) => (await import("./scenario.ts")).scenario(name, options));
+    .action(async (name, options) => (await import("./runs/scenario.ts")).scenario(name, options));
 
   addLogCommands(belay);
   addLiveCommands(belay);
@@ -52,7 +52,7 @@ function program(): Command {
     .option("--no-titles", "save the charts without titles")
     .option("--patterns", "tell agents apart by dashes and shapes, as well as by colour")
     .option("--sources", "save each chart's data as CSV, and its Vega-Lite specification")
-    .action(async (path, options) => (await import("./report.ts")).report(path, options));
+    .action(async (path, options) => (await import("./logs/report.ts")).report(path, options));
 
   belay.command("remake")
     .description("make the log of a run that kept none, from its seed")
@@ -60,14 +60,16 @@ function program(): Command {
     .argument("<run>", "the run's name, such as lcbce-1")
     .option("--data <dir>", "where the data files have moved")
     .option("--allow-modules", "run the code that the folder names")
-    .action(async (dir, run, options) => (await import("./remake.ts")).remake(dir, run, options));
+    .action(async (dir, run, options) =>
+      (await import("./runs/remake.ts")).remake(dir, run, options)
+    );
 
   belay.command("worker")
     .description("take runs from a Redis queue, until Ctrl-C")
     .requiredOption("--queue <url>", "the server, as in redis://host:6379")
     .option(...JOBS)
     .option("--allow-modules", "run the code that comes with a run")
-    .action(async (options) => (await import("./worker.ts")).worker(options));
+    .action(async (options) => (await import("./runs/worker.ts")).worker(options));
 
   gatePrograms(belay);
   return belay;

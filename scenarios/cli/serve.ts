@@ -5,8 +5,8 @@ import { tokensFor } from "../guard/http/access.ts";
 import { createApp } from "../guard/http/app.ts";
 import { listen } from "../guard/http/listen.ts";
 import { createGuard } from "../guard/mod.ts";
-import { exit } from "./interrupt.ts";
-import { say, tell } from "./terminal.ts";
+import { exit } from "./terminal/interrupt.ts";
+import { say, tell } from "./terminal/terminal.ts";
 
 export interface ServeFlags {
   readonly store?: string;

@@ -1,13 +1,13 @@
 import process from "node:process";
-import type { RunEvent } from "../../streams/events/events.ts";
-import type { Summary } from "../../streams/events/summary.ts";
-import type { CarryOnControls } from "../history/carry_on.ts";
-import type { LogAccess } from "../history/reopen.ts";
-import { isHeader } from "../history/scan.ts";
-import { interruptible } from "./interrupt.ts";
+import type { RunEvent } from "../../../streams/events/events.ts";
+import type { Summary } from "../../../streams/events/summary.ts";
+import type { CarryOnControls } from "../../history/carry_on.ts";
+import type { LogAccess } from "../../history/reopen.ts";
+import { isHeader } from "../../history/scan.ts";
+import { interruptible } from "../terminal/interrupt.ts";
 import { nextStep } from "./log_output.ts";
-import { type Measured, Progress } from "./progress.ts";
-import { tell } from "./terminal.ts";
+import { type Measured, Progress } from "../terminal/progress.ts";
+import { tell } from "../terminal/terminal.ts";
 
 /** Does work that goes on from a log, with a progress bar, and stops it at Ctrl-C. */
 export async function attended<Result>(

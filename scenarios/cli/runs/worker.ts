@@ -1,7 +1,7 @@
-import { work } from "../sweep/queue_worker.ts";
-import { printable } from "../text/printable.ts";
-import { interruptible } from "./interrupt.ts";
-import { tell } from "./terminal.ts";
+import { work } from "../../sweep/queue_worker.ts";
+import { printable } from "../../text/printable.ts";
+import { interruptible } from "../terminal/interrupt.ts";
+import { tell } from "../terminal/terminal.ts";
 
 export interface WorkerFlags {
   readonly queue: string;

@@ -1,11 +1,11 @@
-import { championRows } from "../explain/champion.ts";
-import { type RowSink, writeCsv } from "../explain/csv_file.ts";
-import { episodeRows } from "../explain/episode_csv.ts";
-import { type Folded, foldLog } from "../history/replay.ts";
-import { isLive } from "../files/live_log.ts";
+import { championRows } from "../../explain/champion.ts";
+import { type RowSink, writeCsv } from "../../explain/csv_file.ts";
+import { episodeRows } from "../../explain/episode_csv.ts";
+import { type Folded, foldLog } from "../../history/replay.ts";
+import { isLive } from "../../files/live_log.ts";
 import { judgementOf } from "./log_judgement.ts";
 import { explainHint, type JudgingFlags, nextStep, summaryText } from "./log_output.ts";
-import { say, sayJson, tell } from "./terminal.ts";
+import { say, sayJson, tell } from "../terminal/terminal.ts";
 
 export interface ReplayFlags extends JudgingFlags {
   readonly csv?: string;

@@ -1,17 +1,17 @@
-import manifest from "../../deno.json" with { type: "json" };
-import { InputError } from "../../streams/model/errors.ts";
-import { claimed } from "../files/claim.ts";
-import { Files } from "../files/files.ts";
-import { demandTrusted } from "../files/trust.ts";
-import { pathsOf } from "../spec/paths.ts";
-import { Folder } from "../sweep/folder.ts";
-import { oneOfEach, type PlannedRun } from "../sweep/plan.ts";
-import { localRunner } from "../sweep/pool.ts";
-import { inspect } from "../sweep/sweep.ts";
-import { printable } from "../text/printable.ts";
+import manifest from "../../../deno.json" with { type: "json" };
+import { InputError } from "../../../streams/model/errors.ts";
+import { claimed } from "../../files/claim.ts";
+import { Files } from "../../files/files.ts";
+import { demandTrusted } from "../../files/trust.ts";
+import { pathsOf } from "../../spec/paths.ts";
+import { Folder } from "../../sweep/folder.ts";
+import { oneOfEach, type PlannedRun } from "../../sweep/plan.ts";
+import { localRunner } from "../../sweep/pool.ts";
+import { inspect } from "../../sweep/sweep.ts";
+import { printable } from "../../text/printable.ts";
 import { conclude } from "./conclude.ts";
 import { type Outcomes, playMissing, queueRunner } from "./conduct.ts";
-import { tell } from "./terminal.ts";
+import { tell } from "../terminal/terminal.ts";
 
 /** Where a folder's data files have moved, and whether to run the code that it names. */
 export interface FolderAccess {

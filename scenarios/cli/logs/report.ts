@@ -1,18 +1,18 @@
 import { statSync } from "node:fs";
 import { basename } from "node:path";
-import { Summariser } from "../../streams/events/summariser.ts";
-import { demand, InputError } from "../../streams/model/errors.ts";
-import { readLog, stemOf } from "../files/log_file.ts";
-import { asInputError } from "../files/system.ts";
-import { isLive } from "../files/live_log.ts";
-import { SCALES, type Style } from "../report/drawing/style.ts";
-import { writeReport } from "../report/write.ts";
-import { CurveRecorder } from "../results/curve.ts";
-import type { RunResult } from "../results/result.ts";
-import type { Scenario } from "../spec/schema.ts";
-import { Folder } from "../sweep/folder.ts";
-import { printable } from "../text/printable.ts";
-import { say } from "./terminal.ts";
+import { Summariser } from "../../../streams/events/summariser.ts";
+import { demand, InputError } from "../../../streams/model/errors.ts";
+import { readLog, stemOf } from "../../files/log_file.ts";
+import { asInputError } from "../../files/system.ts";
+import { isLive } from "../../files/live_log.ts";
+import { SCALES, type Style } from "../../report/drawing/style.ts";
+import { writeReport } from "../../report/write.ts";
+import { CurveRecorder } from "../../results/curve.ts";
+import type { RunResult } from "../../results/result.ts";
+import type { Scenario } from "../../spec/schema.ts";
+import { Folder } from "../../sweep/folder.ts";
+import { printable } from "../../text/printable.ts";
+import { say } from "../terminal/terminal.ts";
 
 export interface ReportFlags extends Style {
   readonly out?: string;

@@ -1,21 +1,21 @@
-import { InputError } from "../../streams/model/errors.ts";
-import { BUILT_IN } from "../builtin/mod.ts";
-import { claimed } from "../files/claim.ts";
-import { parseSettings, parseYaml } from "../files/yaml.ts";
-import { loadScenario } from "../spec/load.ts";
-import { demandVacant, Folder } from "../sweep/folder.ts";
-import { type Plan, planOf } from "../sweep/plan.ts";
-import { localRunner } from "../sweep/pool.ts";
-import { warningsIn } from "../sweep/remarks.ts";
-import { inspect } from "../sweep/sweep.ts";
-import type { Runner } from "../sweep/task.ts";
-import { commandLine } from "../text/command_line.ts";
-import { counted, number } from "../text/numbers.ts";
-import { suggest } from "../text/words.ts";
+import { InputError } from "../../../streams/model/errors.ts";
+import { BUILT_IN } from "../../builtin/mod.ts";
+import { claimed } from "../../files/claim.ts";
+import { parseSettings, parseYaml } from "../../files/yaml.ts";
+import { loadScenario } from "../../spec/load.ts";
+import { demandVacant, Folder } from "../../sweep/folder.ts";
+import { type Plan, planOf } from "../../sweep/plan.ts";
+import { localRunner } from "../../sweep/pool.ts";
+import { warningsIn } from "../../sweep/remarks.ts";
+import { inspect } from "../../sweep/sweep.ts";
+import type { Runner } from "../../sweep/task.ts";
+import { commandLine } from "../../text/command_line.ts";
+import { counted, number } from "../../text/numbers.ts";
+import { suggest } from "../../text/words.ts";
 import { conclude } from "./conclude.ts";
 import { type Outcomes, playMissing, queueRunner } from "./conduct.ts";
-import { pad, paragraph, widest } from "./layout.ts";
-import { paint, say, sayJson, tell } from "./terminal.ts";
+import { pad, paragraph, widest } from "../terminal/layout.ts";
+import { paint, say, sayJson, tell } from "../terminal/terminal.ts";
 
 export interface ScenarioFlags {
   readonly episodes?: number;

@@ -1,10 +1,10 @@
 import process from "node:process";
-import { InputError } from "../../streams/model/errors.ts";
-import { verify } from "../history/verify.ts";
-import { isLive } from "../files/live_log.ts";
-import { printable } from "../text/printable.ts";
+import { InputError } from "../../../streams/model/errors.ts";
+import { verify } from "../../history/verify.ts";
+import { isLive } from "../../files/live_log.ts";
+import { printable } from "../../text/printable.ts";
 import type { LogFlags } from "./log_output.ts";
-import { say, sayJson, tell } from "./terminal.ts";
+import { say, sayJson, tell } from "../terminal/terminal.ts";
 
 /** Verifies each log. One that cannot be tried does not stop the others. */
 export async function verifyCommand(logs: readonly string[], flags: LogFlags): Promise<void> {
@@ -13,7 +13,7 @@ export async function verifyCommand(logs: readonly string[], flags: LogFlags): P
   for (const log of logs) {
     try {
       const result = await isLive(log)
-        ? await (await import("../live/verify.ts")).verifyLive(log, flags)
+        ? await (await import("../../live/verify.ts")).verifyLive(log, flags)
         : await verify(log, flags);
       results.push({ log, ...result });
       if (!flags.json) say(printable(result.message));

@@ -1,14 +1,14 @@
-import { explainLive, type LiveExplanation } from "../live/explain.ts";
-import { counted, figure } from "../text/numbers.ts";
-import { listed } from "../text/phrases.ts";
-import { printable } from "../text/printable.ts";
-import { moment } from "../text/time.ts";
-import { quote, some } from "../text/words.ts";
+import { explainLive, type LiveExplanation } from "../../live/explain.ts";
+import { counted, figure } from "../../text/numbers.ts";
+import { listed } from "../../text/phrases.ts";
+import { printable } from "../../text/printable.ts";
+import { moment } from "../../text/time.ts";
+import { quote, some } from "../../text/words.ts";
 import { contextText } from "./explain_context.ts";
 import { decisionsText } from "./explain_decision.ts";
-import { paragraph } from "./layout.ts";
+import { paragraph } from "../terminal/layout.ts";
 import { type JudgingFlags, prose, refuseForLive } from "./log_output.ts";
-import { paint, say, sayJson } from "./terminal.ts";
+import { paint, say, sayJson } from "../terminal/terminal.ts";
 
 /** Tells a live decision in words. */
 export async function explainLiveCommand(

@@ -1,8 +1,8 @@
-import { exportLog } from "../live/export.ts";
-import { counted, number } from "../text/numbers.ts";
-import { quote } from "../text/words.ts";
+import { exportLog } from "../../live/export.ts";
+import { counted, number } from "../../text/numbers.ts";
+import { quote } from "../../text/words.ts";
 import { nextStep, prose } from "./log_output.ts";
-import { say } from "./terminal.ts";
+import { say } from "../terminal/terminal.ts";
 
 /** Writes a live experiment's history as a log. */
 export async function exportCommand(

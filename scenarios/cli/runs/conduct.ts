@@ -1,13 +1,13 @@
-import { InputError } from "../../streams/model/errors.ts";
-import { isFinished } from "../results/result.ts";
-import type { Folder } from "../sweep/folder.ts";
-import { plainError } from "../sweep/messages.ts";
-import type { PlannedRun } from "../sweep/plan.ts";
-import { runText, sweep } from "../sweep/sweep.ts";
-import { type Outcome, type Runner, RunnerLost } from "../sweep/task.ts";
-import { printable } from "../text/printable.ts";
-import { interruptible } from "./interrupt.ts";
-import { Progress } from "./progress.ts";
+import { InputError } from "../../../streams/model/errors.ts";
+import { isFinished } from "../../results/result.ts";
+import type { Folder } from "../../sweep/folder.ts";
+import { plainError } from "../../sweep/messages.ts";
+import type { PlannedRun } from "../../sweep/plan.ts";
+import { runText, sweep } from "../../sweep/sweep.ts";
+import { type Outcome, type Runner, RunnerLost } from "../../sweep/task.ts";
+import { printable } from "../../text/printable.ts";
+import { interruptible } from "../terminal/interrupt.ts";
+import { Progress } from "../terminal/progress.ts";
 
 /** The runs of a folder that have an outcome so far. */
 export type Outcomes = Map<PlannedRun, Outcome>;
@@ -20,7 +20,7 @@ export interface Ending {
 
 /** Workers on any machine, through the Redis server at `url`. Only this loads BullMQ. */
 export async function queueRunner(url: string): Promise<Runner> {
-  return (await import("../sweep/queue.ts")).QueueRunner.connect(url);
+  return (await import("../../sweep/queue.ts")).QueueRunner.connect(url);
 }
 
 /** Plays the runs that have no outcome yet, and keeps each as it finishes. Closes the runner. */

@@ -1,13 +1,13 @@
-import type { Estimate } from "../../actors/math/estimates.ts";
-import { liftText } from "../report/verdict/portfolio.ts";
-import { changeOf, costOf } from "../report/verdict/wording.ts";
-import type { PortfolioStatistics } from "../results/portfolio.ts";
-import type { AgentStatistics, Difference, MonitorStatistics } from "../results/statistics.ts";
-import { margin, share, totalAmount, valueFormat } from "../text/figures.ts";
-import { number, percent } from "../text/numbers.ts";
-import { printable } from "../text/printable.ts";
-import { type Column, paragraph, type Section, table } from "./layout.ts";
-import { paint } from "./terminal.ts";
+import type { Estimate } from "../../../actors/math/estimates.ts";
+import { liftText } from "../../report/verdict/portfolio.ts";
+import { changeOf, costOf } from "../../report/verdict/wording.ts";
+import type { PortfolioStatistics } from "../../results/portfolio.ts";
+import type { AgentStatistics, Difference, MonitorStatistics } from "../../results/statistics.ts";
+import { margin, share, totalAmount, valueFormat } from "../../text/figures.ts";
+import { number, percent } from "../../text/numbers.ts";
+import { printable } from "../../text/printable.ts";
+import { type Column, paragraph, type Section, table } from "../terminal/layout.ts";
+import { paint } from "../terminal/terminal.ts";
 
 type Row = AgentStatistics;
 type Sections = readonly Section<Row>[];

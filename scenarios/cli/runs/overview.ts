@@ -1,20 +1,20 @@
-import { findingsOf } from "../report/verdict/findings.ts";
-import { brokenTests } from "../report/verdict/portfolio.ts";
-import { verdictOf } from "../report/verdict/verdict.ts";
-import { winnerRows } from "../report/verdict/winner.ts";
-import { type Wording, wordingOf } from "../report/verdict/wording.ts";
-import { byAgent, bySetting, rowsBySetting } from "../results/groups.ts";
-import { isPortfolio, testsIn } from "../results/portfolio.ts";
-import type { RunResult } from "../results/result.ts";
-import type { AgentStatistics, Statistics } from "../results/statistics.ts";
-import type { Plan } from "../sweep/plan.ts";
-import { margin, uncertified } from "../text/figures.ts";
-import { counted, number } from "../text/numbers.ts";
-import { settingsLabel } from "../text/phrases.ts";
-import { printable } from "../text/printable.ts";
-import { plain, some } from "../text/words.ts";
+import { findingsOf } from "../../report/verdict/findings.ts";
+import { brokenTests } from "../../report/verdict/portfolio.ts";
+import { verdictOf } from "../../report/verdict/verdict.ts";
+import { winnerRows } from "../../report/verdict/winner.ts";
+import { type Wording, wordingOf } from "../../report/verdict/wording.ts";
+import { byAgent, bySetting, rowsBySetting } from "../../results/groups.ts";
+import { isPortfolio, testsIn } from "../../results/portfolio.ts";
+import type { RunResult } from "../../results/result.ts";
+import type { AgentStatistics, Statistics } from "../../results/statistics.ts";
+import type { Plan } from "../../sweep/plan.ts";
+import { margin, uncertified } from "../../text/figures.ts";
+import { counted, number } from "../../text/numbers.ts";
+import { settingsLabel } from "../../text/phrases.ts";
+import { printable } from "../../text/printable.ts";
+import { plain, some } from "../../text/words.ts";
 import { chart } from "./chart.ts";
-import { paragraph, type Section } from "./layout.ts";
+import { paragraph, type Section } from "../terminal/layout.ts";
 import {
   baselineTable,
   isBroken,
@@ -26,7 +26,7 @@ import {
   totalFormatOf,
   valueFormatOf,
 } from "./tables.ts";
-import { paint } from "./terminal.ts";
+import { paint } from "../terminal/terminal.ts";
 
 /** Past this many lines the chart is no longer small, and the report does better. */
 const MAX_CHART_ROWS = 24;

@@ -1,20 +1,20 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import process from "node:process";
 import { closest } from "fastest-levenshtein";
-import type { Summary } from "../../streams/events/summary.ts";
-import { InputError } from "../../streams/model/errors.ts";
-import { claimed } from "../files/claim.ts";
-import { firstMismatch } from "../history/difference.ts";
-import { isFinished } from "../results/result.ts";
-import { Folder } from "../sweep/folder.ts";
-import type { PlannedRun } from "../sweep/plan.ts";
-import { localRunner } from "../sweep/pool.ts";
-import { inspect, taskOf } from "../sweep/sweep.ts";
-import { printable } from "../text/printable.ts";
-import { interruptible } from "./interrupt.ts";
-import { Progress } from "./progress.ts";
+import type { Summary } from "../../../streams/events/summary.ts";
+import { InputError } from "../../../streams/model/errors.ts";
+import { claimed } from "../../files/claim.ts";
+import { firstMismatch } from "../../history/difference.ts";
+import { isFinished } from "../../results/result.ts";
+import { Folder } from "../../sweep/folder.ts";
+import type { PlannedRun } from "../../sweep/plan.ts";
+import { localRunner } from "../../sweep/pool.ts";
+import { inspect, taskOf } from "../../sweep/sweep.ts";
+import { printable } from "../../text/printable.ts";
+import { interruptible } from "../terminal/interrupt.ts";
+import { Progress } from "../terminal/progress.ts";
 import { demandReady, demandUncorrected, type FolderAccess } from "./resume_folder.ts";
-import { say, tell } from "./terminal.ts";
+import { say, tell } from "../terminal/terminal.ts";
 
 /** Makes the log of one of a folder's runs from its seed, and prints the log's path. */
 export async function remake(dir: string, name: string, flags: FolderAccess): Promise<void> {

@@ -1,16 +1,16 @@
 import { readdirSync, rmdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import process from "node:process";
-import type { RunEvent } from "../../streams/events/events.ts";
-import { makeFolder, newFolder } from "../files/folders.ts";
-import { stemOf } from "../files/log_file.ts";
-import { parseSettings } from "../files/yaml.ts";
-import { fork } from "../history/fork.ts";
-import { counted } from "../text/numbers.ts";
-import { printable } from "../text/printable.ts";
+import type { RunEvent } from "../../../streams/events/events.ts";
+import { makeFolder, newFolder } from "../../files/folders.ts";
+import { stemOf } from "../../files/log_file.ts";
+import { parseSettings } from "../../files/yaml.ts";
+import { fork } from "../../history/fork.ts";
+import { counted } from "../../text/numbers.ts";
+import { printable } from "../../text/printable.ts";
 import { attended, noteStop } from "./attend.ts";
 import { type LogFlags, nextStep, prose, summaryTable, whyUncertified } from "./log_output.ts";
-import { say, sayJson, tell } from "./terminal.ts";
+import { say, sayJson, tell } from "../terminal/terminal.ts";
 
 export interface ForkFlags extends LogFlags {
   readonly at: number;

@@ -1,14 +1,14 @@
-import type { ArmStatus, ExperimentStatus } from "../../streams/events/live_status.ts";
-import { statusOf } from "../../streams/events/live_summary.ts";
-import { writeCsv } from "../explain/csv_file.ts";
-import { decisionRows } from "../live/decision_csv.ts";
-import { foldLiveLog } from "../history/replay_live.ts";
-import { counted, figure, number, percent } from "../text/numbers.ts";
-import { printable } from "../text/printable.ts";
-import { moment } from "../text/time.ts";
-import { paragraph, table } from "./layout.ts";
+import type { ArmStatus, ExperimentStatus } from "../../../streams/events/live_status.ts";
+import { statusOf } from "../../../streams/events/live_summary.ts";
+import { writeCsv } from "../../explain/csv_file.ts";
+import { decisionRows } from "../../live/decision_csv.ts";
+import { foldLiveLog } from "../../history/replay_live.ts";
+import { counted, figure, number, percent } from "../../text/numbers.ts";
+import { printable } from "../../text/printable.ts";
+import { moment } from "../../text/time.ts";
+import { paragraph, table } from "../terminal/layout.ts";
 import { gainText, type JudgingFlags, prose, refuseForLive, whyUncertified } from "./log_output.ts";
-import { say, sayJson, tell } from "./terminal.ts";
+import { say, sayJson, tell } from "../terminal/terminal.ts";
 
 /** Prints where a live experiment stood at its log's last event. */
 export async function replayLiveCommand(

@@ -1,17 +1,22 @@
-import { TOLERANCE, unrounded } from "../../streams/model/floor.ts";
-import type { Cause, Finding } from "../explain/causes.ts";
-import { explain, type Explanation, type LabelledStep, THE_BASELINE } from "../explain/explain.ts";
-import type { ChoiceTerm } from "../explain/losses.ts";
-import { scanLog } from "../history/scan.ts";
-import { isLive } from "../files/live_log.ts";
-import { apart, counted, figure, number } from "../text/numbers.ts";
-import { printable } from "../text/printable.ts";
+import { TOLERANCE, unrounded } from "../../../streams/model/floor.ts";
+import type { Cause, Finding } from "../../explain/causes.ts";
+import {
+  explain,
+  type Explanation,
+  type LabelledStep,
+  THE_BASELINE,
+} from "../../explain/explain.ts";
+import type { ChoiceTerm } from "../../explain/losses.ts";
+import { scanLog } from "../../history/scan.ts";
+import { isLive } from "../../files/live_log.ts";
+import { apart, counted, figure, number } from "../../text/numbers.ts";
+import { printable } from "../../text/printable.ts";
 import { contextText } from "./explain_context.ts";
 import { decisionsText } from "./explain_decision.ts";
-import { type Column, paragraph, table } from "./layout.ts";
+import { type Column, paragraph, table } from "../terminal/layout.ts";
 import { judgementOf } from "./log_judgement.ts";
 import { type JudgingFlags, nextStep, prose } from "./log_output.ts";
-import { paint, say, sayJson } from "./terminal.ts";
+import { paint, say, sayJson } from "../terminal/terminal.ts";
 
 export interface ExplainFlags extends JudgingFlags {
   readonly episode?: number;

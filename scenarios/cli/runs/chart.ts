@@ -1,10 +1,10 @@
-import { isBelow } from "../../streams/model/floor.ts";
-import { dipped } from "../results/breaks.ts";
-import { levelIn, type RunResult } from "../results/result.ts";
-import { number } from "../text/numbers.ts";
-import { printable } from "../text/printable.ts";
-import { narrow, pad, paragraph, type Section, widest } from "./layout.ts";
-import { paint, WIDTH } from "./terminal.ts";
+import { isBelow } from "../../../streams/model/floor.ts";
+import { dipped } from "../../results/breaks.ts";
+import { levelIn, type RunResult } from "../../results/result.ts";
+import { number } from "../../text/numbers.ts";
+import { printable } from "../../text/printable.ts";
+import { narrow, pad, paragraph, type Section, widest } from "../terminal/layout.ts";
+import { paint, WIDTH } from "../terminal/terminal.ts";
 
 const LEVELS = "▁▂▃▄▅▆▇█";
 const UNDER = "×";
