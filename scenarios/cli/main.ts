@@ -38,7 +38,9 @@ function program(): Command {
     .option("--queue <url>", "put the runs on a Redis queue, for workers to take")
     .option("--fail-on <monitor>", "exit with 1 if this monitor finds a violation", collect)
     .option(...JSON_OUTPUT)
-    .action(async (name, options) => (await import("./runs/scenario.ts")).scenario(name, options));
+    .action(async (name, options) =>
+      (await import("./sweeps/scenario.ts")).scenario(name, options)
+    );
 
   addLogCommands(belay);
   addLiveCommands(belay);
@@ -61,7 +63,7 @@ function program(): Command {
     .option("--data <dir>", "where the data files have moved")
     .option("--allow-modules", "run the code that the folder names")
     .action(async (dir, run, options) =>
-      (await import("./runs/remake.ts")).remake(dir, run, options)
+      (await import("./sweeps/remake.ts")).remake(dir, run, options)
     );
 
   belay.command("worker")
@@ -69,7 +71,7 @@ function program(): Command {
     .requiredOption("--queue <url>", "the server, as in redis://host:6379")
     .option(...JOBS)
     .option("--allow-modules", "run the code that comes with a run")
-    .action(async (options) => (await import("./runs/worker.ts")).worker(options));
+    .action(async (options) => (await import("./sweeps/worker.ts")).worker(options));
 
   gatePrograms(belay);
   return belay;

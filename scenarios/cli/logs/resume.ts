@@ -3,13 +3,13 @@ import { InputError } from "../../../streams/model/errors.ts";
 import { resume } from "../../history/resume.ts";
 import { attended, noteStop } from "./attend.ts";
 import { explainHint, summaryText } from "./log_output.ts";
-import type { ResumeFolderFlags } from "../runs/resume_folder.ts";
+import type { ResumeFolderFlags } from "../sweeps/resume_folder.ts";
 import { say, sayJson, tell } from "../terminal/terminal.ts";
 
 /** Finishes the run in a log, or the sweep in a folder. */
 export async function resumeCommand(path: string, flags: ResumeFolderFlags): Promise<void> {
   if (existsSync(path) && statSync(path).isDirectory()) {
-    return (await import("../runs/resume_folder.ts")).resumeFolder(path, flags);
+    return (await import("../sweeps/resume_folder.ts")).resumeFolder(path, flags);
   }
   if (flags.queue !== undefined) {
     throw new InputError(`--queue is for a sweep's folder, and ${path} is not one; leave it out`);

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { stripVTControlCharacters } from "node:util";
 import stringWidth from "string-width";
-import { chart } from "../../../scenarios/cli/runs/chart.ts";
-import { overview } from "../../../scenarios/cli/runs/overview.ts";
+import { chart } from "../../../scenarios/cli/sweeps/chart.ts";
+import { overview } from "../../../scenarios/cli/sweeps/overview.ts";
 import type { RunResult } from "../../../scenarios/results/result.ts";
 import { statisticsOf } from "../../../scenarios/results/statistics.ts";
 import { loadScenario } from "../../../scenarios/spec/load.ts";
