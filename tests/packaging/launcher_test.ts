@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { ROOT, scratch, until } from "../machine.ts";
+import { programPath, ROOT, scratch, until } from "../machine.ts";
 
-const ignore = Deno.build.os === "windows" || spawnSync("node", ["--version"]).status !== 0;
+// Starting `node` is no test of whether it is there: Deno stands in for it.
+const ignore = Deno.build.os === "windows" || !programPath("node");
 
 for (const [platform, heard] of [["linux", "ready\nSIGINT\n"], ["win32", "ready\n"]]) {
   Deno.test(`what the launcher passes on of Ctrl-C, on ${platform}`, { ignore }, async () => {
