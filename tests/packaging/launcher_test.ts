@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { programPath, ROOT, scratch, until } from "../machine.ts";
+import { ROOT, scratch, until } from "../machine.ts";
 
-// Starting `node` is no test of whether it is there: Deno stands in for it.
-const ignore = Deno.build.os === "windows" || !programPath("node");
+// Where there is no Node, Deno puts itself on the PATH under that name.
+const hasNode = `${spawnSync("node", ["-p", "typeof Deno"]).stdout}`.trim() === "undefined";
+const ignore = Deno.build.os === "windows" || !hasNode;
 
 for (const [platform, heard] of [["linux", "ready\nSIGINT\n"], ["win32", "ready\n"]]) {
   Deno.test(`what the launcher passes on of Ctrl-C, on ${platform}`, { ignore }, async () => {
