@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { ROOT, scratch, until } from "../machine.ts";
+import { ROOT, scratch, succeeds, until } from "../machine.ts";
 
 // Where there is no Node, Deno puts itself on the PATH under that name.
-const hasNode = `${spawnSync("node", ["-p", "typeof Deno"]).stdout}`.trim() === "undefined";
+const hasNode = succeeds("node", "-e", "process.exit(globalThis.Deno ? 1 : 0)");
 const ignore = Deno.build.os === "windows" || !hasNode;
 
 for (const [platform, heard] of [["linux", "ready\nSIGINT\n"], ["win32", "ready\n"]]) {
