@@ -1,26 +1,10 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { request } from "node:http";
-import { text } from "node:stream/consumers";
-import { OFREPProvider } from "@openfeature/ofrep-provider";
-import { OpenFeature } from "@openfeature/server-sdk";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { LIMITS } from "../../../../scenarios/guard/calls/limits.ts";
-import { createApp } from "../../../../scenarios/guard/http/app.ts";
 import { BODY_BYTES } from "../../../../scenarios/guard/http/body.ts";
-import { listen } from "../../../../scenarios/guard/http/listen.ts";
 import { ROUTES } from "../../../../scenarios/guard/http/routes.ts";
-import { createGuard } from "../../../../scenarios/guard/mod.ts";
 import { call } from "./server.ts";
-
-const TOKENS = { service: "for-services", admin: "for-admins" };
-const CHECKOUT = {
-  arms: { control: { steps: 3 }, short: { steps: 1 } },
-  baseline: "control",
-  reward: { range: [0, 1], window: "24h", default: 0 },
-  constraint: { alpha: 0.5 },
-  learner: "thompson",
-};
+import { CHECKOUT, serving, TOKENS } from "./serving.ts";
 
 /** Each route: the token that it needs, and a good body. `finish` comes after those that it ends. */
 const CALLS = [
@@ -38,39 +22,6 @@ const CALLS = [
   ["GET /healthz"],
   ["GET /"],
 ].map(([route, role, body]) => ({ route, role, body: JSON.stringify(body) }));
-
-async function serving({ tokens = {}, experiments = { checkout: CHECKOUT } } = {}) {
-  const guard = await createGuard({ experiments }, { seed: 1 });
-  const reported = [];
-  const server = listen(
-    createApp(guard, tokens, (line) => reported.push(line)).fetch,
-    "127.0.0.1",
-    0,
-  );
-  return {
-    guard,
-    url: server.url,
-    checkout: `${server.url}/v1/experiments/checkout`,
-    /** Unlike fetch, this sends any header, and a body with any method. */
-    send(route, body, headers = {}) {
-      const [method, path] = route.split(" ");
-      const length = body === undefined || headers["transfer-encoding"]
-        ? {}
-        : { "content-length": body.length };
-      return new Promise((resolve, reject) => {
-        const options = { method, headers: { ...length, ...headers }, agent: false };
-        request(server.url + path, options, async (answer) => {
-          resolve({ status: answer.statusCode, headers: answer.headers, text: await text(answer) });
-        }).on("error", reject).end(body);
-      });
-    },
-    async [Symbol.asyncDispose]() {
-      await server.drain();
-      await guard.close();
-      assert.deepEqual(reported, []);
-    },
-  };
-}
 
 async function assertUntouched({ guard }) {
   const { state, decisions } = await guard.status("checkout");
@@ -271,87 +222,4 @@ Deno.test("requests and answers are as /openapi.json says", async () => {
     check(responses.default, (await server.send(route, body, { origin: "null" })).text);
   }
   assert.equal(checked, 4 + 9 + CALLS.length);
-});
-
-Deno.test("OpenFeature's own SDK gets the guard's decisions, and its errors", async () => {
-  const headline = { ...CHECKOUT, arms: ["control", "bold"] };
-  const model = { ...CHECKOUT, arms: undefined, learner: "caller" };
-  const experiments = { checkout: CHECKOUT, headline, model };
-  await using server = await serving({ tokens: TOKENS, experiments });
-  const headers = [["Authorization", `Bearer ${TOKENS.service}`]];
-  await OpenFeature.setProviderAndWait(new OFREPProvider({ baseUrl: server.url, headers }));
-  const flags = OpenFeature.getClient();
-
-  const context = { targetingKey: "u", plan: "free" };
-  const { value, variant, reason, flagMetadata } = await flags.getObjectDetails(
-    "checkout",
-    {},
-    context,
-  );
-  assert.equal(reason, "SPLIT");
-  assert.deepEqual(
-    { arm: variant, value, ...flagMetadata },
-    await server.guard.decide("checkout", { unit: "u" }),
-  );
-  assert.equal(
-    await flags.getStringValue("headline", "none", context),
-    (await server.guard.decide("headline", { unit: "u" })).arm,
-  );
-  const served = new Set();
-  for (let i = 0; i < 20; i++) {
-    served.add(
-      await flags.getStringValue("model", "", { targetingKey: `${i}`, belayCandidate: "v2" }),
-    );
-  }
-  assert.deepEqual([...served].sort(), ["control", "v2"]);
-
-  for (
-    const [flag, context, code] of [
-      ["headlin", { targetingKey: "u" }, "FLAG_NOT_FOUND"],
-      ["headline", {}, "TARGETING_KEY_MISSING"],
-      ["headline", { targetingKey: "x".repeat(LIMITS.unit + 1) }, "INVALID_CONTEXT"],
-    ]
-  ) {
-    const { value, errorCode } = await flags.getStringDetails(flag, "control", context);
-    assert.deepEqual([value, errorCode], ["control", code]);
-  }
-  await OpenFeature.close();
-});
-
-const ODD = `a/b%20 "é"\\n} 1 <b>'; DROP TABLE events; --`;
-
-async function oddMetrics() {
-  const experiments = { [ODD]: { ...CHECKOUT, arms: [ODD, "other"], baseline: ODD } };
-  await using server = await serving({ experiments });
-  const route = `${server.url}/v1/experiments/${encodeURIComponent(ODD)}`;
-  assert.deepEqual((await call(`${server.url}/v1/experiments`)).body, { experiments: [ODD] });
-  const { arm } = (await call(`${route}/decide`, { unit: ODD })).body;
-  await call(`${route}/observe`, { unit: ODD, reward: 0.5, final: true });
-  return { arm, text: (await server.send("GET /metrics")).text };
-}
-
-Deno.test("names stay text in paths and in the metrics", async () => {
-  const { arm, text } = await oddMetrics();
-  // For these characters, Prometheus escapes as JSON does.
-  const experiment = `experiment=${JSON.stringify(ODD)}`;
-  for (
-    const line of [
-      "belay_ready 1",
-      `belay_certified{${experiment}} 1`,
-      `belay_decisions_total{${experiment},arm=${JSON.stringify(arm)}} 1`,
-      `belay_mean_reward{${experiment},arm=${JSON.stringify(arm)}} 0.5`,
-      'belay_request_duration_seconds_count{route="decide",status="200"} 1',
-    ]
-  ) assert.ok(text.split("\n").includes(line), `${line} is not in\n${text}`);
-});
-
-Deno.test("promtool accepts the metrics", {
-  ignore: spawnSync("promtool", ["--version"]).status !== 0,
-}, async () => {
-  const input = (await oddMetrics()).text;
-  const { status, stderr } = spawnSync("promtool", ["check", "metrics"], {
-    input,
-    encoding: "utf8",
-  });
-  assert.equal(status, 0, stderr);
 });
