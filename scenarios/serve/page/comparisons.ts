@@ -18,7 +18,7 @@ export function comparisonsOf(status: ExperimentStatus, hasControls: boolean): C
   const arms = all.filter(({ whyDropped }, index) => index < MOST_ARMS || whyDropped !== null);
   const judged = [...side ? [side] : [], ...arms];
   if (!judged.some(({ difference, verdict }) => difference || verdict === "dropped")) return false;
-  const [goal, scale] = [goalOf(status), scaleOf(judged, goalOf(status), status.settled)];
+  const [goal, scale] = [goalOf(status), scaleOf(judged, status.settled)];
   const [left, right] = goal.better === "higher" ? ["worse", "better"] : ["better", "worse"];
   const rows = arms.map((one) => {
     const role = one.arm === status.winner

@@ -1,10 +1,9 @@
 // The two small charts of an arm's lead. They are plain SVG, since a page has many.
 import type { ArmJudged, Lead } from "../../../streams/events/verdicts.ts";
 import type { Interval } from "../../../streams/events/wrapper_report.ts";
-import type { Metric } from "../../../streams/model/aims.ts";
 import { type Markup, markup } from "../../inspect/report/html/markup.ts";
 import { round } from "../../support/text/numbers.ts";
-import { possibleLift, signed, signedLift } from "./leads.ts";
+import { signed, signedLift } from "./leads.ts";
 
 /** What the charts of all arms share, so that they can be compared by eye. */
 export interface Scale {
@@ -18,10 +17,9 @@ export interface Scale {
 }
 
 /** One very wide interval runs off the axis, so that it does not squash the others. */
-export function scaleOf(all: readonly ArmJudged[], goal: Metric, settled: number): Scale {
+export function scaleOf(all: readonly ArmJudged[], settled: number): Scale {
   const inPercent = all.every(({ lift, difference }) => lift || !difference);
-  const intervalOf = (lead: Lead): Interval | null =>
-    inPercent ? possibleLift(lead, goal) : lead.difference;
+  const intervalOf = (lead: Lead): Interval | null => inPercent ? lead.lift : lead.difference;
   const intervals = all.flatMap((lead) => intervalOf(lead) ?? []);
   const ends = intervals.map(({ low, high }) => Math.max(-low, high));
   const estimates = intervals.map(({ estimate }) => Math.abs(estimate));

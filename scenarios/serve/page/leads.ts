@@ -5,7 +5,6 @@ import type {
   MetricStatus,
 } from "../../../streams/events/live_status.ts";
 import type { Judged, Lead } from "../../../streams/events/verdicts.ts";
-import type { Interval } from "../../../streams/events/wrapper_report.ts";
 import { type Metric, signOf, worseBy } from "../../../streams/model/aims.ts";
 import { number, percent } from "../../support/text/numbers.ts";
 import { listed } from "../../support/text/phrases.ts";
@@ -44,16 +43,9 @@ export function signedLift(lift: number): string {
   return `${signed(lift, (size) => number(size, 2))}%`;
 }
 
-/** What is never negative cannot fall by more than all of it, though a noisy estimate can. */
-export function possibleLift({ lift }: Lead, { range }: Metric): Interval | null {
-  if (!lift || range[0] < 0) return lift;
-  const [estimate, low, high] = [lift.estimate, lift.low, lift.high].map((x) => Math.max(-100, x));
-  return { estimate, low, high };
-}
-
 /** In percent, or in the metric's units where the baseline's level is 0. Null before any sample. */
 export function figuresOf(lead: Lead, metric: Metric): { estimate: string; range: string } | null {
-  const lift = possibleLift(lead, metric);
+  const { lift } = lead;
   const [interval, format] = lift ? [lift, signedLift] : [lead.difference, signed];
   return interval && {
     estimate: format(interval.estimate),

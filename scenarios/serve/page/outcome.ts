@@ -6,15 +6,7 @@ import { sentences } from "../../support/text/phrases.ts";
 import { duration } from "../../support/text/time.ts";
 import { quote } from "../../support/text/words.ts";
 import { type Answer, isRefuted, sentence } from "./answers.ts";
-import {
-  advantage,
-  confidence,
-  faultOf,
-  figuresOf,
-  goalOf,
-  possibleLift,
-  ranked,
-} from "./leads.ts";
+import { advantage, confidence, faultOf, figuresOf, goalOf, ranked } from "./leads.ts";
 import { ALIKE, looksAlike, outlookOf } from "./outlook.ts";
 
 export interface Outcome extends Answer {
@@ -38,7 +30,7 @@ export function outcomeOf(status: ExperimentStatus): Outcome {
 /** "Its reward is about 12% higher than the baseline's, and could be anywhere from …" */
 function howMuch(judged: ArmJudged, status: ExperimentStatus): string | false {
   const goal = goalOf(status);
-  const [figures, lift] = [figuresOf(judged, goal), possibleLift(judged, goal)];
+  const [figures, lift] = [figuresOf(judged, goal), judged.lift];
   if (!figures) return false;
   const { estimate } = lift ?? judged.difference!;
   const size = lift ? `${number(Math.abs(estimate), 2)}%` : number(Math.abs(estimate));

@@ -34,7 +34,7 @@ function said(status) {
 }
 
 const GOOD = arm("video", judged("better", 12, 3, 21));
-const BAD = arm("popup", judged("worse", -130, -210, -5));
+const BAD = arm("popup", judged("worse", -100, -100, -5));
 const WON = { winner: "video", ready: true, verdict: "pass" };
 
 Deno.test("a winner is told with its size, what is proven, and what to do", () => {
