@@ -1,6 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { z } from "zod";
 import { InputError } from "../../../streams/model/errors.ts";
+import { entryOf } from "../../support/collections.ts";
 import type { Context } from "../../support/files/context.ts";
 import { NOT_FINITE } from "../../support/files/yaml.ts";
 import { suggest } from "../../support/text/words.ts";
@@ -96,6 +97,15 @@ export const MODULE: { module: z.ZodString; options: z.ZodOptional<z.ZodRecord> 
   options: z.record(z.string(), z.unknown()).optional(),
 };
 
+/** The hash that each module had when this process first imported it. */
+const firstHashes = new Map<string, string>();
+
+/** The runtime keeps what it has imported, so a module that has been edited needs another URL. */
+function urlOf(module: string, files: Context["files"]): string {
+  const [{ href }, hash] = [pathToFileURL(files.locate(module)), files.sha256(module)];
+  return entryOf(firstHashes, href, () => hash) === hash ? href : `${href}?${hash}`;
+}
+
 /**
  * Calls the default export of a user's module with its options. `marks` is a member that the
  * result must have, which catches a module named in the wrong place.
@@ -107,7 +117,7 @@ export async function fromModule<Product>(
   { files }: Context,
 ): Promise<Product> {
   const name = files.nameOf(module);
-  const exports: { default?: unknown } = await import(pathToFileURL(files.locate(module)).href)
+  const exports: { default?: unknown } = await import(urlOf(module, files))
     .catch((error: Error) => {
       throw new InputError(`cannot load ${name}: ${error.message}`);
     });
