@@ -107,6 +107,7 @@ function armStatus({ arms, tallies }: ExperimentState, trial: Trial, action: num
     // The page draws no more, and thousands of histories would swamp the status.
     history: action < CHARTED_ARMS ? history : [],
     whyDropped: trial.arms.get(action)?.dropped ?? null,
+    restores: trial.arms.get(action)?.restores ?? 0,
   };
 }
 

@@ -5,7 +5,12 @@ import { warmStartInWords } from "../serve/warm_start/read.ts";
 import { inExperiment } from "../serve/driver/restore.ts";
 import { storeAt, unusable } from "../serve/stores/open.ts";
 import type { Journal } from "../serve/stores/store.ts";
-import { isServed, type Planned, Planner } from "../serve/supervision/definitions.ts";
+import {
+  isServed,
+  type Planned,
+  Planner,
+  requestInForce,
+} from "../serve/supervision/definitions.ts";
 import { type Preview, preview } from "../serve/supervision/preview.ts";
 import { quote } from "../support/text/words.ts";
 import { storeFor } from "./serve.ts";
@@ -53,7 +58,7 @@ async function outcomeOf(
   durable: boolean,
 ): Promise<string> {
   const { definition } = journal ?? {};
-  if (definition?.body && definition.file === planned.stored.file) {
+  if (requestInForce(planned, definition)) {
     return "no change; a request has changed it since the file did, and that stands";
   }
   const found = journal && await preview(planned, journal, durable);

@@ -35,17 +35,19 @@ export async function serve(file: string, flags: ServeFlags): Promise<void> {
   const address = webhookAddress(flags.webhook, Deno.env.get("BELAY_WEBHOOK"));
   const webhook = address && new Webhook(address, tell);
 
+  // A SIGHUP that nothing listens for would end a server that is still starting.
+  const started = Promise.withResolvers<ServedGuard>();
+  reloadOnHangUp(started.promise, file);
   const guard = await guardOn(loadGuardFile(file), await storeAt(place), {
     notify: tell,
     isServer: true,
-    hear: (news) => webhook?.send(news),
   });
   try {
-    const lastLook = webhook && await new Lookout(guard, (news) => webhook.send(news))
+    const lastLook = webhook && new Lookout(guard.roster, (news) => webhook.send(news))
       .watch((error) => tell(`error: the webhook may miss news: ${messageOf(error)}`));
     const server = await listen(createApp(guard, tokens, tell).fetch, host, port);
     const stopped = stopSignal();
-    reloadOnHangUp(guard, file);
+    started.resolve(guard);
     await guard.join(advertise?.replace(/\/$/, "") ?? server.url);
     if (tokens.service && !tokens.admin) {
       tell("BELAY_ADMIN_TOKEN is not set, so any program on this machine can pause and finish.");
@@ -56,7 +58,7 @@ export async function serve(file: string, flags: ServeFlags): Promise<void> {
     await lastLook?.();
   } finally {
     await guard.close();
-    await webhook?.close();
+    webhook?.close();
   }
 }
 
@@ -67,11 +69,11 @@ export function storeFor(file: string, given: string | undefined): string {
   return given ?? format({ ...parse(file), base: "", ext: ".sqlite" });
 }
 
-function reloadOnHangUp(guard: ServedGuard, file: string): void {
+function reloadOnHangUp(started: Promise<ServedGuard>, file: string): void {
   if (process.platform === "win32") return;
   let latest = Promise.resolve();
   process.on("SIGHUP", () => {
-    latest = latest.then(() => guard.reload(loadGuardFile(file))).then(
+    latest = latest.then(async () => (await started).reload(loadGuardFile(file))).then(
       () => tell(`the guard has read ${file} again`),
       (error) => tell(`error: ${file} was refused, and nothing has changed: ${messageOf(error)}`),
     );

@@ -28,12 +28,12 @@ import { Breath } from "../support/breath.ts";
 import { within } from "./driver/patience.ts";
 import type { Call } from "./driver/turns.ts";
 import { type GuardFile, loadGuardFile } from "../define/experiment/file.ts";
-import { type News, newsIn } from "./news/news.ts";
+import { noticeOf } from "./news/news.ts";
 import { startNotice, storeAt, unusable } from "./stores/open.ts";
 import type { Store } from "./stores/store.ts";
 import { Amendments, demandFit } from "./supervision/amendments.ts";
 import { Planner } from "./supervision/definitions.ts";
-import { outlineOf, unknownOutline } from "./supervision/outline.ts";
+import { digestOf, unknownOutline } from "./supervision/outline.ts";
 import { Roster } from "./supervision/roster.ts";
 import { Down, type Supervisor } from "./supervision/supervisor.ts";
 import { Retention } from "./supervision/retention.ts";
@@ -82,6 +82,7 @@ export async function createGuard(
 
 /** A guard, with what a server needs of it. */
 export interface ServedGuard extends Guard {
+  readonly roster: Roster;
   /** The experiments that it writes itself. */
   readonly held: ReadonlySet<string>;
   /** Whether other servers may write the rest. */
@@ -99,15 +100,13 @@ export interface ServedGuard extends Guard {
 /** A server shares the store's experiments with others, and does not wait long for its own to start. */
 interface Options extends Partial<GuardOptions> {
   readonly isServer?: boolean;
-  /** Hears the news in each event, once that is in the store. */
-  readonly hear?: (news: News) => void;
 }
 
 /** The same, on any store. */
 export async function guardOn(
   file: GuardFile,
   store: Store,
-  { seed, now, notify: heard = () => {}, isServer = false, hear }: Options = {},
+  { seed, now, notify: heard = () => {}, isServer = false }: Options = {},
 ): Promise<ServedGuard> {
   function notify(message: string): void {
     // The guard goes on, whatever becomes of its listener.
@@ -117,11 +116,8 @@ export async function guardOn(
   function committed(name: string, events: readonly LiveEvent[]): void {
     const stream = streams.get(name);
     for (const event of events) {
-      const news = newsIn(name, event);
-      if (news) {
-        notify(news.text);
-        hear?.(news);
-      }
+      const notice = noticeOf(name, event);
+      if (notice) notify(notice);
       stream?.next(event);
     }
   }
@@ -211,7 +207,7 @@ export async function guardOn(
     const [outlines, breath]: [Outline[], Breath] = [[], new Breath()];
     for (const [name, supervisor] of [...roster.all]) {
       const refusal = roster.refusalFor(name);
-      outlines.push(refusal ? unknownOutline(name, refusal.message) : outlineOf(supervisor));
+      outlines.push(refusal ? unknownOutline(name, refusal.message) : digestOf(supervisor).outline);
       if (breath.isDue) await breath.take();
     }
     return structuredClone(outlines);
@@ -224,6 +220,7 @@ export async function guardOn(
     get readiness(): Readiness {
       return roster.readiness;
     },
+    roster,
     held: roster.held,
     shares: roster.address !== undefined,
     ownerOf: (name) => roster.owners.has(name) ? roster.owners.get(name) || null : undefined,
@@ -238,11 +235,11 @@ export async function guardOn(
       file = next;
     },
     define: (name, definition, options) =>
-      amendments.define(name, definition, options?.onlyNew).then(() => status(name)),
+      amendments.define(name, definition, options).then(() => status(name)),
     definition: async (name) => structuredClone((await plannedFor(name)).given.text),
-    async remove(name: string): Promise<void> {
-      await plannedFor(name);
-      await amendments.remove(name);
+    async remove(name, options): Promise<void> {
+      await plannedFor(name).catch((error) => error instanceof Down || Promise.reject(error));
+      await amendments.remove(name, options?.force === true);
       // A request is not kept open while a long history goes.
       await (isServer ? within(retention.purge()) : retention.purge());
     },

@@ -52,6 +52,8 @@ export interface ArmStatus extends ArmJudged, ArmTally {
   readonly spoiled: Count;
   /** While it is dropped, a sentence that says why. */
   readonly whyDropped: string | null;
+  /** How many times it has been restored after a drop. */
+  readonly restores: Count;
   /** Whether the file has left it out. */
   readonly retired: boolean;
 }

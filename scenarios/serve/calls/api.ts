@@ -132,6 +132,14 @@ export interface Experiments {
   readonly overview: readonly Outline[];
 }
 
+/** Conditions on a definition. A call that is repeated after it has succeeded passes them. */
+export interface DefineOptions {
+  /** A name that is taken is a `conflict`. */
+  readonly onlyNew?: boolean;
+  /** The definition that was read. If another is in force by now, the error's kind is `changed`. */
+  readonly replacing?: unknown;
+}
+
 /** Guards live experiments. No call resolves before its effect is in the store. */
 export interface Guard {
   /** The names of its experiments, the file's first. */
@@ -161,19 +169,16 @@ export interface Guard {
   ): Promise<ExperimentStatus>;
   /** Brings back an arm that was dropped, and starts its test of harm afresh. */
   restore(experiment: string, request: { readonly arm: string }): Promise<ExperimentStatus>;
-  /**
-   * Makes or changes an experiment, from what the file would hold. It can name no module or file.
-   * With `onlyNew`, a name that is taken is a conflict.
-   */
+  /** Makes or changes an experiment, from what the file would hold. It can name no module or file. */
   define(
     experiment: string,
     definition: object,
-    options?: { readonly onlyNew?: boolean },
+    options?: DefineOptions,
   ): Promise<ExperimentStatus>;
   /** The definition in force, as it was given. */
   definition(experiment: string): Promise<unknown>;
-  /** Deletes a finished experiment, with its history. */
-  remove(experiment: string): Promise<void>;
+  /** Deletes a finished experiment with its history; or with `force`, one that has failed. */
+  remove(experiment: string, options?: { readonly force?: boolean }): Promise<void>;
   /** Every experiment in a line. */
   overview(): Promise<Outline[]>;
   /** An experiment's events from now on, each once it is in the store. It completes at `close`. */
@@ -201,9 +206,10 @@ export class GuardError extends Error {
 
   /**
    * The experiment or the unit is `unknown`; a value is `invalid`; the call is in `conflict` with
-   * a finished experiment; or the guard is `unavailable`, and the call may be tried again.
+   * a finished experiment; the definition that it would replace has `changed`; or the guard is
+   * `unavailable`, and the call may be tried again.
    */
-  readonly kind: "unknown" | "invalid" | "conflict" | "unavailable";
+  readonly kind: "unknown" | "invalid" | "conflict" | "changed" | "unavailable";
 
   /** Makes one. */
   constructor(kind: GuardError["kind"], message: string, options?: ErrorOptions) {

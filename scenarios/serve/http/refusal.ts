@@ -9,6 +9,7 @@ export const STATUSES = {
   "unknown-route": 404,
   "wrong-method": 405,
   "conflict": 409,
+  "changed": 412,
   "too-large": 413,
   "invalid": 422,
   "internal": 500,

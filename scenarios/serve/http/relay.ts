@@ -26,7 +26,7 @@ const LISTING_MS = 2000;
 /** Shorter than any server's own limit, so that a connection is never used as it closes. */
 const IDLE_MS = 30_000;
 
-const PASSED_ON = [...Object.keys(HEADERS), "content-security-policy", "www-authenticate"];
+const PASSED_ON = [...Object.keys(HEADERS), "content-security-policy", "www-authenticate", "etag"];
 
 const agents: Record<string, http.Agent> = {};
 
@@ -39,7 +39,7 @@ interface Answer {
 /** Not by `fetch`, which obeys `http_proxy` and would hand it the caller's token. */
 function ask(
   address: string,
-  { url, method, headers: { authorization } }: http.IncomingMessage,
+  { url, method, headers: { authorization, "if-match": tag } }: http.IncomingMessage,
   body: Uint8Array,
   milliseconds: number,
 ): Promise<Answer> {
@@ -51,6 +51,7 @@ function ask(
       [HOP]: "1",
       "content-length": body.length,
       ...authorization && { authorization },
+      ...tag !== undefined && { "if-match": tag },
     };
     const asking = request(origin, { path: url, method, headers, agent }, (response) => {
       let text = "";

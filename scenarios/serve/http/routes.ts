@@ -10,6 +10,7 @@ import {
 import type { ServedGuard } from "../guard.ts";
 import { statusPage, statusSection } from "../page/page.ts";
 import { json } from "./body.ts";
+import { deleteExperiment, getDefinition, putDefinition } from "./definitions.ts";
 import type { Metrics } from "./metrics.ts";
 import {
   evaluate,
@@ -102,26 +103,23 @@ export const ROUTES: Readonly<Record<string, Route>> = {
       "Make an experiment or, without ?only=new, change one. It can name no module, command or file.",
     takes: DEFINITION,
     gives: "ExperimentStatus",
-    answer({ guard, name, body, request }): Promise<Response> {
-      const onlyNew = new URLSearchParams(request.url!.split("?")[1]).get("only") === "new";
-      return guard.define(name, body, { onlyNew }).then(json);
-    },
+    answer: putDefinition,
   },
   remove: {
     method: "delete",
     path: "/v1/experiments/{name}",
     role: "admin",
-    summary: "Delete a finished experiment, with its history.",
+    summary: "Delete a finished experiment with its history; or with ?force=true, a failed one.",
     gives: named("Deleted", z.object({ deleted: z.string() })),
-    answer: ({ guard, name }) => guard.remove(name).then(() => json({ deleted: name })),
+    answer: deleteExperiment,
   },
   definition: {
     method: "get",
     path: "/v1/experiments/{name}/definition",
     role: "admin",
-    summary: "Give the definition in force, as it was written.",
+    summary: "Give the definition in force, as it was written, with an ETag for PUT's If-Match.",
     gives: DEFINITION,
-    answer: ({ guard, name }) => guard.definition(name).then(json),
+    answer: getDefinition,
   },
   status: {
     method: "get",

@@ -1,95 +1,139 @@
-// Finds the news that no event records, by comparing one overview with the last.
-import { quote } from "../../support/text/words.ts";
-import type { Guard, Outline } from "../calls/api.ts";
+// Tells what holds of a server's experiments and has not been told. The store notes what has, so
+// there is no queue to lose, and whoever writes an experiment next goes on from there.
+import { clearInterval, setInterval } from "node:timers";
+import { Breath } from "../../support/breath.ts";
+import { entryOf } from "../../support/collections.ts";
+import { GuardError } from "../calls/api.ts";
+import { within } from "../driver/patience.ts";
+import { digestOf } from "../supervision/outline.ts";
+import type { Roster } from "../supervision/roster.ts";
+import type { Supervisor } from "../supervision/supervisor.ts";
 import { type News, newsOf } from "./news.ts";
 
 const LOOK_MS = 5000;
 
-/** Every start is a fault while it lasts, and is news only if it lasts this long. */
+/** After a post fails, it waits for the next look, and twice as long each time up to this. */
+const LONGEST_WAIT_MS = 300_000;
+
+/** A start is news only if it lasts this long, and rewards have as long to come after one. */
 const START_MS = 60_000;
-const STARTING = /^it is (starting|catching up)/;
 
 /** A fault that comes back within this time is the same one. */
 const RELAPSE_MS = 600_000;
 
-type Watched = Pick<Guard, "overview" | "readiness"> & { readonly held: ReadonlySet<string> };
+/** An experiment that finished longer ago than this has no news. */
+const STALE_MS = 86_400_000;
+
+/** A fault, from when it was first seen to when it last was. */
+interface Spell {
+  readonly since: number;
+  last: number;
+  news?: News;
+  isTold?: boolean;
+}
 
 export class Lookout {
-  /** The ids of the news that is not to be told again, for each experiment that has been seen. */
-  readonly #old = new Map<string, Set<string>>();
-  readonly #faults = new Map<string | null, { since: number; last: number; isTold: boolean }>();
-  #lookedAt: number;
+  /** When each experiment was first seen deciding, and the ids that are known to have been told. */
+  readonly #seen = new Map<Supervisor, { readonly since: number; readonly told: Set<string> }>();
+  /** The store may be what has failed, so these are kept in memory. */
+  readonly #faults = new Map<string | null, Spell>();
+  /** How often each piece has failed since the last time that all were told. */
+  readonly #failures = new Map<string, number>();
+  #retry = { at: -Infinity, after: 0 };
 
-  constructor(
-    readonly guard: Watched,
-    readonly hear: (news: News) => void,
-    readonly now: () => number = Date.now,
-  ) {
-    this.#lookedAt = now();
-  }
+  /** `post` gives false if the news is to be tried again. */
+  constructor(readonly roster: Roster, readonly post: (news: News) => Promise<boolean>) {}
 
-  /** Looks now, and every few seconds. What it returns takes a last look, and ends that. */
-  async watch(report: (error: unknown) => void): Promise<() => Promise<void>> {
+  /** Looks now, and every few seconds. What it returns gives a last look a moment, and ends that. */
+  watch(report: (error: unknown) => void): () => Promise<void> {
     let looking: Promise<void> | undefined;
     const look = (): Promise<void> =>
       looking ??= this.look().catch(report).finally(() => looking = undefined);
-    await look();
-    const timer = setInterval(look, LOOK_MS);
-    return () => (clearInterval(timer), look());
+    look();
+    const timer = setInterval(look, LOOK_MS).unref();
+    return () => (clearInterval(timer), within(look().then(look)));
   }
 
   async look(): Promise<void> {
-    const { guard } = this;
-    const now = this.now();
-    const held = (await guard.overview()).filter(({ experiment }) => guard.held.has(experiment));
-    // Another server tells of these meanwhile, so they start afresh if they come back.
-    for (const name of this.#old.keys()) if (!guard.held.has(name)) this.#old.delete(name);
-    for (const [name, { last }] of this.#faults) {
-      if (now - last > RELAPSE_MS) this.#faults.delete(name);
-    }
-    if (guard.readiness === "recovering") {
-      this.#noteFault(null, "a server cannot use its store; its standard error says why", now);
-    }
-    for (const outline of held) {
-      const { experiment, fault } = outline;
-      if (fault !== null) this.#noteFault(experiment, fault, now);
-      else if (!this.#faults.get(experiment)?.isTold) this.#faults.delete(experiment);
-      this.#compare(outline);
-    }
-    this.#lookedAt = now;
-  }
-
-  #noteFault(name: string | null, fault: string, now: number): void {
-    const spell = this.#faults.get(name) ?? { since: now, last: now, isTold: false };
-    this.#faults.set(name, Object.assign(spell, { last: now }));
-    if (spell.isTold || STARTING.test(fault) && now - spell.since < START_MS) return;
-    spell.isTold = true;
-    const words = name === null ? fault : `makes no decisions, since ${fault}`;
-    this.hear(newsOf(name, "fault", spell.since, words));
-  }
-
-  #compare({ experiment, standing, concerns }: Outline): void {
-    if (!standing) return;
-    const { startedAt, lastRewardAt, winner, ready, finishedWith } = standing;
-    const all = concerns.flatMap(({ kind, text }) => {
-      if (kind === "winner-ready") {
-        return newsOf(experiment, kind, [startedAt, winner], `has a winner: ${text}`);
+    const { clock } = this.roster.host;
+    this.#noteFaults(clock.now());
+    if (clock.now() < this.#retry.at) return;
+    const faults = [...this.#faults.values()].flatMap(({ news, isTold }) => !isTold && news || []);
+    // One that the address cannot take does not keep the rest waiting for ever.
+    const untold = [...faults, ...await this.#unknownNews()]
+      .sort((a, b) => (this.#failures.get(a.id) ?? 0) - (this.#failures.get(b.id) ?? 0));
+    for (const news of untold) {
+      if (await (news.kind === "fault" ? this.#tellFault(news) : this.#tell(news))) {
+        this.#retry.after = 0;
+        continue;
       }
-      if (kind !== "rewards-stopped") return [];
-      return newsOf(experiment, kind, lastRewardAt, `has stopped getting rewards: ${text}`);
-    });
-    // With `finish: auto`, it finishes before any look can find it ready.
-    if (ready && winner !== null && winner === finishedWith) {
-      const words = `has finished on its winner, ${quote(winner)}`;
-      all.push(newsOf(experiment, "winner-ready", [startedAt, winner], words));
+      this.#failures.set(news.id, (this.#failures.get(news.id) ?? 0) + 1);
+      const after = Math.min(2 * this.#retry.after || LOOK_MS, LONGEST_WAIT_MS);
+      return void (this.#retry = { at: clock.now() + after - LOOK_MS, after });
     }
-    // What held before this server had the experiment was its last writer's to tell.
-    const old = this.#old.get(experiment) ??
-      new Set(startedAt > this.#lookedAt ? [] : all.map(({ id }) => id));
-    this.#old.set(experiment, old);
-    for (const news of all.filter(({ id }) => !old.has(id))) {
-      old.add(news.id);
-      this.hear(news);
+    this.#failures.clear();
+  }
+
+  #noteFaults(now: number): void {
+    const { held, all, readiness } = this.roster;
+    const note = (name: string | null, words: string, isStart: boolean): void => {
+      const spell = entryOf(this.#faults, name, (): Spell => ({ since: now, last: now }));
+      spell.last = now;
+      if (isStart && now - spell.since < START_MS) return;
+      spell.news ??= newsOf(name, "fault", spell.since, words);
+    };
+    for (const [name, { last, news, isTold }] of this.#faults) {
+      if (now - last > RELAPSE_MS && (isTold || !news)) this.#faults.delete(name);
     }
+    if (readiness === "recovering") {
+      note(null, "a server cannot use its store; its standard error says why", false);
+    }
+    for (const name of held) {
+      const { fault, isOpen, hasFailed } = all.get(name)!;
+      if (fault !== null) note(name, `makes no decisions, since ${fault}`, !isOpen && !hasFailed);
+      else if (!this.#faults.get(name)?.news) this.#faults.delete(name);
+    }
+  }
+
+  /** The news that is not known to have been told, though the store may know better. */
+  async #unknownNews(): Promise<News[]> {
+    const { held, all, host: { clock } } = this.roster;
+    const open = new Set([...held].map((name) => all.get(name)!).filter(({ isOpen }) => isOpen));
+    for (const one of this.#seen.keys()) if (all.get(one.name) !== one) this.#seen.delete(one);
+    const [found, breath, now]: [News[], Breath, number] = [[], new Breath(), clock.now()];
+    for (const one of open) {
+      if (one.hasFinishedFor(STALE_MS)) continue;
+      const { since, told } = entryOf(this.#seen, one, () => ({ since: now, told: new Set() }));
+      for (const news of digestOf(one).news) {
+        const isEarly = news.kind === "rewards-stopped" && now - since < START_MS;
+        if (!isEarly && !told.has(news.id)) found.push(news);
+      }
+      if (breath.isDue) await breath.take();
+    }
+    return found;
+  }
+
+  async #tellFault(news: News): Promise<boolean> {
+    return this.#faults.get(news.experiment)!.isTold = await this.post(news);
+  }
+
+  async #tell(news: News): Promise<boolean> {
+    const { roster, roster: { host: { store } } } = this;
+    const supervisor = roster.all.get(news.experiment!);
+    const { told } = supervisor && this.#seen.get(supervisor) || {};
+    if (!supervisor || !told) return true;
+    try {
+      if (!await roster.asking(() => store.wasTold(news.id))) {
+        // A turn ends with its commit, so nothing is told that a crash could undo.
+        await supervisor.take({ units: [], urgent: true, run: () => {} });
+        if (!await this.post(news)) return false;
+        await roster.asking(() => store.noteTold(supervisor.name, news.id));
+      }
+      told.add(news.id);
+    } catch (error) {
+      // It has failed or been handed over, so this is left to its next start.
+      if (!(error instanceof GuardError)) throw error;
+    }
+    return true;
   }
 }

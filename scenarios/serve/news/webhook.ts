@@ -1,20 +1,9 @@
-// Posts news to an address, in order and with retries. The address is often a secret, and the errors
-// of `fetch` quote it, so neither is ever printed.
-import { setTimeout } from "node:timers/promises";
+// Posts news to an address. The address is often a secret, and the errors of `fetch` quote it, so
+// neither is ever printed.
 import { InputError } from "../../../streams/model/errors.ts";
-import { counted } from "../../support/text/numbers.ts";
-import { within } from "../driver/patience.ts";
 import type { News } from "./news.ts";
 
-const MOST_WAITING = 1000;
 const ANSWER_MS = 10_000;
-const CLOSE_MS = 2000;
-
-/** One is the user's own doing, and the other may come with every batch of rewards. */
-const UNSENT: readonly News["kind"][] = ["warm-start", "doubt-changed"];
-
-/** The wait before each retry, in milliseconds: about a quarter of an hour in all. */
-const RETRIES = [1, 2, 4, 8, 15, 30, 60, 120, 300, 300].map((seconds) => seconds * 1000);
 
 /** The flag's address, or else the environment's, if there is one. */
 export function webhookAddress(flag?: string, variable?: string): URL | undefined {
@@ -34,53 +23,22 @@ function escaped(text: string): string {
 
 export class Webhook {
   readonly #url: URL;
-  readonly #waiting: News[] = [];
   readonly #closed = new AbortController();
-  #sending: Promise<void> | undefined;
-  #hasOverflowed = false;
+  #isFailing = false;
 
-  constructor(
-    url: URL,
-    readonly report: (text: string) => void,
-    readonly retries: readonly number[] = RETRIES,
-  ) {
+  constructor(url: URL, readonly report: (text: string) => void) {
     this.#url = url;
   }
 
-  /** It returns at once. */
-  send(news: News): void {
-    if (UNSENT.includes(news.kind) || this.#closed.signal.aborted) return;
-    if (this.#waiting.push(news) > MOST_WAITING) {
-      // The first is on its way.
-      this.#waiting.splice(1, 1);
-      if (!this.#hasOverflowed) this.report("the webhook is far behind, and loses its oldest news");
-      this.#hasOverflowed = true;
-    }
-    this.#sending ??= this.#sendAll();
-  }
-
-  async #sendAll(): Promise<void> {
-    try {
-      for (; this.#waiting.length > 0; this.#waiting.shift()) await this.#deliver(this.#waiting[0]);
-    } catch (error) {
-      if (!this.#closed.signal.aborted) throw error;
-    }
-    [this.#sending, this.#hasOverflowed] = [undefined, false];
-  }
-
-  async #deliver(news: News): Promise<void> {
-    for (let tries = 0;; tries++) {
-      const status = await this.#post(news);
-      if (status !== null && status < 300) return;
-      this.#closed.signal.throwIfAborted();
-      const failure = `the webhook ${status === null ? "gave no answer" : `answered ${status}`}`;
-      const mayPass = status === null || status >= 500 || status === 408 || status === 429;
-      if (!mayPass || tries === this.retries.length) {
-        return this.report(`${failure}, and was not told: ${news.text}`);
-      }
-      if (tries === 0) this.report(`${failure}, and will be tried again`);
-      await setTimeout(this.retries[tries], undefined, { signal: this.#closed.signal });
-    }
+  /** False if the news is to be tried again. */
+  async send(news: News): Promise<boolean> {
+    const status = await this.#post(news);
+    const failure = `the webhook ${status === null ? "gave no answer" : `answered ${status}`}`;
+    const mayPass = status === null || status >= 500 || status === 408 || status === 429;
+    if (mayPass && !this.#isFailing) this.report(`${failure}, and will be tried again`);
+    if (!mayPass && status >= 300) this.report(`${failure}, and was not told: ${news.text}`);
+    this.#isFailing = mayPass;
+    return !mayPass;
   }
 
   /** The answer's status, or null if none came. */
@@ -100,12 +58,8 @@ export class Webhook {
     }
   }
 
-  /** Gives what is waiting a moment to go. */
-  async close(): Promise<void> {
-    await within(Promise.resolve(this.#sending), CLOSE_MS);
+  /** Cuts short a post that is on its way. */
+  close(): void {
     this.#closed.abort();
-    await this.#sending;
-    const lost = this.#waiting.length;
-    if (lost > 0) this.report(`the webhook was not sent its last ${counted(lost, "message")}`);
   }
 }

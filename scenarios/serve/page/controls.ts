@@ -42,13 +42,16 @@ export function choicesOf(status: ExperimentStatus): Choice[] {
 
 export function controlsOf(status: ExperimentStatus): Markup {
   const [{ state }, choices] = [status, choicesOf(status)];
+  const force = status.fault !== null;
+  const remove = button("remove", { force }, "Delete");
   return markup`<div class="controls">${
-    state === "finished" ? button("remove", {}, "Delete") : [
+    state === "finished" ? remove : [
       button(state === "paused" ? "resume" : "pause"),
       button("finish", { choices }),
       button("showSnippets", {}, "Call it"),
       button("addArm", {}, "Add an arm"),
       choices.length > 1 && button("retireArm", {}, "Retire an arm"),
+      force && remove,
     ]
   }</div>`;
 }

@@ -96,7 +96,8 @@ function faulty(fault: string, { finishedWith, baseline }: ExperimentStatus): Ou
       sentence(fault),
       `Until that ends, new units get ${quote(finishedWith ?? baseline)}.`,
     ],
-    next: "The guard keeps trying by itself. If this lasts, read the server's standard error.",
+    next: "The guard keeps trying by itself. If this lasts, read the server's standard error, " +
+      "and mend the cause or delete the experiment.",
   };
 }
 

@@ -217,6 +217,8 @@ export function durableStore(tables: Tables): Store {
     },
     remove: async (experiment, tombstone, at) => await tables.remove(experiment, tombstone, at),
     purge: async () => await tables.purge(),
+    wasTold: async (id) => await tables.wasTold(id),
+    noteTold: async (experiment, id) => await tables.noteTold(experiment, id),
     check: () => tables.check(),
     reset: () => tables.reset(),
     close: () => tables.close(),

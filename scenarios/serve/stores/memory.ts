@@ -81,6 +81,8 @@ export function memoryStore(): Store {
     peek: (name) => Promise.resolve(journals.get(name)),
     remove: (name, tombstone) => (journals.delete(name), removed.set(name, tombstone), done()),
     purge: () => Promise.resolve(false),
+    wasTold: () => Promise.resolve(false),
+    noteTold: done,
     check: done,
     reset: done,
     close: done,

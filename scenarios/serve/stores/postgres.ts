@@ -38,7 +38,7 @@ export class PostgresTables implements Tables {
     await this.visit();
     await this.#query(SQL.SESSION);
     if (!await this.#hasTables()) await this.#query(SQL.SCHEMA);
-    if (!this.#canShare) await this.#query(SQL.SHARING);
+    if (!await this.#has("belay_news")) await this.#query(SQL.SHARING);
     [this.#hadTables, this.#canShare, this.#isUpgraded, this.#joined] = [true, true, false, ""];
   }
 
@@ -98,6 +98,16 @@ export class PostgresTables implements Tables {
     }
     await this.#query("delete from belay_experiments where id = $1", [id]);
     return true;
+  }
+
+  async wasTold(id: string): Promise<boolean> {
+    return (await this.#query("select 1 from belay_news where id = $1", [id])).length > 0;
+  }
+
+  async noteTold(name: string, id: string): Promise<void> {
+    const sql = `insert into belay_news select $1, id from belay_experiments where name = $2
+      on conflict do nothing`;
+    await this.#query(sql, [id, name]);
   }
 
   async #format(): Promise<number> {

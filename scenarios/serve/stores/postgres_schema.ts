@@ -40,6 +40,7 @@ export const SHARING = `
   select pg_advisory_xact_lock(hashtext('belay'), 0);
   create table if not exists belay_definitions (
     name text primary key, file text, body text, deleted float8);
+  create table if not exists belay_news (id text primary key, experiment integer not null);
   create table if not exists belay_servers (
     pid integer primary key, team text not null, address text not null)`;
 

@@ -55,6 +55,7 @@ export class SqliteTables implements Tables {
     database.exec("pragma cache_size = -32768; pragma wal_autocheckpoint = 8192");
     if (this.#isEmpty()) database.exec(SQL.SCHEMA);
     if (this.#format() < STORE_FORMAT) database.exec(`begin; ${SQL.SINCE_FORMAT_1}; commit`);
+    database.exec(SQL.NEWS);
     this.#files = new StoreFiles(this.name);
   }
 
@@ -98,6 +99,15 @@ export class SqliteTables implements Tables {
       this.#run("delete from experiments where id = ?", id);
       return true;
     });
+  }
+
+  wasTold(id: string): boolean {
+    return this.#all("select 1 from news where id = ?", id).length > 0;
+  }
+
+  noteTold(name: string, id: string): void {
+    const sql = "insert or ignore into news select ?, id from experiments where name = ?";
+    this.#transact(() => this.#run(sql, id, name));
   }
 
   /** If it throws, the `reset` that follows rolls the transaction back. */

@@ -36,6 +36,9 @@ export const SCHEMA = `
   ${SINCE_FORMAT_1};
   commit`;
 
+export const NEWS =
+  "create table if not exists news (id text primary key, experiment integer not null) without rowid";
+
 export const SMALL_CHUNKS = `select seq, decision, body from events
   where experiment = ?1 and seq >= ?2 order by seq limit ?3`;
 

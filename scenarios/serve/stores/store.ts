@@ -106,6 +106,9 @@ export interface Store {
   remove(experiment: string, tombstone: StoredDefinition, at: number): Promise<void>;
   /** Deletes some rows of removed experiments. False once none is left. */
   purge(): Promise<boolean>;
+  /** Whether the webhook has had the news with this id, and a note that it has. */
+  wasTold(id: string): Promise<boolean>;
+  noteTold(experiment: string, id: string): Promise<void>;
   /** Fails if it may no longer be the writer. */
   check(): Promise<void>;
   /** Drops what a failure may have broken. `connect` comes next. */

@@ -24,6 +24,7 @@ export const PURGED: readonly (readonly [table: string, key: string, rows: numbe
   ["large_events", "seq", 100],
   ["units", "unit", PURGED_ROWS],
   ["snapshot_parts", "hash", PURGED_PARTS],
+  ["news", "id", PURGED_ROWS],
   ["snapshots", "experiment", 1],
 ];
 
@@ -70,6 +71,8 @@ export interface Tables
   acquire(experiments: readonly string[]): MaybePromise<boolean>;
   remove(name: string, tombstone: StoredDefinition, at: number): MaybePromise<void>;
   purge(): MaybePromise<boolean>;
+  wasTold(id: string): MaybePromise<boolean>;
+  noteTold(name: string, id: string): MaybePromise<void>;
   /** The experiments that have a history. */
   names(): MaybePromise<string[]>;
   /** Adds an experiment, unless it is there. */

@@ -4,14 +4,14 @@ import { InputError } from "../../../streams/model/errors.ts";
 import { LIMITS } from "../../define/experiment/limits.ts";
 import { number } from "../../support/text/numbers.ts";
 import { quote } from "../../support/text/words.ts";
-import { GuardError } from "../calls/api.ts";
+import { type DefineOptions, GuardError } from "../calls/api.ts";
 import { inExperiment } from "../driver/restore.ts";
 import { DamagedHistory } from "../stores/lost.ts";
 import { messageOf } from "../stores/open.ts";
 import type { Journal } from "../stores/store.ts";
-import { isServed, type Planned } from "./definitions.ts";
+import { isServed, type Planned, requestInForce } from "./definitions.ts";
 import { type Preview, preview, QUICK_READ } from "./preview.ts";
-import type { Roster } from "./roster.ts";
+import { type Roster, Taken } from "./roster.ts";
 import { Down } from "./supervisor.ts";
 
 /** Refuses a file that contradicts the store. A history that cannot be read is its supervisor's to report. */
@@ -28,8 +28,7 @@ export async function demandFit(
       const listing = (await roster.look()).listings.find((one) => one.name === name);
       if (isServed(planned, listing)) await inExperiment(name, planned.plan.warmStart);
     }
-    const { definition } = journal ?? {};
-    if (!journal || definition?.body && definition.file === planned.stored.file) continue;
+    if (!journal || requestInForce(planned, journal.definition)) continue;
     await tryOut(roster, name, planned, journal, QUICK_READ).catch((error) => {
       if (error instanceof InputError) throw error;
     });
@@ -92,12 +91,12 @@ export class Amendments {
   }
 
   /** Makes or changes an experiment. It resolves once the definition is in the store. */
-  define(name: string, text: unknown, onlyNew: boolean = false): Promise<void> {
-    return this.#inOrder([name], () => define(this.roster, name, text, onlyNew));
+  define(name: string, text: unknown, options: DefineOptions = {}): Promise<void> {
+    return this.#inOrder([name], () => define(this.roster, name, text, options));
   }
 
-  remove(name: string): Promise<void> {
-    return this.#inOrder([name], () => this.roster.step(() => remove(this.roster, name)));
+  remove(name: string, force: boolean): Promise<void> {
+    return this.#inOrder([name], () => this.roster.step(() => remove(this.roster, name, force)));
   }
 }
 
@@ -105,27 +104,30 @@ async function define(
   roster: Roster,
   name: string,
   text: unknown,
-  onlyNew: boolean,
+  { onlyNew, replacing }: DefineOptions,
 ): Promise<void> {
   const { store, planner } = roster.host;
-  const current = roster.all.get(name)?.planned?.given.text;
-  const planned = await planner.ofRequest(name, text, roster.file.get(name), current).catch(
-    refuse("invalid"),
-  );
   if (roster.readiness === "standby") throw roster.refusalFor(name);
+  const journal = await roster.asking(() => store.peek(name)).catch(refuse("conflict"));
+  const inFile = roster.file.get(name);
+  const current = journal && (requestInForce(inFile, journal.definition) ?? inFile?.given.text);
+  const planned = await planner.ofRequest(name, text, inFile, current).catch(refuse("invalid"));
   if (!roster.all.has(name) && roster.all.size >= LIMITS.experiments) {
     const error = `a guard has at most ${number(LIMITS.experiments)} experiments; delete one first`;
     throw new GuardError("conflict", error);
   }
-  const journal = await roster.asking(() => store.peek(name)).catch(refuse("conflict"));
-  const demandFree = (): void => {
-    if (!onlyNew || !roster.all.has(name) && !journal?.length) return;
-    throw new GuardError("conflict", `${quote(name)} is taken; give the experiment another name`);
-  };
-  demandFree();
+  // A call may come twice, and its own success is no reason to refuse it.
   const isSame = journal?.definition?.body === planned.stored.body &&
     journal.definition.file === planned.stored.file;
-  const before = journal && !isSame
+  const taken = `${quote(name)} is taken; give the experiment another name`;
+  if (onlyNew && !isSame && (journal || roster.held.has(name))) {
+    throw new GuardError("conflict", taken);
+  }
+  if (replacing !== undefined && !isSame && JSON.stringify(replacing) !== JSON.stringify(current)) {
+    const error = `${quote(name)} has been changed since its definition was read; read it again`;
+    throw new GuardError("changed", error);
+  }
+  const before = journal && (!isSame || onlyNew)
     ? await tryOut(roster, name, planned, journal).catch(refuse("conflict"))
     : undefined;
   if (before?.standing.state === "finished") {
@@ -137,7 +139,10 @@ async function define(
   const [wasServed, starting] = await roster.step(async () => {
     if (roster.refusal) throw roster.refusal;
     const wasServed = roster.all.has(name);
-    demandFree();
+    // It has come or moved since the conditions were checked, so its writer must check them again.
+    if (onlyNew && !journal && wasServed || replacing !== undefined && !roster.held.has(name)) {
+      throw new Taken(name);
+    }
     const one = roster.held.has(name) ? roster.all.get(name)! : await roster.acquire(name);
     return [wasServed, isSame && one.isOpen ? undefined : one.start(planned)] as const;
   });
@@ -161,14 +166,21 @@ function refuse(kind: GuardError["kind"]): (error: unknown) => never {
   };
 }
 
-/** Deletes an experiment that has finished, within a step. `Retention` then deletes its history. */
-export async function remove(roster: Roster, name: string): Promise<void> {
+/**
+ * Deletes an experiment that has finished, or with `force` one that has failed and so cannot finish.
+ * It runs within a step. `Retention` then deletes the history.
+ */
+export async function remove(roster: Roster, name: string, force: boolean = false): Promise<void> {
   const supervisor = roster.all.get(name);
   if (!supervisor) throw new GuardError("unknown", `${quote(name)} has been deleted`);
   const refusal = roster.refusalFor(name);
   if (refusal) throw refusal;
-  if (!supervisor.isOpen) throw new Down(name, supervisor.fault!);
-  if (supervisor.glance()!.state !== "finished") {
+  if (supervisor.hasFailed) {
+    const remedy = "mend that, or to delete it with its history all the same, add force=true";
+    const error = `${quote(name)} cannot be finished, since ${supervisor.fault}; ${remedy}`;
+    if (!force) throw new GuardError("conflict", error);
+  } else if (!supervisor.isOpen) throw new Down(name, supervisor.fault!, false);
+  else if (supervisor.glance()!.state !== "finished") {
     throw new GuardError("conflict", `${quote(name)} has not finished; finish it first`);
   }
   const { store, clock, notify } = roster.host;

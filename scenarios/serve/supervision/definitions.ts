@@ -49,10 +49,10 @@ export class Planner {
     inFile: Planned | undefined,
     stored: StoredDefinition | undefined,
   ): Promise<Planned> {
-    if (inFile && (!stored?.body || stored.file !== inFile.stored.file)) return inFile;
-    if (!stored?.body) throw new InputError("neither the file nor the store defines it");
-    const text = JSON.parse(stored.body);
-    return await this.ofRequest(name, text, inFile, text);
+    const text = requestInForce(inFile, stored);
+    if (text) return await this.ofRequest(name, text, inFile, text);
+    if (!inFile) throw new InputError("neither the file nor the store defines it");
+    return inFile;
   }
 
   async #of(name: string, given: Given, files: Files, stored: StoredDefinition): Promise<Planned> {
@@ -60,6 +60,15 @@ export class Planner {
       planOf(name, given.definition, files, this.durable, this.seed);
     return { plan: await inExperiment(name, planning), given, stored };
   }
+}
+
+/** The definition that a request gave, unless the file's has changed since. */
+export function requestInForce(
+  inFile: Planned | undefined,
+  stored: StoredDefinition | undefined,
+): object | undefined {
+  if (!stored?.body || inFile && stored.file !== inFile.stored.file) return undefined;
+  return JSON.parse(stored.body);
 }
 
 /** A file does not bring back what was deleted, and what it has dropped is no longer served. */

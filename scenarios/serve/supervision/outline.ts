@@ -1,9 +1,16 @@
 import type { Outline } from "../calls/api.ts";
+import { type News, newsIn } from "../news/news.ts";
 import { concernsOf, rewardsStopAt } from "./concerns.ts";
 import type { Supervisor } from "./supervisor.ts";
 
-/** A status is far more work than its outline, so each is kept until its experiment moves or falls silent. */
-const kept = new WeakMap<Supervisor, { version: string; until: number; outline: Outline }>();
+/** What the overview and the webhook take from a status. */
+interface Digest {
+  readonly outline: Outline;
+  readonly news: readonly News[];
+}
+
+/** A status is far more work than its digest, so each is kept until its experiment moves or falls silent. */
+const kept = new WeakMap<Supervisor, Digest & { version: string; until: number }>();
 
 /** The outline of an experiment whose standing is not known. */
 export function unknownOutline(experiment: string, fault: string | null): Outline {
@@ -11,12 +18,12 @@ export function unknownOutline(experiment: string, fault: string | null): Outlin
   return { experiment, fault, concerns, standing: null };
 }
 
-export function outlineOf(supervisor: Supervisor): Outline {
+export function digestOf(supervisor: Supervisor): Digest {
   const { version, name, fault } = supervisor;
   const [last, now] = [kept.get(supervisor), supervisor.host.clock.now()];
-  if (last?.version === version && now < last.until) return last.outline;
+  if (last?.version === version && now < last.until) return last;
   const status = supervisor.glance();
-  if (!status) return unknownOutline(name, fault);
+  if (!status) return { outline: unknownOutline(name, fault), news: [] };
   const { state, guarantee, verdict, winner, ready, finishedWith, doubt, shareCause } = status;
   const { decisions, settled, pending, startedAt, lastRewardAt, reward, arms } = status;
   const standing = {
@@ -27,10 +34,8 @@ export function outlineOf(supervisor: Supervisor): Outline {
     behind: supervisor.isBehind,
   };
   const concerns = concernsOf(status, supervisor.isBehind, now);
-  const [outline, stopAt] = [
-    { experiment: name, fault, concerns, standing },
-    rewardsStopAt(status),
-  ];
-  kept.set(supervisor, { version, until: now < stopAt ? stopAt : Infinity, outline });
-  return outline;
+  const outline = { experiment: name, fault, concerns, standing };
+  const [digest, stopAt] = [{ outline, news: newsIn(status, concerns) }, rewardsStopAt(status)];
+  kept.set(supervisor, { ...digest, version, until: now < stopAt ? stopAt : Infinity });
+  return digest;
 }

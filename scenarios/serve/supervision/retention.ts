@@ -15,8 +15,9 @@ export class Retention {
   /** Called each second, within a step. `retain` is the file's. */
   async tick(retain: number | undefined): Promise<void> {
     const { roster } = this;
-    const expired = [...roster.held].filter((name) => roster.all.get(name)!.isExpired(retain));
-    for (const name of expired) if (roster.all.get(name)!.isOpen) await remove(roster, name);
+    const expired = [...roster.held].map((name) => roster.all.get(name)!)
+      .filter((one) => one.hasFinishedFor(one.planned?.given.retain ?? retain ?? Infinity));
+    for (const one of expired) if (one.isOpen) await remove(roster, one.name);
     if (expired.length > 0 || performance.now() - this.#purgedAt > PURGE_EVERY) this.purge();
   }
 

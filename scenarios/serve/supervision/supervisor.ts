@@ -37,7 +37,7 @@ export interface Host {
 
 /** The refusal of an experiment that has failed or is catching up, while its store is sound. */
 export class Down extends GuardError {
-  constructor(experiment: string, readonly fault: string) {
+  constructor(experiment: string, readonly fault: string, readonly isFailure: boolean) {
     super("unavailable", `${quote(experiment)} gives everyone the baseline, since ${fault}`);
   }
 }
@@ -83,6 +83,11 @@ export class Supervisor {
 
   get isOpen(): boolean {
     return this.#life.turns !== undefined;
+  }
+
+  /** Whether it is down for a failure, and not for a start or its store. */
+  get hasFailed(): boolean {
+    return !this.isOpen && this.#refusal instanceof Down && this.#refusal.isFailure;
   }
 
   /** Why new units get the baseline with no decision. */
@@ -134,8 +139,8 @@ export class Supervisor {
    * that stopped it, if one did.
    */
   start(wanted?: Planned, isRetry: boolean = false): Promise<unknown> {
-    const catchingUp = new Down(this.name, "it is catching up with its history");
-    const stopping = this.stop(isRetry ? this.#refusal : catchingUp, true);
+    const catchingUp = new Down(this.name, "it is catching up with its history", false);
+    const stopping = this.stop(isRetry && !this.isOpen ? this.#refusal : catchingUp, true);
     const life: Life = this.#life = {};
     this.#isRetry = isRetry;
     const opening = stopping.then(() => this.#open(life, wanted))
@@ -223,7 +228,7 @@ export class Supervisor {
     const cause = messageOf(error).replace(`experiment ${quote(this.name)}: `, "");
     const fault = error instanceof InputError ? cause : `it failed: ${cause}`;
     const { after } = this.#retry;
-    this.stop(new Down(this.name, fault), false);
+    this.stop(new Down(this.name, fault, true), false);
     if (this.host.store.durable) {
       this.#retry = { at: performance.now() + after, after: Math.min(2 * after, LAST_RETRY) };
     }
@@ -287,10 +292,9 @@ export class Supervisor {
     return true;
   }
 
-  /** Whether it finished longer ago than it is to be kept. */
-  isExpired(retain: number | undefined): boolean {
+  /** Whether it finished this many milliseconds ago, or more. */
+  hasFinishedFor(span: number): boolean {
     const finishedAt = this.isOpen ? this.#life.experiment!.finishedAt : undefined;
-    const span = this.planned?.given.retain ?? retain ?? Infinity;
     return finishedAt !== undefined && this.host.clock.now() - finishedAt >= span;
   }
 }

@@ -41,15 +41,18 @@ export function restore(name, { arm }) {
   });
 }
 
-export function remove(name) {
+/** `force` is for one that has a fault. The server takes it only if the experiment has failed. */
+export function remove(name, { force }) {
   ask({
     question: `Delete “${name}”?`,
     effect: "This cannot be undone. Its history goes too, so export it first if you want it. " +
-      "Code that still calls it falls back to the baseline, whichever arm it finished on.",
+      "Code that still calls it falls back to the baseline, whichever arm it finished on." +
+      (force ? " If its fault can be mended, it will go on with nothing lost." : ""),
     verb: "Delete",
     isFinal: true,
     async run() {
-      await callFor(({ deleted }) => deleted === name, pathOf(name), "DELETE");
+      const path = pathOf(name) + (force ? "?force=true" : "");
+      await callFor(({ deleted }) => deleted === name, path, "DELETE");
       location.hash = "";
       return `Deleted “${name}”.`;
     },

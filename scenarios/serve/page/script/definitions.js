@@ -20,14 +20,14 @@ export function start() {
       const others = values.arms.split(/[\n,]/).map((arm) => arm.trim())
         .filter((arm) => arm && arm !== baseline);
       if (others.length === 0) throw new Mistake("Name an arm to try beside the baseline.");
-      await define(name, {
+      const { decisions } = await define(name, {
         arms: [baseline, ...others],
         baseline,
         reward: { range: [0, Number(values.most)], window: values.window.trim() },
         constraint: { alpha: Number((values.loss / 100).toPrecision(12)) },
-      }, "?only=new");
+      });
       location.hash = linkTo(name);
-      return `Started “${name}”.`;
+      return decisions > 0 ? `“${name}” had been started already.` : `Started “${name}”.`;
     },
   });
 }
@@ -37,14 +37,17 @@ export function armsOf({ arms = [] }) {
   return Array.isArray(arms) ? arms.map((arm) => [arm, arm]) : Object.entries(arms);
 }
 
-/** The definition is read at the last moment, so as not to undo what another admin has done. */
-async function changeArms(name, change) {
-  const definition = await definitionOf(name);
+/** If another admin's change comes between the reading and the writing, this one is made on top. */
+async function changeArms(name, change, retries = 3) {
+  const { definition, tag } = await definitionOf(name);
   if (!definition.arms) throw new Mistake("Its arms are whatever its callers name.");
   const changed = change(armsOf(definition));
   const isList = changed.every(([arm, value]) => arm === value);
   const arms = isList ? changed.map(([arm]) => arm) : Object.fromEntries(changed);
-  await define(name, { ...definition, arms });
+  await define(name, { ...definition, arms }, tag).catch((error) => {
+    if (error.code !== "changed" || retries === 0) throw error;
+    return changeArms(name, change, retries - 1);
+  });
 }
 
 function valueIn(text) {

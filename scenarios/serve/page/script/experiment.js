@@ -21,6 +21,13 @@ export function bareSection(name, ...content) {
   return element("div", {}, element("header", {}, element("div", {}, heading)), ...content);
 }
 
+/** The way out of an experiment whose history cannot be read. */
+function deleteControl() {
+  const button = element("button", { type: "button" }, "Delete…");
+  Object.assign(button.dataset, { action: "remove", with: JSON.stringify({ force: true }) });
+  return element("div", { className: "controls" }, button);
+}
+
 export async function fetchSection(name) {
   try {
     const innerHTML = await (await call(`page/${encodeURIComponent(name)}`)).text();
@@ -31,7 +38,9 @@ export async function fetchSection(name) {
     if (!REFUSALS[error.code]) throw error;
     const verdict = element("strong", { className: "bad" }, REFUSALS[error.code]);
     const why = element("p", {}, sentence(error.message));
-    return bareSection(name, element("div", { className: "card refusal" }, verdict, why));
+    const section = bareSection(name, element("div", { className: "card refusal" }, verdict, why));
+    if (error.code === "unavailable") section.firstChild.append(deleteControl());
+    return section;
   }
 }
 

@@ -3,13 +3,14 @@ export const TOKEN = "belay-admin-token";
 const TIMEOUT_MS = 8000;
 
 /** A refusal is thrown with its `status`, and its `code` if the guard gave it. */
-export async function call(path, method = "GET", body) {
+export async function call(path, method = "GET", body, headers) {
   const token = sessionStorage.getItem(TOKEN);
   const response = await fetch(path, {
     method,
     body: JSON.stringify(body),
     headers: {
       "content-type": "application/json",
+      ...headers,
       ...token && { authorization: `Bearer ${token}` },
     },
     cache: "no-store",
@@ -27,20 +28,29 @@ export function demandGuard(isGuards) {
 }
 
 /** The answer's JSON, which must pass the check. */
-export async function callFor(check, ...request) {
-  const answer = await (await call(...request)).json().catch(() => null);
+async function checked(response, check) {
+  const answer = await response.json().catch(() => null);
   demandGuard(answer && check(answer));
   return answer;
+}
+
+export async function callFor(check, ...request) {
+  return checked(await call(...request), check);
 }
 
 export function pathOf(name) {
   return `v1/experiments/${encodeURIComponent(name)}`;
 }
 
-export function definitionOf(name) {
-  return callFor(({ baseline }) => typeof baseline === "string", `${pathOf(name)}/definition`);
+export async function definitionOf(name) {
+  const response = await call(`${pathOf(name)}/definition`);
+  const definition = await checked(response, ({ baseline }) => typeof baseline === "string");
+  return { definition, tag: response.headers.get("etag") };
 }
 
-export function define(name, definition, query = "") {
-  return callFor(({ experiment }) => experiment === name, pathOf(name) + query, "PUT", definition);
+/** It takes the place of the definition that has this tag; or with none, makes a new experiment. */
+export function define(name, definition, tag) {
+  const [query, headers] = tag === undefined ? ["?only=new"] : ["", { "if-match": tag }];
+  const isDone = ({ experiment }) => experiment === name;
+  return callFor(isDone, pathOf(name) + query, "PUT", definition, headers);
 }

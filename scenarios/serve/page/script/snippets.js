@@ -92,7 +92,7 @@ function snippetOf([language, lines]) {
 
 export async function showSnippets(name) {
   try {
-    const snippets = snippetsFor(name, await definitionOf(name));
+    const snippets = snippetsFor(name, (await definitionOf(name)).definition);
     ask({
       question: `Call “${name}”`,
       effect: "Ask which arm a visitor gets, and later report what they earned. These lines " +

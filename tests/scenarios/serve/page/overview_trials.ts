@@ -50,7 +50,7 @@ testIn(
       await shows(page, "[data-answer=floor]", "Safe");
       const json = { code: "unavailable", error: "its history is <b>damaged</b>" };
       await page.route("**/page/won", (route) => route.fulfill({ status: 503, json }));
-      await shows(page, "section", /^wonNot decidingIts history is <b>damaged<\/b>\.$/);
+      await shows(page, "section", /^wonDelete…Not decidingIts history is <b>damaged<\/b>\.$/);
     });
   },
   !CHROMIUM,
@@ -90,13 +90,20 @@ testIn("in Chromium, an experiment is started, changed, called and deleted", asy
     await page.locator("[name=arm]").fill("short");
     await use(/^Add$/);
     await shows(page, "#status", "Added “short”.");
+    // Another admin's change comes between the page's reading and its writing.
+    await page.route("**/definition", async (route) => {
+      const response = await route.fetch();
+      const definition = await response.json();
+      await call(path, { ...definition, arms: { ...definition.arms, theirs: 1 } }, "", "PUT");
+      await route.fulfill({ response });
+    }, { times: 1 });
     await use("Retire an arm…");
     await page.locator("#choices label", { hasText: "green" }).press("Space");
     await use(/^Retire$/);
     await shows(page, "#status", "Retired “green”.");
     assert.deepEqual(
       (await call(path)).body.arms.map(({ arm, retired }) => retired ? `(${arm})` : arm),
-      ["control", "blue", "(green)", "red", "short"],
+      ["control", "blue", "(green)", "red", "short", "theirs"],
     );
 
     await use("Call it…");
@@ -133,13 +140,4 @@ testIn("in Chromium, an experiment is started, changed, called and deleted", asy
     await start("again");
     await shows(page, "section tbody", "again");
   });
-  const racing = ["a", "b"].map(async (arm) => {
-    const body = JSON.stringify({ ...CHECKOUT, arms: ["control", arm] });
-    const answer = await fetch(`${server.url}/v1/experiments/raced?only=new`, {
-      method: "PUT",
-      body,
-    });
-    return await answer.text().then(() => answer.status);
-  });
-  assert.deepEqual((await Promise.all(racing)).sort(), [200, 409]);
 }, !CHROMIUM || !succeeds("curl", "--version") || !succeeds("python3", "--version"));

@@ -18,6 +18,7 @@ export function armOf(arm: string, settled: number, mean: number | null): ArmSta
     metrics: {},
     history: [],
     whyDropped: null,
+    restores: 0,
     spoiled: 0,
     clipped: 0,
     late: 0,

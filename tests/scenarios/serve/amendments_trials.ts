@@ -1,0 +1,124 @@
+// Changes to a running server, as an admin makes them.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { started, testIn, until } from "../../machine.ts";
+import { SHOP } from "./driving.ts";
+import { heldBy } from "./http/cluster.ts";
+import { call, SERVE, serveIn } from "./http/server.ts";
+import { NO_POSTGRES, startPostgres } from "./postgres.ts";
+
+function writeFile(dir, experiments) {
+  writeFileSync(join(dir, "guard.yaml"), JSON.stringify({ experiments }));
+}
+
+const at = ({ url }, path) => `${url}/v1/experiments/${path}`;
+const withArms = (...more) => ({ ...SHOP, arms: [...SHOP.arms, ...more] });
+
+async function put(server, path, definition, headers = {}) {
+  const body = JSON.stringify(definition);
+  const answer = await fetch(at(server, path), { method: "PUT", body, headers });
+  return await answer.text().then(() => answer.status);
+}
+
+async function demandConditions(one, other) {
+  for (const server of [one, other]) {
+    await put(server, "shop", SHOP);
+    const read = await fetch(at(server, "shop/definition"));
+    assert.deepEqual(await read.json(), SHOP);
+    const condition = { "if-match": read.headers.get("etag") };
+    const race = () =>
+      Promise.all([one, other].map((via, i) => put(via, "shop", withArms(`${i}`), condition)));
+    const statuses = await race();
+    assert.deepEqual(statuses.toSorted(), [200, 412]);
+    assert.deepEqual(await race(), statuses);
+    const { body } = await call(at(server, "shop/definition"));
+    assert.deepEqual(body, withArms(`${statuses.indexOf(200)}`));
+  }
+  assert.equal(await put(one, "none", SHOP, { "if-match": "*" }), 404);
+
+  const create = (name, ...both) =>
+    Promise.all([one, other].map((via, i) => put(via, `${name}?only=new`, both[i])));
+  assert.deepEqual(await create("twice", SHOP, SHOP), [200, 200]);
+  assert.deepEqual((await create("raced", SHOP, withArms("x"))).sort(), [200, 409]);
+  await call(at(one, "twice/finish"), { arm: "old" });
+  assert.deepEqual(await create("twice", SHOP, SHOP), [409, 409]);
+  assert.equal(await put(one, "raced?only=New", withArms("y")), 422);
+}
+
+testIn("a conditional PUT loses no other admin's change, and may be repeated", async (dir) => {
+  writeFile(dir, { shop: SHOP });
+  await using server = await serveIn(dir);
+  await demandConditions(server, server);
+});
+
+testIn("the same holds through either of two servers", async (dir) => {
+  writeFile(dir, { shop: SHOP, more: SHOP });
+  await using database = await startPostgres();
+  await using one = await serveIn(dir, ["--store", database.url]);
+  await using other = await serveIn(dir, ["--store", database.url]);
+  await until(async () => (await heldBy(other)).length === 1);
+  await demandConditions(one, other);
+}, NO_POSTGRES);
+
+testIn("force deletes a damaged experiment, and never a sound one", async (dir) => {
+  writeFile(dir, { filed: SHOP, sound: SHOP });
+  {
+    await using server = await serveIn(dir);
+    await put(server, "requested", SHOP);
+    await server.stop("SIGTERM");
+    using database = new DatabaseSync(join(dir, "guard.sqlite"));
+    database.exec(`update events set body = x'00ff'
+      where experiment in (select id from experiments where name != 'sound')`);
+  }
+  await using server = await serveIn(dir);
+  const remove = (path) => call(at(server, path), undefined, undefined, "DELETE");
+  for (const name of ["filed", "requested"]) {
+    const { status, body } = await remove(name);
+    assert.equal(status, 409);
+    assert.match(body.error, /damaged.*force=true/);
+    assert.deepEqual((await remove(`${name}?force=true`)).body, { deleted: name });
+  }
+  assert.match((await remove("sound?force=true")).body.error, /finish it first/);
+  assert.deepEqual((await call(`${server.url}/v1/experiments`)).body.experiments, ["sound"]);
+  assert.equal(await put(server, "filed", SHOP), 200);
+  assert.equal((await call(at(server, "filed/decide"), { unit: "a" })).body.decision, 1);
+});
+
+testIn("a SIGHUP that comes while the server starts is taken once it has", async (dir) => {
+  writeFileSync(
+    join(dir, "learner.js"),
+    `console.error("importing");
+    while (!Deno.readTextFileSync("guard.yaml").endsWith("#")) await new Promise((go) => setTimeout(go, 20));
+    export default () => ({ name: "odd", create: () => ({ initial() {}, evolve() {}, decide() {} }) });`,
+  );
+  writeFile(dir, { odd: { ...SHOP, learner: "./learner.js" } });
+  await using server = started(dir, [...SERVE, "guard.yaml", "--port=0"], {});
+  await until(() => server.output.stderr.includes("importing"));
+  server.send("SIGHUP");
+  writeFileSync(join(dir, "guard.yaml"), "experiments: {} #");
+  await Promise.race([server.done, once(server.child.stdout, "data")]);
+  assert.match(server.output.stdout, /^http/);
+  await until(() => server.output.stderr.includes("has read guard.yaml again"));
+});
+
+testIn("SIGHUP takes up a module that has been mended", async (dir) => {
+  const writeLearner = (evolve) =>
+    writeFileSync(
+      join(dir, "learner.js"),
+      `export default () => ({ name: "odd", create: () => ({ initial: () => 0, evolve: ${evolve},
+        decide: () => ({ policy: { kind: "deterministic", actions: [[2]] } }) }) });`,
+    );
+  writeLearner(`(_, { type }) => { if (type === "EpisodeCompleted") throw Error("oops"); }`);
+  writeFile(dir, { odd: { ...SHOP, learner: "./learner.js", wrappers: [] } });
+  await using server = await serveIn(dir);
+  const observe = () => call(at(server, "odd/observe"), { unit: "a", reward: 1, final: true });
+  await call(at(server, "odd/decide"), { unit: "a" });
+  assert.match((await observe()).body.error, /oops/);
+  writeLearner("() => 0");
+  server.send("SIGHUP");
+  await until(() => /has read|refused/.test(server.output.stderr));
+  assert.deepEqual((await observe()).body, { status: "recorded" }, server.output.stderr);
+});
