@@ -56,20 +56,22 @@ export class Evaluator {
   valueOf(policy: MarkovPolicy): number {
     if (policy === this.#last) return this.#lastValue;
     const { problem: { horizon }, reachable } = this.#environment;
-    let step = horizon - 1;
-    // The rows that a learner did not change, from the last step back, keep their values.
-    if (policy.kind === "deterministic" && this.#last?.kind === "deterministic") {
-      const last = this.#last.actions;
-      while (step >= 0 && atStep(policy.actions, step) === atStep(last, step)) step--;
-    }
+    const rows = policy.kind === "deterministic" ? policy.actions : undefined;
+    // The actions that a learner did not change, from the last step back, keep their values.
+    let kept = rows && this.#last?.kind === "deterministic" ? this.#last.actions : undefined;
     this.#last = undefined;
-    for (; step >= 0; step--) {
+    for (let step = horizon - 1; step >= 0; step--) {
+      const row = rows && atStep(rows, step);
+      const old = kept && atStep(kept, step);
+      if (old && old === row) continue;
+      kept = undefined;
       this.#step = step;
       const values = this.values[step];
       const states = reachable[step];
       for (let i = 0; i < states.length; i++) {
         const state = states[i];
-        if (policy.kind !== "deterministic") this.#demandWhole(policy, state);
+        if (!row) this.#demandWhole(policy, state);
+        else if (old && old[state] === row[state]) continue;
         values[state] = expectation(policy, step, state, this.#actionValue);
       }
     }

@@ -1,4 +1,4 @@
-import type { Problem, Trajectory } from "../../streams/model/problem.ts";
+import { type Problem, spanOf, type Trajectory } from "../../streams/model/problem.ts";
 import { pairIndex } from "../math/pair_table.ts";
 import { meanOver, varianceOver } from "../math/successors.ts";
 import type { VisitTable } from "./visits.ts";
@@ -31,6 +31,11 @@ export function noteNeglect(table: VisitTable, problem: Problem, trajectory: Tra
   }
 }
 
+/** The part of `luck` that is the reward's own. */
+export function rewardLuck({ rewardRange }: Problem): number {
+  return 2 * spanOf(rewardRange);
+}
+
 /**
  * Raises the bonus in a step's Q from `c·range/√n` to `c·luck·sqrt(ln(N/n)/n)` where that is more,
  * for an action that has had n of its state's N visits. So an action with an unlucky start comes
@@ -38,13 +43,14 @@ export function noteNeglect(table: VisitTable, problem: Problem, trajectory: Tra
  * in most long episodes: growing the whole bonus would waste most of them.
  */
 export function raiseNeglected(
-  { open, actions, endsEarly, rewardRange: [least, most] }: Problem,
+  problem: Problem,
   { successors, uncertainty, neglect, mostTried, greatestLogRatio }: VisitTable,
   { first, c, range }: { readonly first: number; readonly c: number; readonly range: number },
   later: Float64Array,
   q: Float64Array,
 ): void {
-  const ofReward = (2 * (most - least)) ** 2;
+  const { open, actions, endsEarly } = problem;
+  const ofReward = rewardLuck(problem) ** 2;
   let [low, high] = [Infinity, -Infinity];
   // The last entry is the value of having ended.
   for (let i = 0; i < later.length - Number(!endsEarly); i++) {

@@ -6,7 +6,7 @@ import { isBandit, type Problem, spanOf } from "../../streams/model/problem.ts";
 import { pairIndex } from "../math/pair_table.ts";
 import { meanOver, type Successors, varianceOver } from "../math/successors.ts";
 import { anyPending, inTurn, type TurnOptions } from "./best_arm.ts";
-import { DenseBackup, isDense } from "./dense_backup.ts";
+import { DensePlanner, isDense } from "./dense_planner.ts";
 import { GreedyPlanner, type StepQ } from "./greedy.ts";
 import { noteNeglect, raiseNeglected } from "./neglect.ts";
 import { addVisits, noVisits, remainingRange, type VisitTable } from "./visits.ts";
@@ -34,6 +34,7 @@ interface Visits extends VisitTable {
 export function ucbvi(options: UcbviOptions = {}): Learner {
   const { bonus = 0.3, growing, takeTurns = true } = options;
   demand(!growing || typeof bonus === "number", "ucbvi's bonus", bonus, "a number to be growing");
+  const c = typeof bonus === "number" ? bonus : 0;
   const revisits = growing === undefined && typeof bonus === "number";
   const learner: Learner<Visits> = {
     name: "ucbvi",
@@ -46,8 +47,8 @@ export function ucbvi(options: UcbviOptions = {}): Learner {
         ? 7 * problem.horizon * logTerm(setting) * spanOf(problem.rewardRange)
         : 0;
       const bernstein = bonus === "bernstein" ? bernsteinBonus(setting) : undefined;
-      /** A copy of a dense table's P̂. A restored state is another table, and gets another copy. */
-      let dense: DenseBackup | undefined;
+      /** A copy of a dense table. A restored state is another table, and gets another copy. */
+      let dense: DensePlanner | undefined;
       return {
         plain: true,
         initial: () => ({ ...noVisits(problem), lastSettled: 0 }),
@@ -59,32 +60,28 @@ export function ucbvi(options: UcbviOptions = {}): Learner {
           if (dense?.table !== table) return table;
           const { states, actions } = event;
           for (let step = 0; step < actions.length; step++) {
-            dense.copyPair(pairIndex(problem, 0, states[step], actions[step]));
+            dense.copyPair(states[step], actions[step]);
           }
           return table;
         },
         decide(table, episode): Proposal {
           const growth = growing ? Math.sqrt(1 + Math.log(episode)) : 1;
-          if (!bernstein && dense?.table !== table) {
-            dense = isDense(problem, table) ? new DenseBackup(problem, table) : undefined;
-          }
-          const qAt: StepQ = (step, later, room) => {
-            const range = spanOf(ranges[step]);
-            const width = typeof bonus === "number" ? growth * bonus * range : hoeffding;
-            if (bernstein) return bernsteinQ(problem, table, step, later, bernstein, room);
-            const q = !dense
-              ? sparseQ(problem, table, step, later, width, room)
-              : step === problem.horizon - 1
-              ? dense.lastQ(width, room)
-              : dense.q(later, width);
-            if (!revisits) return q;
-            const first = pairIndex(problem, step, 0, 0);
-            raiseNeglected(problem, table, { first, c: bonus, range }, later, q);
-            return q;
-          };
+          const widthAt = (step: number): number => hoeffding + growth * c * spanOf(ranges[step]);
           const untried = takeTurns && anyPending(episode, table.lastSettled)
             ? (actions: readonly number[]): number => inTurn(actions, episode)
             : undefined;
+          if (!bernstein && c >= 0 && dense?.table !== table) {
+            dense = isDense(problem, table) ? new DensePlanner(problem, table) : undefined;
+          }
+          if (dense) return { policy: dense.plan(ranges, widthAt, c, untried) };
+          const qAt: StepQ = (step, later, q) => {
+            if (bernstein) return bernsteinQ(problem, table, step, later, bernstein, q);
+            sparseQ(problem, table, step, later, widthAt(step), q);
+            if (!revisits) return q;
+            const [first, range] = [pairIndex(problem, step, 0, 0), spanOf(ranges[step])];
+            raiseNeglected(problem, table, { first, c, range }, later, q);
+            return q;
+          };
           return { policy: planner.plan(qAt, (step) => ranges[step], untried), scores };
         },
       };

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { bernsteinBonus } from "../../../actors/learners/ucbvi.ts";
-import { DenseBackup } from "../../../actors/learners/dense_backup.ts";
 import { addVisits, noVisits } from "../../../actors/learners/visits.ts";
 import * as belay from "../../../mod.ts";
 import { stateAfter } from "../../../streams/agent/logic.ts";
@@ -86,18 +85,3 @@ TASKS.forEach(([learner, environment], index) =>
     );
   })
 );
-
-Deno.test("a dense backup is r̂ + P̂·V + width/√n, where an end is worth 0", () => {
-  const problem = { states: 2, actions: 2, horizon: 2, stationary: true };
-  const table = noVisits(problem);
-  const seen = (states, actions, rewards, done) =>
-    addVisits(table, problem, { states, actions, rewards, done });
-  seen([0, 0, 1], [0, 0], [1, 0], false);
-  const dense = new DenseBackup(problem, table);
-  seen([0, 1, 0], [0, 1], [0.5, 0.25], true);
-  seen([0, 0], [0], [0.5], true);
-  for (const pair of [0, 3]) dense.copyPair(pair);
-  const later = Float64Array.of(4, 8, 0);
-  assert.deepEqual([...dense.q(later, 3)], [0.5 + 1 + 4 + 1.5, Infinity, Infinity, 0.25 + 3]);
-  assert.deepEqual([...dense.lastQ(3, new Float64Array(4))], [2, Infinity, Infinity, 3.25]);
-});

@@ -10,13 +10,9 @@ const numbers = (length, min = -1e6) =>
 
 Deno.test("the WebAssembly loops give every bit that plain ones do, at any size", () => {
   const cases = fc.tuple(fc.integer({ min: 1, max: 19 }), fc.integer({ min: 1, max: 9 }))
-    .chain(([rows, d]) =>
-      fc.tuple(numbers(rows * d), numbers(rows * d), numbers(d), numbers(rows, 0))
-    );
-  const property = fc.property(cases, ([stale, matrix, vector, variance]) => {
-    const projector = new Projector(stale, vector.length);
-    const d = vector.length;
-    matrix.forEach((entry, at) => projector.set(Math.floor(at / d), at % d, entry));
+    .chain(([rows, d]) => fc.tuple(numbers(rows * d), numbers(d), numbers(rows, 0)));
+  const property = fc.property(cases, ([matrix, vector, variance]) => {
+    const projector = new Projector(matrix, vector.length);
     const means = variance.map((_, row) => dot(matrix, vector, row * vector.length));
     assert.deepEqual(projector.project(vector), means);
     const widened = means.map((mean, row) => clamp(mean - 0.3 * Math.sqrt(variance[row]), -2, 5));
