@@ -6,7 +6,7 @@ import { columnsOf, gapLines, headline, setting, shown } from "../inspect/evalua
 import { makeFolder, newFolder } from "../support/files/folders.ts";
 import { attempting } from "../support/files/system.ts";
 import { printable } from "../support/text/printable.ts";
-import { paragraph, plainTable, textColumn } from "./terminal/layout.ts";
+import { bullets, paragraph, plainTable, textColumn } from "./terminal/layout.ts";
 import { paint, say, sayJson, tell } from "./terminal/terminal.ts";
 
 interface EvaluateFlags extends Omit<EvaluateOptions, "policies"> {
@@ -39,8 +39,8 @@ export async function evaluateCommand(
       textColumn("policy", ({ policy }) => policy),
       ...columnsOf(evaluation).map((one) => ({ ...one, heading: one.heading.replace(" ", "\n") })),
     ]),
-    list("What the log does not cover:", gapLines(evaluation)),
-    list("It assumes:", evaluation.assumptions),
+    bullets("What the log does not cover:", gapLines(evaluation)),
+    bullets("It assumes:", evaluation.assumptions),
     report && `Report: ${printable(report)}`,
   );
 }
@@ -53,11 +53,6 @@ function inFlags(message: string): string {
       (_, key, list) => `--${key} ${list.replaceAll(", ", ",")}`,
     )
     .replace(/\b(better|decimal|header|lookalikes|sheet): (?=["a-z])/g, "--$1 ");
-}
-
-function list(title: string, lines: readonly string[]): string | false {
-  return lines.length > 0 &&
-    [title, ...lines.map((line) => paragraph(`- ${line}`, "  "))].join("\n");
 }
 
 async function writeReport(evaluation: Evaluation, out: string | undefined): Promise<string> {

@@ -9,7 +9,7 @@ import { momentsOf } from "../sweep/planning/rewards.ts";
 import { counted, number, percent, round } from "../support/text/numbers.ts";
 import { duration } from "../support/text/time.ts";
 import { quote } from "../support/text/words.ts";
-import { paragraph, table } from "./terminal/layout.ts";
+import { hanging, paragraph, table } from "./terminal/layout.ts";
 import { paint } from "./terminal/terminal.ts";
 
 /** A rehearsal is good for two figures at most. */
@@ -85,24 +85,23 @@ function assumed(question: Question): string {
 function worlds(question: Question, forecast: Forecast): string {
   const { better, equal, worse } = forecast.worlds;
   const { gain } = better;
-  const lines = [
-    `One arm is better: ${better.winners} of ${
+  return hanging([
+    `- One arm is better: ${better.winners} of ${
       counted(better.runs, "run")
     } named it. Until a run ` +
     `ended it typically ${gain < 0 ? "lost" : "gained"} ${total(Math.abs(gain), question)} ` +
     `against the baseline alone. The better arm is worth ` +
     `${total(forecast.baselinePerDay * question.lift, question)} a day once everyone gets it.`,
-    `All are equal: nothing is gained or lost. Within ${wait(equal.limitDays)}, ` +
+    `- All are equal: nothing is gained or lost. Within ${wait(equal.limitDays)}, ` +
     (question.experiment.until === "no-worse"
       ? `${equal.winners} of ${counted(equal.runs, "run")} proved an arm no worse.`
       : `${equal.falseWinners} of ${counted(equal.runs, "run")} named a false winner.`),
-    `All new arms are ${percent(1 - MUCH_WORSE)} worse: the worst loss in ` +
+    `- All new arms are ${percent(1 - MUCH_WORSE)} worse: the worst loss in ` +
     `${counted(worse.runs, "run")} was ${total(worse.worstLoss, question)}. ` +
     (worse.daysToDropAll === null
       ? `Most runs had not dropped them all after ${wait(worse.limitDays)}, so it may grow.`
       : `They were typically all dropped after ${wait(worse.daysToDropAll)}.`),
-  ];
-  return lines.map((line) => paragraph(`- ${line}`, "  ")).join("\n");
+  ]);
 }
 
 function fixedTest(question: Question, { fixedTest: fixed }: Forecast): string {

@@ -2,23 +2,22 @@ import { TOLERANCE, unrounded } from "../../../streams/model/floor.ts";
 import { CAUSES, type Finding } from "../../inspect/explain/finding.ts";
 import {
   explain,
+  type ExplainOptions,
   type Explanation,
   type LabelledStep,
   THE_BASELINE,
 } from "../../inspect/explain/explain.ts";
 import { foldLog } from "../../inspect/history/replay.ts";
-import { isLive } from "../../support/files/log_file.ts";
 import { apart, counted, figure, number } from "../../support/text/numbers.ts";
 import { printable } from "../../support/text/printable.ts";
-import { contextText } from "./explain_context.ts";
-import { decisionsText } from "./explain_decision.ts";
+import { contextText, decisionsText, pendingText } from "./explain_decision.ts";
 import { metricsText } from "./explain_metrics.ts";
-import { paragraph, plainTable, table, textColumn } from "../terminal/layout.ts";
-import { judgementOf } from "./log_judgement.ts";
-import { type JudgingFlags, nextStep, prose } from "./log_output.ts";
-import { paint, say, sayJson } from "../terminal/terminal.ts";
+import { hanging, plainTable, prose, table, textColumn } from "../terminal/layout.ts";
+import { type JudgingFlags, nextStep } from "./log_output.ts";
+import { paint } from "../terminal/terminal.ts";
+import { printReading, type Reading } from "./reading.ts";
 
-export interface ExplainFlags extends JudgingFlags {
+interface ExplainFlags extends JudgingFlags {
   readonly episode?: number;
   readonly decision?: number;
 }
@@ -27,36 +26,43 @@ export interface ExplainFlags extends JudgingFlags {
 const MAX_STEPS = 40;
 
 /** Tells an episode in words. */
-export async function explainCommand(log: string, given: ExplainFlags): Promise<void> {
-  const flags = { ...given, episode: given.episode ?? given.decision };
-  if (await isLive(log)) return (await import("./live_explain.ts")).explainLiveCommand(log, flags);
-  const found = await explain(log, { ...await judgementOf(flags), episode: flags.episode });
-  if (flags.json) return sayJson({ ...found ?? { episode: null, violations: [] }, log });
-  if (!found) {
-    const { summary, completed } = await foldLog(log);
-    const open = summary.estimated?.unjudgedEpisodes;
-    const whole = completed ? "" : " that this incomplete log holds";
-    return say(
-      `No monitor found a violation in the ${counted(summary.episodes, "episode")}${whole}. ` +
-        (open
-          ? `${number(open)} of them could not be judged, as their values are estimates. `
-          : "") +
-        `--episode N explains any of them.`,
-    );
-  }
-  const { agent, seed, episode, violations } = found;
-  say(
-    paint("bold", prose(`Episode ${episode} of ${agent}, seed ${seed}`)) +
-      `\n${prose(standards(found))}`,
-    ...violations.length > 0 ? findings(found) : ["No monitor found a violation here."],
-    ...found.metrics ? metricsText(found) : [
-      estimates(found),
-      story(found).map((line) => paragraph(printable(line), "  ")).join("\n"),
-      trajectory(found),
-      losses(found),
-    ],
-    remedy(log, found, flags),
+export function explainCommand(log: string, flags: ExplainFlags): Promise<void> {
+  const episode = flags.episode ?? flags.decision;
+  return printReading(
+    log,
+    flags,
+    (judgement) => explainRun(log, flags, { ...judgement, episode }),
+    async () => (await import("./live_explain.ts")).explainDecision(log, episode),
   );
+}
+
+async function explainRun(
+  log: string,
+  flags: ExplainFlags,
+  asked: ExplainOptions,
+): Promise<Reading> {
+  const found = await explain(log, asked);
+  if (!found) return { found: { episode: null, violations: [] }, text: [await noViolation(log)] };
+  const { agent, seed, episode, violations } = found;
+  const text = [
+    paint("bold", prose(`Episode ${episode} of ${agent}, seed ${seed}`)) +
+    `\n${prose(standards(found))}`,
+    ...violations.length > 0 ? findings(found) : ["No monitor found a violation here."],
+    ...found.metrics
+      ? metricsText(found)
+      : [estimates(found), hanging(story(found)), trajectory(found), losses(found)],
+    remedy(log, found, flags),
+  ];
+  return { found, text };
+}
+
+async function noViolation(log: string): Promise<string> {
+  const { summary, completed } = await foldLog(log);
+  const open = summary.estimated?.unjudgedEpisodes;
+  const whole = completed ? "" : " that this incomplete log holds";
+  return `No monitor found a violation in the ${counted(summary.episodes, "episode")}${whole}. ` +
+    (open ? `${number(open)} of them could not be judged, as their values are estimates. ` : "") +
+    `--episode N explains any of them.`;
 }
 
 function standards(found: Explanation): string {
@@ -114,7 +120,7 @@ function story(found: Explanation): string[] {
       `The baseline had been played in ${counted(plays, "episode")}: ${number(vetoes)} by a ` +
       `wrapper's veto, and ${number(plays - vetoes)} because the learner proposed it.`,
     ],
-    ...pendingText(found),
+    ...lateness(found),
     ...contextText(found),
     `The learner proposed ${proposed.description}${worth}.`,
     ...decisionsText(decisions, proposed.description === THE_BASELINE, known),
@@ -125,17 +131,13 @@ function story(found: Explanation): string[] {
   ];
 }
 
-function pendingText({ pending, episode }: Explanation): string[] {
+function lateness({ pending, episode }: Explanation): string[] {
   if (!pending) return [];
   const { decisions, exploring, value } = pending;
-  if (decisions === 0) return ["No decision was pending."];
   const risked = exploring === 0
     ? "None of them left the baseline."
     : `Of those, ${number(exploring)} left the baseline, truly worth ${figure(value)} in all.`;
-  return [
-    `The agent had yet to hear the outcome of ${counted(decisions, "pending decision")}, from ` +
-    `episode ${episode - decisions} on. ${risked}`,
-  ];
+  return [pendingText(decisions, `, from episode ${episode - decisions} on. ${risked}`)];
 }
 
 function trajectory({ trajectory: steps }: Explanation): string {

@@ -5,10 +5,37 @@ import { SUBJECTS, type WrapperDecision } from "../../inspect/explain/decisions.
 import { apart, counted, figure } from "../../support/text/numbers.ts";
 import { listed } from "../../support/text/phrases.ts";
 import { championText, gainText } from "./log_output.ts";
+import type { Explanation } from "../../inspect/explain/explain.ts";
+import { quote, some } from "../../support/text/words.ts";
 
 /** A wrapper's decision. On live traffic its bounds have no truth beside them. */
 interface ShownDecision extends Omit<WrapperDecision, "bounds"> {
   readonly bounds: readonly (LowerBound & { readonly truth?: number | null })[];
+}
+
+/** A context, with the user's names for its segment and for the baseline's arm in it. */
+type NamedContext = Pick<Explanation, "context" | "segment" | "baselineArm">;
+
+/** What the agent was told of a visitor, as a sentence if it was told anything. */
+export function contextText({ context = {}, segment, baselineArm }: NamedContext): string[] {
+  const { features, armFeatures, baselineValue } = context;
+  const pairs = features?.indices.map((index, i) => `#${index} = ${figure(features.values[i])}`);
+  const parts = [
+    segment !== undefined && `the segment ${quote(segment)}`,
+    pairs && `the encoded features (${pairs.length > 0 ? some(pairs) : "all 0"})`,
+    armFeatures && `the features of ${counted(armFeatures.length, "arm")}`,
+    baselineArm !== undefined && `that the baseline plays ${quote(baselineArm)}`,
+    baselineValue !== undefined && `that the baseline is worth ${figure(baselineValue)}`,
+  ].filter((part) => typeof part === "string");
+  return parts.length > 0 ? [`As its context, the agent was told ${listed(parts)}.`] : [];
+}
+
+/** How many outcomes the agent lacked. `more` ends the sentence, if it lacked any. */
+export function pendingText(decisions: number, more: string = "."): string {
+  if (decisions === 0) return "No decision was pending.";
+  return `The agent had yet to hear the outcome of ${
+    counted(decisions, "pending decision")
+  }${more}`;
 }
 
 const SETTLED = "the settled non-baseline episodes' total";

@@ -2,9 +2,8 @@ import type { Explanation } from "../../inspect/explain/explain.ts";
 import type { MetricExplained } from "../../inspect/explain/metrics.ts";
 import { figure, percent } from "../../support/text/numbers.ts";
 import { quote } from "../../support/text/words.ts";
-import { type Column, plainTable, textColumn } from "../terminal/layout.ts";
-import { contextText } from "./explain_context.ts";
-import { prose } from "./log_output.ts";
+import { type Column, plainTable, prose, textColumn } from "../terminal/layout.ts";
+import { contextText } from "./explain_decision.ts";
 
 /** The decision of an episode with named metrics, and what it was worth on each. */
 export function metricsText(found: Explanation): string[] {

@@ -1,8 +1,9 @@
 import { exportLog } from "../../serve/export.ts";
 import { counted, number } from "../../support/text/numbers.ts";
 import { quote } from "../../support/text/words.ts";
-import { nextStep, prose } from "./log_output.ts";
+import { nextStep } from "./log_output.ts";
 import { say } from "../terminal/terminal.ts";
+import { prose } from "../terminal/layout.ts";
 
 /** Writes a live experiment's history as a log. */
 export async function exportCommand(

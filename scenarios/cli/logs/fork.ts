@@ -9,8 +9,9 @@ import { fork } from "../../inspect/history/fork.ts";
 import { counted } from "../../support/text/numbers.ts";
 import { printable } from "../../support/text/printable.ts";
 import { attended, noteStop } from "./attend.ts";
-import { type LogFlags, nextStep, prose, summaryTable, whyUncertified } from "./log_output.ts";
+import { type LogFlags, nextStep, summaryTable, whyUncertified } from "./log_output.ts";
 import { say, sayJson, tell } from "../terminal/terminal.ts";
+import { prose } from "../terminal/layout.ts";
 
 export interface ForkFlags extends LogFlags {
   readonly at: number;

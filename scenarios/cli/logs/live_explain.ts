@@ -2,33 +2,24 @@ import type { LiveEvent } from "../../../streams/events/live.ts";
 import { chanceOf } from "../../../streams/model/policy.ts";
 import { explainLive, type LiveExplanation } from "../../inspect/live/explain.ts";
 import { floorSentences, hasMetrics } from "../../serve/page/leads.ts";
-import { counted, figure } from "../../support/text/numbers.ts";
+import { figure } from "../../support/text/numbers.ts";
 import { listed, sentences } from "../../support/text/phrases.ts";
-import { printable } from "../../support/text/printable.ts";
 import { moment } from "../../support/text/time.ts";
 import { quote, some } from "../../support/text/words.ts";
-import { contextText } from "./explain_context.ts";
-import { decisionsText } from "./explain_decision.ts";
-import { paragraph } from "../terminal/layout.ts";
-import { type JudgingFlags, prose, refuseForLive } from "./log_output.ts";
-import { paint, say, sayJson } from "../terminal/terminal.ts";
+import { contextText, decisionsText, pendingText } from "./explain_decision.ts";
+import { hanging, prose } from "../terminal/layout.ts";
+import { paint } from "../terminal/terminal.ts";
+import type { Reading } from "./reading.ts";
 
 /** Tells a live decision in words. */
-export async function explainLiveCommand(
-  log: string,
-  flags: JudgingFlags & { readonly episode?: number },
-): Promise<void> {
-  refuseForLive(log, flags);
-  const found = await explainLive(log, flags.episode);
-  if (flags.json) return sayJson({ ...found, log });
+export async function explainDecision(log: string, wanted?: number): Promise<Reading> {
+  const found = await explainLive(log, wanted);
   const { decision, events, status } = found;
   const { experiment, baseline, guarantee, pending, constraint: { alpha, floor, allowance } } =
     status;
   const { at } = events.find((event) => event.type === "ArmServed")!;
   const story = [
-    pending === 0
-      ? "No decision was pending."
-      : `The agent had yet to hear the outcome of ${counted(pending, "pending decision")}.`,
+    pendingText(pending),
     ...events.flatMap((event) => eventText(event, found) || []),
     ...events.some(({ type }) => type === "DecisionSettled")
       ? []
@@ -43,19 +34,21 @@ export async function explainLiveCommand(
       : `α is ${figure(alpha)}`,
     ...allowance > 0 ? [`the allowance is ${figure(allowance)}`] : [],
   ]);
-  say(
+  const standards = [
+    `${terms}.`,
+    ...floorSentences(status),
+    `Guarantee at the time: ${guarantee}.`,
+  ];
+  const text = [
     paint("bold", prose(`Decision ${decision} of ${experiment}, at ${moment(at)}`)) +
-      `\n${
-        prose(
-          sentences(`${terms}.`, ...floorSentences(status), `Guarantee at the time: ${guarantee}.`),
-        )
-      }`,
+    `\n${prose(sentences(...standards))}`,
     ...found.refuted.map(({ decision, evidence }) =>
       paint("red", prose(`The guarantee was lost when decision ${decision} settled: ${evidence}.`))
     ),
-    story.map((line) => paragraph(printable(line), "  ")).join("\n"),
+    hanging(story),
     prose("Live traffic has no exact values, so nothing here says what an arm is truly worth."),
-  );
+  ];
+  return { found, text };
 }
 
 function eventText(
@@ -66,6 +59,7 @@ function eventText(
   const metric = index === undefined ? undefined : status.metrics[index];
   const reward = (value: number): string =>
     `A reward of ${figure(value)}${metric ? ` in ${metric.name}` : ""}`;
+  const armName = (action: number): string => quote(status.arms[action].arm);
   switch (event.type) {
     case "PolicyProposed": {
       const chances = status.arms.map(({ arm }, action) => ({
@@ -83,13 +77,7 @@ function eventText(
         }));
       return [
         ...contextText({ context: event.context, segment }),
-        ...event.excluded
-          ? [
-            `The request excluded ${
-              some(event.excluded.map((action) => quote(status.arms[action].arm)))
-            }.`,
-          ]
-          : [],
+        ...event.excluded ? [`The request excluded ${some(event.excluded.map(armName))}.`] : [],
         `The learner proposed ${some(arms)}.`,
         ...decisionsText(decisions, chances.every(({ arm }) => arm === status.baseline)),
       ];
@@ -97,7 +85,7 @@ function eventText(
     case "ArmServed":
       return event.diverted
         ? `The policy leaned on a retired arm, so ${quote(status.baseline)} was served.`
-        : `${quote(status.arms[event.action].arm)} was served, which had a chance of ` +
+        : `${armName(event.action)} was served, which had a chance of ` +
           `${figure(event.probability)} given the proposal.`;
     case "RewardReported":
       return `${reward(event.reward)} came at ${moment(event.at)}` +

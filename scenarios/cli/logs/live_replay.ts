@@ -1,6 +1,6 @@
 import type { ArmStatus, ExperimentStatus } from "../../../streams/events/live_status.ts";
 import { statusOf } from "../../../actors/experiment/summary.ts";
-import { writeCsv } from "../../inspect/explain/csv_file.ts";
+import type { RowSink } from "../../inspect/explain/csv_file.ts";
 import { adviceOn } from "../../serve/page/advice.ts";
 import {
   faultOf,
@@ -19,50 +19,43 @@ import { counted, figure, number, percent } from "../../support/text/numbers.ts"
 import { sentences } from "../../support/text/phrases.ts";
 import { printable } from "../../support/text/printable.ts";
 import { moment } from "../../support/text/time.ts";
-import { paragraph, plainTable, textColumn } from "../terminal/layout.ts";
-import { gainText, type JudgingFlags, prose, refuseForLive, whyUncertified } from "./log_output.ts";
-import { say, sayJson, tell } from "../terminal/terminal.ts";
+import { bullets, plainTable, prose, textColumn } from "../terminal/layout.ts";
+import { gainText, whyUncertified } from "./log_output.ts";
+import type { Reading } from "./reading.ts";
+import { sumOver } from "../../support/collections.ts";
 
-/** Prints where a live experiment stood at its log's last event. */
-export async function replayLiveCommand(
-  log: string,
-  flags: JudgingFlags & { readonly csv?: string },
-): Promise<void> {
-  refuseForLive(log, flags);
-  const standing =
-    await (flags.csv === undefined
-      ? foldLiveLog(log)
-      : writeCsv(flags.csv, (sink) => decisionRows(log, sink)));
+/** Where a live experiment stood at its log's last event. */
+export async function replayLive(log: string, csv?: RowSink): Promise<Reading> {
+  const standing = await (csv ? decisionRows(log, csv) : foldLiveLog(log));
   const status = statusOf(standing);
-  if (flags.json) sayJson({ ...status, log });
-  else {
-    say(
-      answer(status),
+  const { verdict, details, next } = outcomeOf(status);
+  const drops = status.arms.filter(({ whyDropped }) => whyDropped !== null)
+    .map((arm) => faultOf(arm, status)!);
+  const spoiled = sumOver(status.arms, (arm) => arm.spoiled);
+  return {
+    found: status,
+    text: [
+      [`${verdict}.`, sentences(...details), `What to do now: ${next}`].map(prose).join("\n"),
       comparisons(status),
-      ...dropped(status),
+      ...drops.filter((why) => !details.includes(why)).map(prose),
       overview(status, standing.at),
       hasMetrics(status) && metricsTable(status),
-      hasMetrics(status) && floorSentences(status).map((text) => prose(text)).join("\n"),
+      hasMetrics(status) && floorSentences(status).map(prose).join("\n"),
       armsTable(status),
       whyUncertified("The experiment", status),
-      ...adviceOn(status).map((text) => prose(text)),
-      assumptions(status),
-      prose(
-        "Do not choose by the raw means: a trend can make an equal arm look better.",
+      ...adviceOn(status).map(prose),
+      bullets(
+        "It assumes:",
+        status.assumptions.map(({ statement, refuted }) =>
+          (refuted ? "Refuted: " : "") + statement
+        ),
       ),
-    );
-  }
-  const spoiled = status.arms.reduce((sum, arm) => sum + arm.spoiled, 0);
-  if (flags.csv === undefined || spoiled === 0) return;
-  tell(
-    `The CSV leaves out ${counted(spoiled, "decision")} whose unit may have seen the baseline ` +
-      `in its arm's place.`,
-  );
-}
-
-function answer(status: ExperimentStatus): string {
-  const { verdict, details, next } = outcomeOf(status);
-  return [`${verdict}.`, sentences(...details), `What to do now: ${next}`].map(prose).join("\n");
+      prose("Do not choose by the raw means: a trend can make an equal arm look better."),
+    ],
+    warning: csv && spoiled > 0 &&
+      `The CSV leaves out ${counted(spoiled, "decision")} whose unit may have seen the baseline ` +
+        `in its arm's place.`,
+  };
 }
 
 /** A line for each arm on each metric, and in each segment. */
@@ -77,17 +70,10 @@ function comparisons(status: ExperimentStatus): string | false {
       `${name}, in ${segment}. ${standingWords(judged, goalOf(status))}`
     ),
   ];
-  const lines = [
+  return bullets("Against the baseline:", [
     ...learnersSide ? linesOf("The learner's choice", learnersSide) : [],
     ...ranked(status).flatMap((one) => linesOf(one.arm, one)),
-  ].map((line) => paragraph(printable(`- ${line}`), "  "));
-  return lines.length > 0 && ["Against the baseline:", ...lines].join("\n");
-}
-
-function dropped(status: ExperimentStatus): string[] {
-  const told = outcomeOf(status).details;
-  return status.arms.filter(({ whyDropped }) => whyDropped !== null)
-    .map((arm) => faultOf(arm, status)!).filter((why) => !told.includes(why)).map(prose);
+  ]);
 }
 
 function overview(status: ExperimentStatus, at: number): string {
@@ -145,11 +131,4 @@ function armsTable({ arms, baseline }: ExperimentStatus): string {
     { heading: "late", cell: ({ late }) => number(late) },
     { heading: "clipped", cell: ({ clipped }) => number(clipped) },
   ]);
-}
-
-function assumptions({ assumptions }: ExperimentStatus): string {
-  const lines = assumptions.map(({ statement, refuted }) =>
-    paragraph(printable(`- ${refuted ? "Refuted: " : ""}${statement}`), "  ")
-  );
-  return ["It assumes:", ...lines].join("\n");
 }

@@ -1,13 +1,12 @@
 import type { RunHeader } from "../../../streams/events/header.ts";
 import type { Summary } from "../../../streams/events/summary.ts";
-import { InputError } from "../../../streams/model/errors.ts";
 import { alphaOf } from "../../inspect/explain/floors.ts";
 import type { LogAccess } from "../../inspect/history/reopen.ts";
 import { commandLine } from "../../support/text/command_line.ts";
 import { totalAmount, uncertified } from "../../support/text/figures.ts";
 import { figure, number, range } from "../../support/text/numbers.ts";
 import { printable } from "../../support/text/printable.ts";
-import { paragraph, plainTable, textColumn } from "../terminal/layout.ts";
+import { plainTable, prose, textColumn } from "../terminal/layout.ts";
 
 /** The flags that every command on logs takes. */
 export interface LogFlags extends LogAccess {
@@ -20,21 +19,6 @@ export interface JudgingFlags extends LogFlags {
   readonly monitor?: readonly string[];
   readonly alpha?: number;
   readonly floor?: number;
-}
-
-/** Refuses the flags that need exact values. */
-export function refuseForLive(log: string, flags: JudgingFlags): void {
-  const flag = ["monitor", "alpha", "floor", "champion"].find((name) => name in flags);
-  if (flag === undefined) return;
-  throw new InputError(
-    `--${flag} is for a simulated run, and ${log} is a live log, which holds no exact values; ` +
-      `write its rewards with replay --csv, and rehearse on those`,
-  );
-}
-
-/** A paragraph that may hold a log's text. */
-export function prose(text: string): string {
-  return paragraph(printable(text));
 }
 
 /** A command to paste, on a line of its own, that finds the log's files as this one did. */

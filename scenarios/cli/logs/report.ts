@@ -5,15 +5,17 @@ import { isLive, stemOf } from "../../support/files/log_file.ts";
 import { attempting } from "../../support/files/system.ts";
 import { foldLog } from "../../inspect/history/replay.ts";
 import { SCALES, type Style } from "../../inspect/report/drawing/style.ts";
-import { writeReport } from "../../inspect/report/write.ts";
+import { savePage, writeReport } from "../../inspect/report/write.ts";
 import { CurveRecorder } from "../../inspect/results/curve.ts";
 import type { RunResult } from "../../inspect/results/result.ts";
 import type { Scenario } from "../../define/spec/schema.ts";
 import { Folder } from "../../sweep/folder.ts";
 import { printable } from "../../support/text/printable.ts";
 import { say } from "../terminal/terminal.ts";
+import { foldLiveLog } from "../../inspect/history/replay_live.ts";
+import { statusOf } from "../../../actors/experiment/summary.ts";
 
-export interface ReportFlags extends Style {
+interface ReportFlags extends Style {
   readonly out?: string;
 }
 
@@ -41,7 +43,9 @@ async function pageOf(path: string, out: string | undefined, style: Style): Prom
       `${path} is a live log, whose page saves no charts; give no flag but --out`,
     );
   }
-  return (await import("./live_report.ts")).liveReport(path, dir);
+  const { statusReport } = await import("../../serve/page/report.ts");
+  const standing = await foldLiveLog(path);
+  return savePage(dir, await statusReport(statusOf(standing), standing.at));
 }
 
 /** A log holds no warnings about its data, but the plan of its sweep does. */

@@ -22,7 +22,7 @@ import { settingsLabel } from "../../support/text/phrases.ts";
 import { printable } from "../../support/text/printable.ts";
 import { some } from "../../support/text/words.ts";
 import { chart } from "./chart.ts";
-import { paragraph, type Section } from "../terminal/layout.ts";
+import { hanging, paragraph, prose, type Section } from "../terminal/layout.ts";
 import {
   baselineTable,
   mainTable,
@@ -72,14 +72,14 @@ export function overview(
   const { headline, meaning, conditions, broken, bestArm, warnsFirst } = verdict;
   const leads = [
     bestArm && bestArmText(bestArm),
-    paint(broken ? "red" : "bold", paragraph(printable(headline.text))),
+    paint(broken ? "red" : "bold", prose(headline.text)),
   ];
   const notes = notesOf(results, sections, pooled, details).map((note) => paragraph(note, "  "));
   const byMetric = agents.some(({ metrics }) => metrics) && metricTable(sections);
   const isOneTest = !isPortfolio(results);
   return [
     ...warnsFirst ? leads.toReversed() : leads,
-    paragraph(printable([meaning, ...conditions].join(" "))),
+    prose([meaning, ...conditions].join(" ")),
     paragraph(paint("bold", printable(name)) + about) + "\n" +
     paragraph(`${sizeOf(results)}${alike ? `\n${facts[0]}` : ""}`),
     byMetric,
@@ -99,10 +99,8 @@ export function overview(
 }
 
 function bestArmText({ answer, points }: BestArm): string {
-  return [
-    paint("bold", paragraph(printable(answer))),
-    ...points.map(([label, text]) => paragraph(printable(`${label}: ${text}`), "  ")),
-  ].join("\n");
+  const rest = hanging(points.map(([label, text]) => `${label}: ${text}`));
+  return `${paint("bold", prose(answer))}\n${rest}`.trimEnd();
 }
 
 /** What the wrappers measured and proved, by agent and setting. */
@@ -110,9 +108,9 @@ function findings(settings: readonly RunResult[][], words: Wording): string {
   const lines = settings.flatMap(byAgent).flatMap((runs) => {
     const { agent, settings } = runs[0].summary;
     const who = [agent, settingsLabel(settings)].filter(Boolean).join(", with ");
-    return findingsOf(runs, words).map((text) => paragraph(printable(`${who}: ${text}`), "  "));
+    return findingsOf(runs, words).map((text) => `${who}: ${text}`);
   });
-  return lines.length <= MAX_CHART_ROWS ? lines.join("\n") : "";
+  return lines.length <= MAX_CHART_ROWS ? hanging(lines) : "";
 }
 
 function sizeOf(results: readonly RunResult[]): string {

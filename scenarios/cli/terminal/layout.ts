@@ -27,6 +27,21 @@ export function paragraph(text: string, hang: string = ""): string {
   return wrapAnsi(text, WIDTH - hang.length, { hard: true }).replaceAll("\n", `\n${hang}`);
 }
 
+/** A paragraph that may hold a user's text. */
+export function prose(text: string): string {
+  return paragraph(printable(text));
+}
+
+/** Such paragraphs one under another, each indented after its first line. */
+export function hanging(texts: readonly string[]): string {
+  return texts.map((text) => paragraph(printable(text), "  ")).join("\n");
+}
+
+/** A list under its title; nothing if it is empty. */
+export function bullets(title: string, items: readonly string[]): string | false {
+  return items.length > 0 && `${title}\n${hanging(items.map((item) => `- ${item}`))}`;
+}
+
 /** A user's words, broken into lines that leave room for other columns. */
 export function narrow(text: string): string[] {
   return wrapAnsi(text, MAX_TEXT_WIDTH, { hard: true, trim: false }).split("\n");

@@ -4,7 +4,7 @@ import { printableLines } from "../../support/text/printable.ts";
 /** Tables and paragraphs keep within this many columns. Commands, to be pasted, are never broken. */
 export const WIDTH = 100;
 
-export type Style = "bold" | "dim" | "red" | "green" | "yellow";
+type Style = "bold" | "dim" | "red" | "green" | "yellow";
 
 /** Colours for standard output: none unless it is a terminal, and none under NO_COLOR. */
 export function paint(style: Style, text: string): string {
@@ -17,8 +17,11 @@ export function tell(text: string): void {
   console.error("%s", printableLines(text));
 }
 
+/** Some lines of text, or nothing. */
+export type Block = string | false | null;
+
 /** Prints blocks of text with a blank line between them, leaving out the empty ones. */
-export function say(...blocks: readonly (string | false | null)[]): void {
+export function say(...blocks: readonly Block[]): void {
   console.log("%s", blocks.filter(Boolean).join("\n\n"));
 }
 

@@ -1,7 +1,7 @@
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../../streams/model/errors.ts";
-import { asInputError } from "../../support/files/system.ts";
+import { attempting } from "../../support/files/system.ts";
 import type { RunResult } from "../results/result.ts";
 import { saveCharts } from "./chart_files.ts";
 import { type About, figuresOf, page } from "./page/page.ts";
@@ -22,12 +22,17 @@ export async function writeReport(
   const { compose } = await import("./compose.ts");
   const report = await compose(title, about, results, style);
   const figures = [...report.overview, ...report.sections.flatMap(figuresOf)];
+  const save = (): void => saveCharts(join(dir, "charts"), figures, style.sources ?? false);
+  attempting(`write the report in ${dir}`, save);
+  return savePage(dir, page(report));
+}
+
+/** Writes a page as `report.html` in `dir`, in place of any earlier one. Gives its path. */
+export function savePage(dir: string, html: string): string {
   const path = join(dir, "report.html");
-  try {
-    saveCharts(join(dir, "charts"), figures, style.sources ?? false);
-    writeFileSync(path, page(report));
-  } catch (error) {
-    throw asInputError(error, `write the report in ${dir}`);
-  }
+  attempting(`write the report in ${dir}`, () => {
+    mkdirSync(dir, { recursive: true });
+    writeFileSync(path, html);
+  });
   return path;
 }
