@@ -1,10 +1,10 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../streams/model/errors.ts";
 import { evaluate, type EvaluateOptions, type Evaluation } from "../inspect/evaluate/evaluate.ts";
 import { columnsOf, gapLines, headline, setting, shown } from "../inspect/evaluate/wording.ts";
 import { makeFolder, newFolder } from "../support/files/folders.ts";
-import { attempting } from "../support/files/system.ts";
+import { attempting, demandNew } from "../support/files/system.ts";
 import { printable } from "../support/text/printable.ts";
 import { bullets, paragraph, plainTable, textColumn } from "./terminal/layout.ts";
 import { paint, say, sayJson, tell } from "./terminal/terminal.ts";
@@ -23,9 +23,7 @@ export async function evaluateCommand(
   log: string,
   { policy: policies, out, report: reports, json, ...options }: EvaluateFlags,
 ): Promise<void> {
-  if (reports && out !== undefined && existsSync(join(out, PAGE))) {
-    throw new InputError(`${join(out, PAGE)} exists already; name another folder`);
-  }
+  if (reports && out !== undefined) demandNew(join(out, PAGE), "name another folder");
   const evaluation = await evaluate(log, { ...options, policies }).catch((error) => {
     throw error instanceof InputError ? new InputError(inFlags(error.message)) : error;
   });

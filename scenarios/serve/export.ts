@@ -1,10 +1,10 @@
-import { existsSync } from "node:fs";
 import { evolveExperiment, type ExperimentState } from "../../actors/experiment/state.ts";
 import { Encoder } from "../../streams/log/encoder.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { LogFile } from "../support/files/log_file.ts";
 import { readHistory } from "./stores/open.ts";
 import { quote } from "../support/text/words.ts";
+import { demandNew } from "../support/files/system.ts";
 
 /**
  * Copies an experiment's history from a store into a new log, which appears only once it is whole.
@@ -34,8 +34,4 @@ export async function exportLog(
   } finally {
     file.close();
   }
-}
-
-function demandNew(log: string): void {
-  if (existsSync(log)) throw new InputError(`${log} exists already; name a new file`);
 }

@@ -1,7 +1,6 @@
-import { closeSync, existsSync, openSync, rmSync, writeFileSync } from "node:fs";
-import { InputError } from "../../../streams/model/errors.ts";
+import { closeSync, openSync, rmSync, writeFileSync } from "node:fs";
 import { toCsv } from "../../support/files/csv.ts";
-import { attempting } from "../../support/files/system.ts";
+import { attempting, demandNew } from "../../support/files/system.ts";
 
 const ROWS_AT_A_TIME = 2000;
 
@@ -16,7 +15,7 @@ export async function writeCsv<Result>(
   path: string,
   fill: (sink: RowSink) => Promise<Result>,
 ): Promise<Result> {
-  if (existsSync(path)) throw new InputError(`${path} exists already; name a new file`);
+  demandNew(path);
   const file = attempting(`create ${path}`, () => openSync(path, "wx"));
   const write = (text: string): void =>
     attempting(`write ${path}`, () => writeFileSync(file, text));

@@ -1,6 +1,5 @@
-import { existsSync } from "node:fs";
 import { loggerActor } from "../../../actors/logger.ts";
-import { ALL_EVENTS, type RunEvent, UNNUMBERED } from "../../../streams/events/events.ts";
+import { ALL_EVENTS, type LogEvent, UNNUMBERED } from "../../../streams/events/events.ts";
 import type { Summary } from "../../../streams/events/summary.ts";
 import { demand, InputError } from "../../../streams/model/errors.ts";
 import { LogFile, readLog } from "../../support/files/log_file.ts";
@@ -14,6 +13,9 @@ import { demandSame, folderOf, type HeaderEvent, isHeader, type ReopenOptions } 
 import { foldLog } from "./replay.ts";
 import type { CarryOnControls } from "./resume.ts";
 import { roundingBetween } from "./runtimes.ts";
+import { demandNew } from "../../support/files/system.ts";
+
+const ELSEWHERE = "put the fork somewhere else";
 
 /** Options of {@linkcode fork}. For a run that was put together in code, `parts` are the new ones. */
 export interface ForkOptions extends ReopenOptions, CarryOnControls {
@@ -41,7 +43,7 @@ export interface ForkOutcome {
  */
 export async function fork(parent: string, options: ForkOptions): Promise<ForkOutcome> {
   const { at, log, signal, onEvent } = options;
-  demandNew(log);
+  demandNew(log, ELSEWHERE);
   const { headers, summary } = await foldLog(parent, {}, signal);
   signal?.throwIfAborted();
   const most = summary.episodes + 1;
@@ -79,33 +81,21 @@ export async function fork(parent: string, options: ForkOptions): Promise<ForkOu
     const { dispatcher } = prepared;
     loggerActor(file, dispatcher);
     if (onEvent) dispatcher.fold(ALL_EVENTS, onEvent);
-    for await (const events of historyOf(parent, at)) {
+    // Earlier forks at that very episode are part of the history.
+    const isPast = (event: LogEvent): boolean =>
+      event.type === "RunCompleted" || event.type === "PolicyProposed" && event.episode === at;
+    for await (const events of readLog(parent, isPast)) {
       signal?.throwIfAborted();
       for (const event of events) prepared.restore(isHeader(event) ? moved(event) : event);
     }
     const fact = { seq: UNNUMBERED, type: "RunForked", episode: at, changes } as const;
     dispatcher.publish({ ...fact, ...forkHeader(header, prepared.header, at) });
     dispatcher.drain();
-    demandNew(log);
+    demandNew(log, ELSEWHERE);
     file.publish();
     return { parent: summary, fork: await playOn(prepared, file, options) };
   } finally {
     file.close();
-  }
-}
-
-function demandNew(log: string): void {
-  if (existsSync(log)) throw new InputError(`${log} exists already; put the fork somewhere else`);
-}
-
-/** The events before episode `at` is proposed, earlier forks at that very episode included. */
-async function* historyOf(log: string, at: number): AsyncGenerator<readonly RunEvent[]> {
-  for await (const events of readLog(log)) {
-    const end = events.findIndex((event) =>
-      event.type === "RunCompleted" || event.type === "PolicyProposed" && event.episode === at
-    );
-    yield end < 0 ? events : events.slice(0, end);
-    if (end >= 0) return;
   }
 }
 

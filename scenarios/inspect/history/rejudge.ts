@@ -73,9 +73,8 @@ export async function* rejudged(
 
 /** A fork's monitors count the history that it inherits, here as in the live run. */
 async function catchUp(log: string, judges: readonly Judge[], until: number): Promise<void> {
-  for await (const events of readLog(log)) {
+  for await (const events of readLog(log, ({ seq }) => seq >= until)) {
     for (const event of events) {
-      if (event.seq >= until) return;
       if (event.type !== "EpisodeScored") continue;
       for (const judge of judges) judge.evolve(event);
     }

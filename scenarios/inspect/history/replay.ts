@@ -1,4 +1,4 @@
-import { Observable } from "rxjs";
+import { concatAll, defer, type Observable } from "rxjs";
 import type { RunEvent, RunForked, RunStarted } from "../../../streams/events/events.ts";
 import { Summariser } from "../../../streams/events/summariser.ts";
 import type { Summary } from "../../../streams/events/summary.ts";
@@ -25,15 +25,7 @@ import { type HeaderEvent, isHeader } from "./reopen.ts";
  * ```
  */
 export function replay(log: string): Observable<RunEvent> {
-  return new Observable<RunEvent>((subscriber) => {
-    async function emit(): Promise<void> {
-      for await (const events of readLog(log)) {
-        for (const event of events) subscriber.next(event);
-        if (subscriber.closed) return;
-      }
-    }
-    emit().then(() => subscriber.complete(), (error) => subscriber.error(error));
-  });
+  return defer(() => readLog(log)).pipe(concatAll());
 }
 
 /** Options of {@linkcode replaySummary}. */

@@ -46,11 +46,8 @@ export async function agentAt(
   });
   const dispatcher = new Dispatcher<LiveEvent>();
   agentActor(live.agent, dispatcher);
-  for await (const events of readLiveLog(log)) {
-    for (const event of events) {
-      if (event.seq >= next) return { ...live, dispatcher };
-      dispatcher.restore(event);
-    }
+  for await (const events of readLiveLog(log, ({ seq }) => seq >= next)) {
+    for (const event of events) dispatcher.restore(event);
   }
   return { ...live, dispatcher };
 }

@@ -12,15 +12,14 @@ export function claim(path: string, access: "read" | "write" = "read"): () => vo
   // Node has no such lock, and on Windows it would shut out this program's own reads and writes.
   if (typeof Deno === "undefined" || Deno.build.os === "windows") return () => {};
   let file: Deno.FsFile | undefined;
-  let [taken, held] = [false, false];
+  let held: boolean | undefined;
   try {
     file = Deno.openSync(path, { [access]: true });
     held = file.tryLockSync(true);
-    taken = !held;
   } catch {
     // Some network disks have no locks. A path that cannot be opened is reported where it is used.
   }
-  if (!taken) {
+  if (held !== false) {
     return () => {
       // Closing alone would leave the lock with any child process that is just being started.
       if (held) file!.unlockSync();

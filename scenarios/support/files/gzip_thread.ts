@@ -21,7 +21,7 @@ interface SharedBuffers {
   readonly output: Uint8Array;
 }
 
-function deskOn(memory: SharedArrayBuffer): SharedBuffers {
+function buffersOn(memory: SharedArrayBuffer): SharedBuffers {
   return {
     control: new Int32Array(memory, 0, 3),
     input: new Uint8Array(memory, HEAD, SIZE),
@@ -37,12 +37,12 @@ export function gzip(bytes: Uint8Array): Uint8Array {
 /** A thread that takes one chunk at a time. It starts at the first, and keeps no process alive. */
 export class GzipThread {
   readonly #memory = new SharedArrayBuffer(3 * SIZE);
-  readonly #desk = deskOn(this.#memory);
+  readonly #buffers = buffersOn(this.#memory);
   #worker: Worker | undefined;
 
   /** Whether it took a copy of the chunk. If it did, `take` must follow. */
   give(bytes: Uint8Array): boolean {
-    const { control, input } = this.#desk;
+    const { control, input } = this.#buffers;
     this.#worker ??= this.#start();
     if (bytes.length > SIZE || Atomics.load(control, STATE) !== IDLE) return false;
     input.set(bytes);
@@ -53,7 +53,7 @@ export class GzipThread {
 
   /** Waits for the chunk, gzipped. The next `give` overwrites it. */
   take(): Uint8Array {
-    const { control, input, output } = this.#desk;
+    const { control, input, output } = this.#buffers;
     if (Atomics.wait(control, STATE, BUSY, PATIENCE_MS) === "timed-out") {
       return gzip(input.subarray(0, control[GIVEN]));
     }
@@ -91,4 +91,4 @@ function work({ control, input, output }: SharedBuffers): never {
   }
 }
 
-if (workerData?.[ROLE]) work(deskOn(workerData[ROLE]));
+if (workerData?.[ROLE]) work(buffersOn(workerData[ROLE]));

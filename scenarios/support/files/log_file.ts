@@ -128,14 +128,17 @@ function isGzipped(path: string): boolean {
   return path.endsWith(".gz");
 }
 
+/** Ends a reading early, before the first event that it accepts. */
+type Until = (event: LogEvent) => boolean;
+
 /** A simulated log's events, in batches of whole episodes. A path that ends in `.gz` is unzipped. */
-export function readLog(path: string): AsyncGenerator<readonly RunEvent[]> {
-  return read(path, "simulated") as AsyncGenerator<readonly RunEvent[]>;
+export function readLog(path: string, until?: Until): AsyncGenerator<readonly RunEvent[]> {
+  return read(path, "simulated", until) as AsyncGenerator<readonly RunEvent[]>;
 }
 
 /** The same for a live log. */
-export function readLiveLog(path: string): AsyncGenerator<readonly LiveEvent[]> {
-  return read(path, "live") as AsyncGenerator<readonly LiveEvent[]>;
+export function readLiveLog(path: string, until?: Until): AsyncGenerator<readonly LiveEvent[]> {
+  return read(path, "live", until) as AsyncGenerator<readonly LiveEvent[]>;
 }
 
 /** Whether a file is a live log. If it cannot be read, `readLog` says why. */
@@ -151,10 +154,18 @@ export async function isLive(path: string): Promise<boolean> {
   return false;
 }
 
-async function* read(path: string, kind: LogKind): AsyncGenerator<readonly LogEvent[]> {
+async function* read(
+  path: string,
+  kind: LogKind,
+  until?: Until,
+): AsyncGenerator<readonly LogEvent[]> {
   const decoder = new Decoder(path, kind);
   try {
-    yield* wholeEpisodes(textOf(path, decoder), decoder);
+    for await (const events of wholeEpisodes(textOf(path, decoder), decoder)) {
+      const end = until ? events.findIndex(until) : -1;
+      if (end >= 0) return yield events.slice(0, end);
+      yield events;
+    }
   } catch (error) {
     const { code, message } = error as { code?: unknown; message: string };
     if (code === "EISDIR") throw new InputError(`${path} is a folder; give one of the logs in it`);

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { InputError } from "../../../streams/model/errors.ts";
 
 /** Turns the system's refusal to read or write a user's path into bad input; other errors stay. */
@@ -8,6 +9,11 @@ export function asInputError(error: unknown, attempt: string): unknown {
     ? "there is no such file or folder"
     : message.split(/[:,] /, 2).join(": ");
   return new InputError(`cannot ${attempt}: ${cause}`);
+}
+
+/** Output never goes over an earlier file. */
+export function demandNew(path: string, remedy: string = "name a new file"): void {
+  if (existsSync(path)) throw new InputError(`${path} exists already; ${remedy}`);
 }
 
 /** Does work on a user's path. `attempt` finishes "cannot…", should the system refuse. */
