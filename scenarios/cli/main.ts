@@ -1,8 +1,7 @@
 import process from "node:process";
-import { Command, CommanderError } from "commander";
+import { Command, CommanderError, Option } from "commander";
 import manifest from "../../deno.json" with { type: "json" };
 import { InputError } from "../../streams/model/errors.ts";
-import { gatePrograms } from "./allow_commands.ts";
 import { addEvaluateCommand } from "./evaluate_command.ts";
 import { collect, JSON_OUTPUT, number, SET } from "./flags.ts";
 import { exit, guardExit } from "./terminal/interrupt.ts";
@@ -19,11 +18,7 @@ function program(): Command {
     .description("Conservative exploration: simulate what exploring costs, and whether it is safe.")
     .version(manifest.version)
     .configureOutput({ outputError: (text) => complain(text.trimEnd()) })
-    .hook("preAction", (_, command) => {
-      // Only a queue and a guard need the network, so nothing else gets it: users' modules least.
-      const live = ["serve", "check", "wait", "export"].includes(command.name());
-      if (!live && !command.opts().queue) Deno.permissions.revokeSync({ name: "net" });
-    })
+    .hook("preAction", (_, command) => dropPermissions(command))
     .exitOverride();
 
   belay.command("scenario")
@@ -78,8 +73,27 @@ function program(): Command {
     .option("--allow-modules", "run the code that comes with a run")
     .action(async (options) => (await import("./sweeps/worker.ts")).worker(options));
 
-  gatePrograms(belay);
+  for (const command of belay.commands.filter(runsCode)) {
+    const option = new Option("--allow-commands", "start the programs that learners name");
+    // A program can do all that a module can.
+    command.addOption(option.implies({ allowModules: true }));
+  }
   return belay;
+}
+
+function runsCode(command: Command): boolean {
+  const { options } = command;
+  return command.name() === "scenario" || options.some(({ long }) => long === "--allow-modules");
+}
+
+/**
+ * Only a queue and a guard get the network, and only `--allow-commands` lets a program start. That
+ * holds for a user's module too.
+ */
+function dropPermissions(command: Command): void {
+  const live = ["serve", "check", "wait", "export"].includes(command.name());
+  if (!live && !command.opts().queue) Deno.permissions.revokeSync({ name: "net" });
+  if (!command.opts().allowCommands) Deno.permissions.revokeSync({ name: "run" });
 }
 
 /** A message may quote an argument, and a misplaced URL may hold a password. */

@@ -12,7 +12,7 @@ import { planText, shortcutsOf } from "./plan_text.ts";
 import { Progress } from "./terminal/progress.ts";
 import { say, sayJson, tell } from "./terminal/terminal.ts";
 
-export interface PlanFlags extends Omit<Given, "file" | "set">, Omit<ForecastOptions, "watch"> {
+interface PlanFlags extends Omit<Given, "file" | "set">, Omit<ForecastOptions, "watch"> {
   readonly set?: readonly string[];
   readonly out?: string;
   readonly json?: boolean;
@@ -29,14 +29,7 @@ export async function plan(file: string | undefined, flags: PlanFlags): Promise<
     refuse,
   });
   let progress: Progress | undefined;
-  function watch(budgets: readonly number[]): Watcher {
-    const worlds = budgets.map((episodes) => ({ scenario: { episodes } }));
-    const bar = progress = new Progress(worlds, "worlds");
-    return {
-      advance: (world, decisions) => bar.advance(worlds[world], decisions),
-      end: (world) => bar.end(worlds[world]),
-    };
-  }
+  const watch = (budgets: readonly number[]): Watcher => progress = new Progress(budgets, "worlds");
   const answer = await forecast(question, { ...flags, watch }).finally(() => progress?.stop());
   if (json) sayJson({ ...answer, shortcuts: shortcutsOf(question, answer) });
   else say(...planText(question, answer));

@@ -5,20 +5,20 @@ import type { CarryOnControls } from "../../inspect/history/resume.ts";
 import { isHeader, type LogAccess } from "../../inspect/history/reopen.ts";
 import { interruptible } from "../terminal/interrupt.ts";
 import { nextStep } from "./log_output.ts";
-import { type Measured, Progress } from "../terminal/progress.ts";
+import { Progress } from "../terminal/progress.ts";
 import { tell } from "../terminal/terminal.ts";
 
 /** Does work that goes on from a log, with a progress bar, and stops it at Ctrl-C. */
 export async function attended<Result>(
   work: (controls: CarryOnControls) => Promise<Result>,
 ): Promise<Result> {
-  let run: Measured;
+  let planned: number;
   let progress: Progress | undefined;
   function onEvent(event: RunEvent): void {
-    if (isHeader(event)) run = { scenario: { episodes: event.episodes } };
+    if (isHeader(event)) planned = event.episodes;
   }
   const onProgress = (episodes: number): void =>
-    (progress ??= new Progress([run])).advance(run, episodes);
+    (progress ??= new Progress([planned])).advance(0, episodes);
   try {
     return await interruptible((signal) => work({ signal, onEvent, onProgress }));
   } finally {

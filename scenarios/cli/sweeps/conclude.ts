@@ -2,15 +2,12 @@ import process from "node:process";
 import { promisedMonitors } from "../../inspect/results/breaks.ts";
 import { byAgent, bySetting } from "../../inspect/results/groups.ts";
 import { isFinished, type RunResult } from "../../inspect/results/result.ts";
-import { groupOf } from "../../define/spec/portfolio.ts";
 import { csvOf, digestOf, type Failure } from "../../sweep/digest.ts";
 import type { Folder } from "../../sweep/folder.ts";
-import type { PlannedRun } from "../../sweep/plan.ts";
 import { counted, number } from "../../support/text/numbers.ts";
 import { settingsLabel } from "../../support/text/phrases.ts";
 import { printable, printableLines } from "../../support/text/printable.ts";
 import { some } from "../../support/text/words.ts";
-import type { Ending, Outcomes } from "./conduct.ts";
 import { overview } from "./overview.ts";
 import { say, tell } from "../terminal/terminal.ts";
 
@@ -23,21 +20,13 @@ export interface OutputFlags {
 /** Writes a folder's summaries and report, prints what it came to, and sets the exit status. */
 export async function conclude(
   folder: Folder,
-  outcomes: Outcomes,
-  ending: Ending,
+  results: readonly RunResult[],
+  failures: readonly Failure[],
+  interrupted: boolean,
   { json = false, details = false }: OutputFlags,
 ): Promise<void> {
   const { plan, outputs, dir } = folder;
-  const results = plan.runs.filter((run) => outcomes.has(run))
-    .map((run) => folder.resultOf(run, outcomes.get(run)!));
   const finished = results.filter(isFinished);
-  const failures = plan.runs.filter((run) => ending.failures.has(run)).map((run): Failure => ({
-    agent: run.scenario.agents[0].name,
-    seed: run.scenario.seed,
-    settings: run.settings,
-    group: groupOf(run.scenario),
-    error: ending.failures.get(run)!,
-  }));
   const digest = digestOf(plan, results, failures);
   const text = printableLines(JSON.stringify(digest, null, 2));
   folder.write("summary.json", text + "\n");
@@ -46,7 +35,7 @@ export async function conclude(
   const show = (text: string): void => void (json || say(text));
   if (json) say(text);
   else if (finished.length > 0) show(overview(plan, finished, digest.statistics, details) + "\n");
-  const hints = explainHints(folder, outcomes, details);
+  const hints = explainHints(folder, results, details);
   if (hints.length > 0) show(["To see why a violation happened:", ...hints, ""].join("\n"));
   const champion = finished.find(({ summary, log }) =>
     log && summary.champion?.proposedAt && !summary.estimated
@@ -56,11 +45,9 @@ export async function conclude(
     show(`To keep the champion as a policy table:\n  ${printable(command)}\n`);
   }
   show(`${outputs.log ? "Logs and summaries" : "Summaries"} are in ${printable(dir)}`);
-  if (outputs.report && finished.length > 0 && !ending.interrupted) {
+  if (outputs.report && finished.length > 0 && !interrupted) {
     const { writeReport } = await import("../../inspect/report/write.ts");
-    show(
-      `The report is ${printable(await writeReport(dir, plan.name, finished, plan))}`,
-    );
+    show(`The report is ${printable(await writeReport(dir, plan.name, finished, plan))}`);
   }
 
   if (!details && finished.length > 0) {
@@ -83,13 +70,13 @@ export async function conclude(
   }
   if (!unfinished && digest.unmet?.length === 0) show("Every expectation was met.");
   if (unfinished) {
-    const what = ending.interrupted ? "Stopped" : `${counted(failures.length, "run")} failed`;
+    const what = interrupted ? "Stopped" : `${counted(failures.length, "run")} failed`;
     tell(
       `${what}, with ${number(finished.length)} of ${counted(plan.runs.length, "run")} finished. ` +
         `To run what is missing:\n  ${folder.command("resume", folder.dir)}`,
     );
   }
-  if (unfinished && ending.interrupted) process.exitCode = 130;
+  if (unfinished && interrupted) process.exitCode = 130;
   else if (unfinished || tripped.length > 0 || unmet.length > 0) process.exitCode = 1;
 }
 
@@ -123,27 +110,20 @@ function culprits(runs: readonly RunResult[], monitor: string): string {
  * The way to explain each agent's broken promise, or with none the first violation. With `details`,
  * one for every agent that has a violation.
  */
-function explainHints(folder: Folder, outcomes: Outcomes, details: boolean): string[] {
-  const violated = folder.plan.runs.filter((run) => outcomes.get(run)?.summary.firstViolation);
-  const brokenAt = (run: PlannedRun): number | undefined => {
-    const outcome = outcomes.get(run)!;
-    const promised = promisedMonitors(outcome);
-    return outcome.curve.breaches.find(({ monitor }) => promised.includes(monitor))?.episode;
+function explainHints(folder: Folder, results: readonly RunResult[], details: boolean): string[] {
+  const violated = results.filter(({ summary }) => summary.firstViolation);
+  const brokenAt = (run: RunResult): number | undefined => {
+    const promised = promisedMonitors(run);
+    return run.curve.breaches.find(({ monitor }) => promised.includes(monitor))?.episode;
   };
-  const agents = [...Map.groupBy(violated, (run) => run.scenario.agents[0].name).values()];
+  const agents = [...Map.groupBy(violated, ({ summary }) => summary.agent).values()];
   const broken = agents.filter((runs) => runs.some(brokenAt));
-  return (details ? agents : broken.length > 0 ? broken : agents.slice(0, 1)).flatMap(
-    (runs) => {
-      const run = runs.find(brokenAt) ?? runs[0];
-      const episode = brokenAt(run);
-      const explain = folder.command(
-        "explain",
-        folder.logOf(run),
-        ...episode ? ["--episode", episode] : [],
-      );
-      const { remake } = folder.resultOf(run, outcomes.get(run)!);
-      const lines = remake ? [`  ${remake} &&`, `    ${explain}`] : [`  ${explain}`];
-      return lines.map(printable);
-    },
-  );
+  return (details ? agents : broken.length > 0 ? broken : agents.slice(0, 1)).flatMap((runs) => {
+    const run = runs.find(brokenAt) ?? runs[0];
+    const [log, episode] = [run.log ?? run.remadeLog!, brokenAt(run)];
+    const explain = folder.command("explain", log, ...episode ? ["--episode", episode] : []);
+    return (run.remake ? [`  ${run.remake} &&`, `    ${explain}`] : [`  ${explain}`]).map(
+      printable,
+    );
+  });
 }

@@ -40,11 +40,11 @@ async function play(folder: Folder, run: PlannedRun, recorded: Summary | undefin
   const draft = folder.logOf({ ...run, name: `${name}.part` });
   const runner = localRunner(1, plan);
   await inspect({ ...plan, runs: [run] }, runner, dir, { begun: true });
-  const progress = new Progress([run]);
+  const progress = new Progress([run.scenario.episodes]);
   const outcome = await interruptible((signal) =>
     runner.play(taskOf(plan, run, draft), {
       signal,
-      onProgress: (episodes) => progress.advance(run, episodes),
+      onProgress: (episodes) => progress.advance(0, episodes),
       onNote: (text) => progress.tell(text),
     })
   ).finally(() => progress.stop());

@@ -10,10 +10,10 @@ import { Folder } from "../../sweep/folder.ts";
 import { oneOfEach, type PlannedRun } from "../../sweep/plan.ts";
 import { localRunner } from "../../sweep/pool.ts";
 import { inspect, taskOf } from "../../sweep/sweep.ts";
-import type { LocalRunner } from "../../sweep/task.ts";
+import type { LocalRunner, Outcome } from "../../sweep/task.ts";
 import { printable } from "../../support/text/printable.ts";
-import { conclude, type OutputFlags } from "./conclude.ts";
-import { type Outcomes, playMissing, queueRunner } from "./conduct.ts";
+import type { OutputFlags } from "./conclude.ts";
+import { finishSweep, queueRunner } from "./conduct.ts";
 import { tell } from "../terminal/terminal.ts";
 
 /** Where a folder's data files have moved, and whether to run the code that it names. */
@@ -35,7 +35,7 @@ export function resumeFolder(dir: string, flags: ResumeFolderFlags): Promise<voi
 async function finish(folder: Folder, flags: ResumeFolderFlags): Promise<void> {
   const { dir } = folder;
   folder.demandWritable();
-  const outcomes: Outcomes = new Map();
+  const outcomes = new Map<PlannedRun, Outcome>();
   for (const run of folder.plan.runs) {
     const outcome = folder.outcomeOf(run);
     if (outcome) outcomes.set(run, outcome);
@@ -53,13 +53,13 @@ async function finish(folder: Folder, flags: ResumeFolderFlags): Promise<void> {
   if (runner !== local) local.close();
   for (const warning of folder.plan.warnings ?? []) tell(printable(`warning: ${warning}`));
   tell(`${outcomes.size} of ${folder.plan.runs.length} runs were finished already.`);
-  await conclude(folder, outcomes, await playMissing(folder, runner, outcomes), flags);
+  await finishSweep(folder, runner, flags, outcomes);
 }
 
 /** Refuses to set new runs beside finished ones whose data were read otherwise. */
 async function demandSameValues(
   folder: Folder,
-  outcomes: Outcomes,
+  outcomes: ReadonlyMap<PlannedRun, Outcome>,
   runner: LocalRunner,
 ): Promise<void> {
   for (const run of oneOfEach([...outcomes.keys()])) {

@@ -12,12 +12,12 @@ import type { Runner } from "../../sweep/task.ts";
 import { commandLine } from "../../support/text/command_line.ts";
 import { counted, number } from "../../support/text/numbers.ts";
 import { suggest } from "../../support/text/words.ts";
-import { conclude, type OutputFlags } from "./conclude.ts";
-import { type Outcomes, playMissing, queueRunner } from "./conduct.ts";
+import type { OutputFlags } from "./conclude.ts";
+import { finishSweep, queueRunner } from "./conduct.ts";
 import { pad, paragraph, widest } from "../terminal/layout.ts";
 import { paint, say, sayJson, tell } from "../terminal/terminal.ts";
 
-export interface ScenarioFlags extends OutputFlags {
+interface ScenarioFlags extends OutputFlags {
   readonly episodes?: number;
   readonly seed?: number;
   readonly seeds?: number;
@@ -57,10 +57,7 @@ export async function scenario(name: string | undefined, flags: ScenarioFlags): 
     const folder = Folder.create(out, { ...plan, warnings: warningsIn(remarks) }, outputs);
     remarks.forEach(tell);
     if (outputs.log) foretellLogs(plan);
-    const outcomes: Outcomes = new Map();
-    await claimed(folder.dir, async () => {
-      await conclude(folder, outcomes, await playMissing(folder, runner, outcomes), flags);
-    });
+    await claimed(folder.dir, () => finishSweep(folder, runner, flags));
   } finally {
     local.close();
     await runner.close();
