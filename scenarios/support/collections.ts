@@ -15,3 +15,16 @@ export function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, make: () => 
 export function addTo<Key>(counts: Map<Key, number>, key: Key, amount: number): void {
   counts.set(key, (counts.get(key) ?? 0) + amount);
 }
+
+/** How many numbers were added, their sum, and the sum of their squares. */
+export class Sums {
+  count = 0;
+  sum = 0;
+  squares = 0;
+
+  add(value: number): void {
+    this.count++;
+    this.sum += value;
+    this.squares += value * value;
+  }
+}

@@ -9,12 +9,12 @@ import { type Context, refuse } from "../../support/files/context.ts";
 import { Files } from "../../support/files/files.ts";
 import { quote } from "../../support/text/words.ts";
 import { gapsOf, unevenSplit } from "./gaps.ts";
-import { heldToGuardrails } from "./guardrails.ts";
 import type { Judgement } from "./judge.ts";
 import { type Target, targetsOf } from "./policies.ts";
 import type { LogSource } from "./rows.ts";
 import { survey } from "./survey.ts";
 import { judgeAll } from "./weigh.ts";
+import { termsIn } from "../../define/data/sheet/stated_terms.ts";
 
 /** Options of {@linkcode evaluate}. Each is a flag of `belay evaluate`: see docs/evaluate.md. */
 export interface EvaluateOptions {
@@ -152,13 +152,41 @@ export async function evaluate(log: string, options: EvaluateOptions = {}): Prom
     ],
     notes,
   };
-  if (reward !== undefined) return evaluation;
-  const ownTerms = { alpha: undefined, range: undefined, better: undefined };
-  return await heldToGuardrails(
-    evaluation,
-    found.columns,
-    (column) => evaluate(log, { ...options, ...ownTerms, reward: column }),
-  );
+  return reward === undefined ? heldToGuardrails(evaluation, found.columns, options) : evaluation;
+}
+
+/**
+ * On the guard's export, a policy that is safe on the goal must be so on each guardrail too, or the
+ * cheapest arm would pass whatever it did to quality. All the tests must pass, so each has the whole δ.
+ */
+async function heldToGuardrails(
+  evaluation: Evaluation,
+  columns: readonly string[],
+  options: EvaluateOptions,
+): Promise<Evaluation> {
+  let { policies, notes } = evaluation;
+  const isSafe = ({ verdict }: EvaluatedPolicy): boolean => verdict === "safe";
+  const keyOf = ({ kind, policy }: EvaluatedPolicy): string => `${kind}:${policy}`;
+  const ownTerms = { ...options, alpha: undefined, range: undefined, better: undefined };
+  for (const { column, isGoal, alpha } of termsIn(columns)) {
+    if (isGoal || alpha === undefined || !policies.some(isSafe)) continue;
+    const judged = await evaluate(evaluation.log, { ...ownTerms, reward: column }).catch(
+      (error) => {
+        if (!(error instanceof InputError)) throw error;
+        notes = [...notes, `${quote(column)} could not be judged: ${error.message}`];
+      },
+    );
+    // A learner that is fitted to another metric is another policy.
+    const proven = new Set(
+      judged?.policies.filter((one) => isSafe(one) && one.kind !== "learner").map(keyOf),
+    );
+    policies = policies.map((one) =>
+      !isSafe(one) || proven.has(keyOf(one))
+        ? one
+        : { ...one, verdict: "unproven", unprovenOn: column }
+    );
+  }
+  return { ...evaluation, policies, notes };
 }
 
 const REFUTED = {

@@ -1,5 +1,6 @@
 import { round } from "../../support/text/numbers.ts";
 import { BlockBets } from "./bets.ts";
+import { Sums } from "../../support/collections.ts";
 
 /** What policies are judged by. Nothing in it may come from the rewards. */
 export interface Terms {
@@ -47,20 +48,10 @@ export const ENOUGH_ROWS = 30;
 /** "Near" is three standard errors, but always within these distances. */
 const NEAR = { least: 0.02, most: 0.25 };
 
-/** Sums over rows. A gain is a reward, or where lower is better its distance from the greatest. */
-class Sums {
-  rows = 0;
-  gains = 0;
-  squares = 0;
-
-  add(gain: number): void {
-    this.rows++;
-    this.gains += gain;
-    this.squares += gain * gain;
-  }
-}
-
-/** One policy's sums and bets. */
+/**
+ * One policy's sums and bets. A gain is a reward, or where lower is better its distance from the
+ * greatest.
+ */
 class Account {
   weights = 0;
   squaredWeights = 0;
@@ -98,7 +89,7 @@ export class Judge {
 
   /** Begins a row. Blocks grow by a tenth, whatever the rows hold. */
   addRow(reward: number): void {
-    if (this.#block.rows * 11 > this.#rows) this.#endBlock();
+    if (this.#block.count * 11 > this.#rows) this.#endBlock();
     this.#reward = reward;
     this.#gain = this.terms.better === "lower" ? this.terms.most - reward : reward;
     this.#block.add(this.#gain);
@@ -124,7 +115,7 @@ export class Judge {
 
   /** Ends the reading. `modelled` is the sum, over the rows, of the model's value for the policy. */
   judgement(policy: number, modelled: number): Judgement {
-    if (this.#block.rows > 0) this.#endBlock();
+    if (this.#block.count > 0) this.#endBlock();
     const { most, better, alpha } = this.terms;
     const [account, rows] = [this.#accounts[policy], this.#rows];
     const { weights, squaredWeights, weightedRewards } = account;
@@ -160,15 +151,15 @@ export class Judge {
   }
 
   #endBlock(): void {
-    const [{ rows, gains, squares }, c] = [this.#block, this.#share];
+    const [{ count: rows, sum: gains, squares }, c] = [this.#block, this.#share];
     for (const account of this.#accounts) {
       const { gaining } = account;
-      const rest = rows - gaining.rows;
+      const rest = rows - gaining.count;
       account.weight.endBlock(rows - account.weighted, 0, 0);
       account.value.endBlock(rest, 0, 0);
       account.margin.endBlock(
         rest,
-        c * (gaining.gains - gains),
+        c * (gaining.sum - gains),
         c * c * (squares - gaining.squares),
       );
       account.weighted = 0;

@@ -1,44 +1,35 @@
+import { entryOf, Sums } from "../../support/collections.ts";
+
 /** A mean is drawn towards the broader one as if by this many rows. */
 const PRIOR_ROWS = 10;
 
-class Mean {
-  rows = 0;
-  sum = 0;
-
-  add(reward: number): void {
-    this.rows++;
-    this.sum += reward;
-  }
-}
-
-function shrunk(mean: Mean | undefined, broader: number): number {
-  return mean ? (mean.sum + PRIOR_ROWS * broader) / (mean.rows + PRIOR_ROWS) : broader;
+function shrunk(mean: Sums | undefined, broader: number): number {
+  return mean ? (mean.sum + PRIOR_ROWS * broader) / (mean.count + PRIOR_ROWS) : broader;
 }
 
 interface Fold {
-  readonly all: Mean;
-  readonly arms: Mean[];
-  readonly segments: { readonly all: Mean; readonly arms: Map<number, Mean> }[];
+  readonly all: Sums;
+  readonly arms: Sums[];
+  readonly segments: { readonly all: Sums; readonly arms: Map<number, Sums> }[];
 }
 
 /** Mean rewards by segment and arm, in two folds. A row is predicted from the fold that it is not in. */
 export class RewardModel {
-  readonly #folds: Fold[] = [0, 1].map(() => ({ all: new Mean(), arms: [], segments: [] }));
+  readonly #folds: Fold[] = [0, 1].map(() => ({ all: new Sums(), arms: [], segments: [] }));
 
   add(fold: number, segment: number, arm: number, reward: number): void {
     const { all, arms, segments } = this.#folds[fold];
-    const part = segments[segment] ??= { all: new Mean(), arms: new Map() };
-    if (!part.arms.has(arm)) part.arms.set(arm, new Mean());
+    const part = segments[segment] ??= { all: new Sums(), arms: new Map() };
     all.add(reward);
     part.all.add(reward);
-    part.arms.get(arm)!.add(reward);
-    (arms[arm] ??= new Mean()).add(reward);
+    entryOf(part.arms, arm, () => new Sums()).add(reward);
+    (arms[arm] ??= new Sums()).add(reward);
   }
 
   /** The reward to expect in a row of this fold. With no `arm`, that of the whole segment. */
   expected(fold: number, segment: number, arm?: number): number {
     const { all, arms, segments } = this.#folds[1 - fold];
-    const overall = all.sum / (all.rows || 1);
+    const overall = all.sum / (all.count || 1);
     if (arm === undefined) return shrunk(segments[segment]?.all, overall);
     const ofArm = shrunk(arms[arm], overall);
     return segments.length > 1 ? shrunk(segments[segment]?.arms.get(arm), ofArm) : ofArm;

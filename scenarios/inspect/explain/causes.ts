@@ -57,10 +57,10 @@ export class Inquiry {
 
   finding(valueOf: ValueOf): Finding {
     const { last, violation: { monitor, value, floor } } = this;
+    const found = { monitor, value, floor, guarded: isGuarded(this.violation, last.header) };
     if (value > floor && last.scored.expectedCosts?.includes(value)) {
-      const guarded = isGuarded(this.violation, last.header);
-      const cost = costOverLimit(last, value, guarded);
-      return { monitor, value, floor, guarded, ...cost, origin: last.episode, needs: null };
+      const cost = costOverLimit(last, value, found.guarded);
+      return { ...found, ...cost, origin: last.episode, needs: null };
     }
     const measure = this.#measure();
     const bySegment = measure === BY_SEGMENT;
@@ -72,7 +72,6 @@ export class Inquiry {
       : measure === "other" || this.#lastBelow?.episode === last.episode
       ? this.#lastBelow
       : undefined;
-    const found = { monitor, value, floor, guarded: isGuarded(this.violation, last.header) };
     if (measure === "other" && (!origin || this.#monitor.impliedBy === null)) {
       const reason = `The monitor has a rule of its own, which no wrapper guards: ${
         whatGuards(last)

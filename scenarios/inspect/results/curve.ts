@@ -14,8 +14,8 @@ import { BoundTracker } from "./bound_curve.ts";
 import { BreachTracker } from "./breaches.ts";
 import { ComparisonTracker } from "./comparisons.ts";
 import type { Breach, Curve } from "./curve_schema.ts";
-import { ReportTracker } from "./report_curves.ts";
-import { compact, spanEnd, SpanMeans } from "./spans.ts";
+import { compact, gapped, spanEnd, SpanMeans } from "./spans.ts";
+import type { Interval } from "../../../streams/events/wrapper_report.ts";
 
 /** What an episode is judged against. */
 export type Level = "baselineValue" | "optimalValue" | "floor";
@@ -64,9 +64,10 @@ export class CurveRecorder {
   readonly #spans: Span[] = [];
   readonly #bounds = new BoundTracker();
   readonly #breaches = new BreachTracker();
-  readonly #reports = new ReportTracker();
   readonly #comparisons = new ComparisonTracker();
   readonly #handovers = new SpanMeans();
+  readonly #shares = new SpanMeans();
+  readonly #gains: Interval[] = [];
   readonly #totals = new RunningTotals();
   #span = new Span();
   #end = 0;
@@ -76,6 +77,11 @@ export class CurveRecorder {
   #weight = 1;
   #handover: number | null = null;
   #exploring = false;
+  /** What wrappers reported in the episode under way, and which was the last to report each. */
+  #share: number | undefined;
+  #gain: Interval | undefined;
+  #heldBy = "";
+  #measuredBy = "";
 
   evolve(event: RunEvent): void {
     switch (event.type) {
@@ -113,7 +119,15 @@ export class CurveRecorder {
     this.#weight *= event.weight;
     if (event.choice !== "candidate") this.#handover = event.step;
     this.#bounds.chose(event);
-    this.#reports.chose(event);
+    const { wrapper, report } = event;
+    if (report?.baselineShare !== undefined) {
+      this.#heldBy = wrapper;
+      this.#share = report.baselineShare;
+    }
+    if (report?.gain) {
+      this.#measuredBy = wrapper;
+      this.#gain = report.gain;
+    }
   }
 
   #score(scored: EpisodeScored): void {
@@ -146,12 +160,15 @@ export class CurveRecorder {
     span.slack = unrounded(slack, episode * this.#rounding + TOLERANCE * allowance);
     if (value < span.leastValue) span.leastValue = value;
     if (span.slack < span.leastSlack) span.leastSlack = span.slack;
-    if (this.#handover !== null) this.#handovers.add(this.#spans.length - 1, this.#handover);
-    this.#bounds.scored(this.#spans.length - 1, value, this.#exploring, scored.error);
-    this.#reports.scored(this.#spans.length - 1);
+    const at = this.#spans.length - 1;
+    if (this.#handover !== null) this.#handovers.add(at, this.#handover);
+    if (this.#share !== undefined) this.#shares.add(at, this.#share);
+    if (this.#gain) this.#gains[at] = this.#gain;
+    this.#bounds.scored(at, value, this.#exploring, scored.error);
     this.#breaches.scored(scored);
     this.#weight = 1;
     this.#handover = null;
+    this.#share = this.#gain = undefined;
   }
 
   get curve(): Curve {
@@ -161,6 +178,9 @@ export class CurveRecorder {
     const comparisons = this.#comparisons.comparisons(this.#header);
     const mean = (key: Level | "value" | "realised" | "weight"): number[] =>
       column((span) => span[key] / span.count);
+    const share = this.#shares.means(spans.length);
+    const [estimate, low, high] = (["estimate", "low", "high"] as const)
+      .map((key) => gapped(this.#gains, spans.length, (gain) => gain[key]));
     return {
       episode: spans.map(({ episode }) => episode),
       value: mean("value"),
@@ -182,7 +202,8 @@ export class CurveRecorder {
           floor: mean("floor"),
         },
       },
-      ...this.#reports.curves(spans.length),
+      ...!this.#shares.isEmpty && { held: { wrapper: this.#heldBy, share } },
+      ...this.#gains.length > 0 && { measured: { wrapper: this.#measuredBy, estimate, low, high } },
       weight: mean("weight"),
       handover: this.#handovers.means(spans.length),
       bounds: this.#bounds.curves(spans.length),

@@ -25,21 +25,19 @@ export function metricStatistics(summaries: readonly Summary[]): MetricStatistic
     const runs = summaries.flatMap(({ seed, group, episodes, metrics }) =>
       metrics?.[metric] ? [{ ...metrics[metric], seed, group, episodes }] : []
     );
-    const estimate = (of: (run: typeof runs[number]) => number): Estimate =>
-      overSeeds(runs.map((run) => ({ ...run, value: of(run) })));
     const floor = runs.every(({ floor }) => floor !== undefined) && {
-      mean: estimate(({ floor }) => floor!).mean,
+      mean: overSeeds(runs, ({ floor }) => floor!).mean,
       allowance: runs[0].allowance ?? 0,
       broken: shareOf(runs, ({ violations }) => violations > 0),
-      heldBack: estimate(({ heldBack, episodes }) => heldBack! / Math.max(1, episodes)).mean,
+      heldBack: overSeeds(runs, ({ heldBack, episodes }) => heldBack! / Math.max(1, episodes)).mean,
     };
     return {
       metric,
       better,
       isGoal: metric === summaries[0].goal,
-      mean: estimate(({ mean }) => mean),
-      baselineValue: estimate(({ baselineValue }) => baselineValue),
-      gain: estimate(({ gain }) => gain),
+      mean: overSeeds(runs, ({ mean }) => mean),
+      baselineValue: overSeeds(runs, ({ baselineValue }) => baselineValue),
+      gain: overSeeds(runs, ({ gain }) => gain),
       ...floor && { floor },
     };
   });

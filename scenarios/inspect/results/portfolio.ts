@@ -2,6 +2,7 @@ import { type Estimate, estimateOf, leastBy, meanOf } from "../../../actors/math
 import { brokeFloor } from "./breaks.ts";
 import { type Evidence, evidenceOf, withDataNoise } from "./evidence.ts";
 import { type RunResult, withoutRounding } from "./result.ts";
+import type { Summary } from "../../../streams/events/summary.ts";
 
 /** One agent in one test of a portfolio, over its seeds. */
 export interface TestStatistics {
@@ -45,13 +46,14 @@ export function testsIn(runs: readonly RunResult[]): number {
  * A mean over runs, with the interval that the seeds give. A portfolio's tests are given, not drawn,
  * so how they differ from each other is no part of it.
  */
-export function overSeeds(
-  runs: readonly { readonly seed: number; readonly group?: string; readonly value: number }[],
+export function overSeeds<Run extends Pick<Summary, "seed" | "group">>(
+  runs: readonly Run[],
+  of: (run: Run) => number,
   comparisons: number = 1,
 ): Estimate {
-  if (runs[0].group === undefined) return estimateOf(runs.map(({ value }) => value), comparisons);
+  if (runs[0].group === undefined) return estimateOf(runs.map(of), comparisons);
   const seeds = [...Map.groupBy(runs, ({ seed }) => seed).values()];
-  return estimateOf(seeds.map((some) => meanOf(some.map(({ value }) => value))), comparisons);
+  return estimateOf(seeds.map((some) => meanOf(some.map(of))), comparisons);
 }
 
 /** Pools one agent's runs of a portfolio. */

@@ -1,3 +1,5 @@
+import { Sums } from "../../support/collections.ts";
+
 const SPANS_A_DECADE = 20;
 
 /** The last episode of the span that holds `episode`. No run's length plays a part in it. */
@@ -18,20 +20,18 @@ type Gapped = (number | null)[];
 
 /** The mean in each span of a number that only some episodes have. */
 export class SpanMeans {
-  readonly #spans: ({ count: number; total: number } | undefined)[] = [];
+  readonly #spans: (Sums | undefined)[] = [];
 
   get isEmpty(): boolean {
     return this.#spans.length === 0;
   }
 
   add(span: number, value: number): void {
-    const totals = this.#spans[span] ??= { count: 0, total: 0 };
-    totals.count++;
-    totals.total += value;
+    (this.#spans[span] ??= new Sums()).add(value);
   }
 
   means(length: number): Gapped {
-    return gapped(this.#spans, length, ({ count, total }) => total / count);
+    return gapped(this.#spans, length, ({ count, sum }) => sum / count);
   }
 }
 

@@ -159,14 +159,11 @@ export function statisticsOf(results: readonly RunResult[]): Statistics {
 export function agentStatistics(runs: RunResult[], control?: RunResult[]): AgentStatistics {
   const summaries = runs.map(withoutRounding).map(withLeastSlack);
   const { agent, settings, delta } = summaries[0];
-  const estimate = (of: (summary: Summary) => number): Estimate =>
-    overSeeds(summaries.map((run) => ({ seed: run.seed, group: run.group, value: of(run) })));
+  const estimate = (of: (summary: Summary) => number): Estimate => overSeeds(summaries, of);
   const labelled = (label: Guarantee): number =>
     summaries.filter(({ guarantee }) => guarantee === label).length;
   const [certified, tuned, none] = (["certified", "tuned", "none"] as const).map(labelled);
-  const finals = summaries.flatMap(({ seed, group, finalValue: value }) =>
-    value === null ? [] : [{ seed, group, value }]
-  );
+  const finals = summaries.filter(({ finalValue }) => finalValue !== null);
   const monitors = [...new Set(summaries.flatMap(({ violations }) => Object.keys(violations)))];
   const counted = summaries.every(({ baselinePlays }) => baselinePlays !== undefined);
   const evidence = evidenceOf(runs);
@@ -187,7 +184,7 @@ export function agentStatistics(runs: RunResult[], control?: RunResult[]): Agent
     regret: estimate(({ regret }) => regret),
     gain: withDataNoise(estimate(({ gain }) => gain), evidence),
     ...evidence && { evidence },
-    finalValue: finals.length > 0 ? overSeeds(finals) : null,
+    finalValue: finals.length > 0 ? overSeeds(finals, ({ finalValue }) => finalValue!) : null,
     baselineEpisodes: estimate(({ baselineEpisodes }) => baselineEpisodes),
     baselinePlays: counted ? estimate(({ baselinePlays }) => baselinePlays!) : null,
     monitors: monitors.map((monitor) => ({
@@ -278,12 +275,13 @@ export function differenceOf(
     const { seed, group, episodes, regret } = summary;
     const other = byLuck.get(luckOf(summary));
     if (other?.episodes !== episodes) return [];
-    return [{ seed, group, value: unrounded(regret - other.regret, roundingOver(summary)) }];
+    return [{ seed, group, gap: unrounded(regret - other.regret, roundingOver(summary)) }];
   });
   if (gaps.length === 0) return null;
   const { agent, settings } = runs[0].summary;
   const versus = others[0].summary.agent;
-  const [low, high] = overSeeds(gaps, comparisons).interval ?? [0, 0];
+  const among = (comparisons: number): Estimate => overSeeds(gaps, ({ gap }) => gap, comparisons);
+  const [low, high] = among(comparisons).interval ?? [0, 0];
   const toldApart = low > 0 || high < 0;
-  return { agent, versus, settings, pairs: gaps.length, regret: overSeeds(gaps), toldApart };
+  return { agent, versus, settings, pairs: gaps.length, regret: among(1), toldApart };
 }

@@ -5,13 +5,13 @@ import type { Interval } from "../../../../streams/events/wrapper_report.ts";
 import type { RunResult } from "../../results/result.ts";
 import { typicalLead } from "../../results/winners.ts";
 import { number, percent, range } from "../../../support/text/numbers.ts";
-import { episodeAxis } from "../drawing/axes.ts";
 import { type Chart, INK, labelsByIndex, type Layout, MUTED } from "../drawing/chart.ts";
-import { band, colourBy, type Line, means, quantity, readouts } from "../drawing/layers.ts";
+import { colourBy, type Line, quantity } from "../drawing/layers.ts";
 import { looksOf } from "../drawing/looks.ts";
 import type { Style } from "../drawing/style.ts";
 import { armName } from "../verdict/best_arm.ts";
 import { wordingOf } from "../verdict/wording.ts";
+import { INTERVAL, lineChart } from "./line_chart.ts";
 
 const VERDICTS: Readonly<Record<Verdict, string>> = {
   "better": "proven better",
@@ -33,7 +33,7 @@ export function armCharts(runs: readonly RunResult[], layout: Layout, style: Sty
   const names = arms.map((arm) => armName(arm).replace(/^“|”$/g, ""));
   const looks = looksOf(names, style.patterns);
   const { width, height } = layout.half;
-  const color = colourBy(names, looks, width);
+  const color = { ...colourBy(names, looks, width), legend: null };
   const unit = inPercent ? "%" : "";
   const axis = {
     title: `Difference in ${goal.name === "reward" ? words.reward : goal.name}`,
@@ -73,63 +73,63 @@ export function armCharts(runs: readonly RunResult[], layout: Layout, style: Sty
     type: "ordinal",
     axis: { title: null, labelExpr: labelsByIndex(labels), labelColor: INK, labelOffset: -6 },
   } as const;
-  const plainColor = { ...color, legend: null };
-  return [{
-    name: "arms",
-    rows: ends.map(({ agent, estimate, low, high }) => (
-      { arm: names[agent], verdict: arms[agent].verdict, estimate, low, high }
-    )),
-    title: `Each arm against ${words.baseline}`,
-    caption: `The dot is the best guess. With ${percent(1 - delta, 12)} confidence, every bar ` +
-      `holds its arm's true difference. A bar wholly to the ${side} of the line is proven better.` +
-      (inPercent ? " Percentages are approximate." : "") +
-      (arms.some(({ verdict }) => verdict === "dropped")
-        ? " A quicker test drops harmful arms, so their bars may still cross the line."
-        : "") +
-      (header.fitted ? " All this is of the model fitted to the data, and not of the world." : "") +
-      (arms.length < all.length ? ` ${arms.length} of the ${all.length} arms are drawn.` : ""),
-    spec: {
-      width,
-      height: Math.max(height, 36 * arms.length),
-      layer: [{ ...zero, encoding: { x: quantity("zero") } }, {
-        data: { values: ends },
-        mark: { type: "rule", strokeWidth: 10, opacity: 0.45 },
-        encoding: {
-          y: row,
-          x: { ...quantity("low"), axis, scale: { padding: 12 } },
-          x2: { field: "high" },
-          color: plainColor,
-        },
-      }, {
-        data: { values: ends },
-        mark: { type: "circle", size: 130, opacity: 1, aria: false },
-        encoding: { y: row, x: quantity("estimate"), color: plainColor },
-      }, {
-        name: "readout",
-        data: { values: ends },
-        mark: { type: "rect", color: MUTED, opacity: 0 },
-        encoding: { y: row, description: { field: "tip" } },
+  return [
+    {
+      name: "arms",
+      rows: ends.map(({ agent, estimate, low, high }) => (
+        { arm: names[agent], verdict: arms[agent].verdict, estimate, low, high }
+      )),
+      title: `Each arm against ${words.baseline}`,
+      caption: `The dot is the best guess. With ${percent(1 - delta, 12)} confidence, every bar ` +
+        `holds its arm's true difference. A bar wholly to the ${side} of the line is proven better.` +
+        (inPercent ? " Percentages are approximate." : "") +
+        (arms.some(({ verdict }) => verdict === "dropped")
+          ? " A quicker test drops harmful arms, so their bars may still cross the line."
+          : "") +
+        (header.fitted
+          ? " All this is of the model fitted to the data, and not of the world."
+          : "") +
+        (arms.length < all.length ? ` ${arms.length} of the ${all.length} arms are drawn.` : ""),
+      spec: {
+        width,
+        height: Math.max(height, 36 * arms.length),
+        layer: [{ ...zero, encoding: { x: quantity("zero") } }, {
+          data: { values: ends },
+          mark: { type: "rule", strokeWidth: 10, opacity: 0.45 },
+          encoding: {
+            y: row,
+            x: { ...quantity("low"), axis, scale: { padding: 12 } },
+            x2: { field: "high" },
+            color,
+          },
+        }, {
+          data: { values: ends },
+          mark: { type: "circle", size: 130, opacity: 1, aria: false },
+          encoding: { y: row, x: quantity("estimate"), color },
+        }, {
+          name: "readout",
+          data: { values: ends },
+          mark: { type: "rect", color: MUTED, opacity: 0 },
+          encoding: { y: row, description: { field: "tip" } },
+        }],
+      },
+    },
+    lineChart({ looks, layout, last, style: { xScale: style.xScale ?? "linear" } }, {
+      name: "narrowing",
+      rows: lines.flatMap(({ agent: arm, points }) =>
+        points.map(({ episode, mean, low, high }) => ({ arm, episode, estimate: mean, low, high }))
+      ),
+      title: "How the answer grew clearer",
+      caption: "Each band is that arm's bar as it stood at the time. It narrows as outcomes come " +
+        "in, and the arm is decided when it leaves the line at 0. Early bands run off the chart.",
+      lines,
+      y: { axis, scale: { domain, clamp: true, nice: false } },
+      shade: INTERVAL,
+      say: ({ mean, low, high }) => say(mean, low, high),
+      over: [{
+        ...zero,
+        encoding: { x: { value: 0 }, x2: { value: "width" }, y: quantity("zero") },
       }],
-    },
-  }, {
-    name: "narrowing",
-    rows: lines.flatMap(({ agent: arm, points }) =>
-      points.map(({ episode, mean, low, high }) => ({ arm, episode, estimate: mean, low, high }))
-    ),
-    title: "How the answer grew clearer",
-    caption: "Each band is that arm's bar as it stood at the time. It narrows as outcomes come " +
-      "in, and the arm is decided when it leaves the line at 0. Early bands run off the chart.",
-    spec: {
-      width,
-      height,
-      layer: [{
-        encoding: { x: episodeAxis(last, width, style.xScale ?? "linear") },
-        layer: [
-          readouts(lines, ({ mean, low, high }) => say(mean, low, high)),
-          band(lines, color, "low", "high"),
-          ...means(lines, looks, color, { axis, scale: { domain, clamp: true, nice: false } }),
-        ],
-      }, { ...zero, encoding: { y: quantity("zero") } }],
-    },
-  }];
+    }),
+  ];
 }

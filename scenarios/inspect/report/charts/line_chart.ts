@@ -48,7 +48,10 @@ export interface LineChart extends Omit<Chart, "spec"> {
 
 export const INTERVAL = ["low", "high"] as const;
 
-export function lineChart({ looks, layout, last, style }: Scene, given: LineChart): Chart {
+export function lineChart(
+  { looks, layout, last, style }: Omit<Scene, "runs" | "agents">,
+  given: LineChart,
+): Chart {
   const { lines, y, shade, say, levels, apart = 0, legend, strokeWidth, over = [], ...chart } =
     given;
   const { width, height } = layout[chart.wide ? "wide" : "half"];
