@@ -13,11 +13,12 @@ import { inspect, taskOf } from "../../sweep/sweep.ts";
 import { printable } from "../../support/text/printable.ts";
 import { interruptible } from "../terminal/interrupt.ts";
 import { Progress } from "../terminal/progress.ts";
-import { demandReady, type FolderAccess } from "./resume_folder.ts";
+import { demandReady } from "./resume_folder.ts";
 import { say, tell } from "../terminal/terminal.ts";
+import type { LogAccess } from "../../inspect/history/reopen.ts";
 
 /** Makes the log of one of a folder's runs from its seed, and prints the log's path. */
-export async function remake(dir: string, name: string, flags: FolderAccess): Promise<void> {
+export async function remake(dir: string, name: string, flags: LogAccess): Promise<void> {
   const folder = Folder.open(dir, flags.data);
   const { plan } = folder;
   const run = plan.runs.find((run) => run.name === name);

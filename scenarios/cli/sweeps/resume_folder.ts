@@ -15,14 +15,9 @@ import { printable } from "../../support/text/printable.ts";
 import type { OutputFlags } from "./conclude.ts";
 import { finishSweep, queueRunner } from "./conduct.ts";
 import { tell } from "../terminal/terminal.ts";
+import type { LogAccess } from "../../inspect/history/reopen.ts";
 
-/** Where a folder's data files have moved, and whether to run the code that it names. */
-export interface FolderAccess {
-  readonly data?: string;
-  readonly allowModules?: boolean;
-}
-
-export interface ResumeFolderFlags extends FolderAccess, OutputFlags {
+export interface ResumeFolderFlags extends LogAccess, OutputFlags {
   readonly jobs?: number;
   readonly queue?: string;
 }
@@ -78,7 +73,7 @@ async function demandSameValues(
 export function demandReady(
   { dir, plan, version }: Folder,
   runs: readonly PlannedRun[],
-  { allowModules }: FolderAccess,
+  { allowModules }: LogAccess,
 ): void {
   const named = pathsOf(oneOfEach(runs).map(({ scenario }) => scenario));
   const recorded = { holder: "folder", place: dir, files: plan.files } as const;

@@ -1,13 +1,9 @@
-import { work } from "../../sweep/queue_worker.ts";
+import { work, type WorkOptions } from "../../sweep/queue_worker.ts";
 import { printable } from "../../support/text/printable.ts";
 import { interruptible } from "../terminal/interrupt.ts";
 import { tell } from "../terminal/terminal.ts";
 
-export interface WorkerFlags {
-  readonly queue: string;
-  readonly jobs?: number;
-  readonly allowModules?: boolean;
-}
+type WorkerFlags = Pick<WorkOptions, "jobs" | "allowModules"> & { readonly queue: string };
 
 /** Takes runs from a queue until Ctrl-C. */
 export function worker({ queue, jobs, allowModules }: WorkerFlags): Promise<void> {

@@ -89,7 +89,7 @@ export async function fork(parent: string, options: ForkOptions): Promise<ForkOu
       for (const event of events) prepared.restore(isHeader(event) ? moved(event) : event);
     }
     const fact = { seq: UNNUMBERED, type: "RunForked", episode: at, changes } as const;
-    dispatcher.publish({ ...fact, ...forkHeader(header, prepared.header, at) });
+    dispatcher.publish({ ...fact, ...forkHeader(header, prepared.header, at > 1) });
     dispatcher.drain();
     demandNew(log, ELSEWHERE);
     file.publish();

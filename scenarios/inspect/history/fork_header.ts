@@ -10,11 +10,8 @@ import { isFromFirstRelease, roundingBetween } from "./runtimes.ts";
  * proofs are about one guard over a whole history, so the promise stands only if that is unchanged,
  * or if there is no history.
  */
-export function forkHeader(parent: RunHeader, made: RunHeader, at: number): RunHeader {
-  return at === 1 ? made : afterHistory(parent, made);
-}
-
-function afterHistory(parent: RunHeader, made: RunHeader): RunHeader {
+export function forkHeader(parent: RunHeader, made: RunHeader, hasHistory: boolean): RunHeader {
+  if (!hasHistory) return made;
   const near = roundingBetween(parent, made);
   // A monitor that did not judge the inherited episodes cannot say whether the promise was kept.
   const monitors = made.monitors.map((monitor) =>
@@ -23,9 +20,9 @@ function afterHistory(parent: RunHeader, made: RunHeader): RunHeader {
       : { ...monitor, impliedBy: null }
   );
   const fresh = { ...made, monitors };
-  if (fresh.guarantee === "none") return lowered(fresh, []);
+  if (fresh.guarantee === "none") return lowered(fresh);
   const reason = whyVoid(parent, fresh);
-  return reason ? lowered(fresh, [reason]) : fresh;
+  return reason ? lowered(fresh, reason) : fresh;
 }
 
 function whyVoid(parent: RunHeader, fresh: RunHeader): string | undefined {
@@ -55,12 +52,15 @@ function guardOf(header: RunHeader): unknown {
   };
 }
 
-function lowered(header: RunHeader, reasons: readonly string[]): RunHeader {
+/** The fields by which a header promises nothing, for these further reasons. */
+export function unpromised({ reasons }: RunHeader, ...more: string[]): Partial<RunHeader> {
+  return { guarantee: "none", guards: [], reasons: [...reasons, ...more] };
+}
+
+function lowered(header: RunHeader, ...reasons: string[]): RunHeader {
   return {
     ...header,
-    guarantee: "none",
-    guards: [],
-    reasons: [...header.reasons, ...reasons],
+    ...unpromised(header, ...reasons),
     // Each keeps `tuned`, which says what its choices rest on; none may still read `certified`.
     wrappers: header.wrappers.map((wrapper) =>
       wrapper.guarantee === "certified" ? { ...wrapper, guarantee: "none" } : wrapper
@@ -77,8 +77,8 @@ export function expectedHeader(
   const [parent, own] = [headers[index - 1], headers[index]];
   if (own.type === "RunStarted") return { ...header, baseline };
   // An older fork at episode 1 promises less than it could, which is no reason to refuse it.
-  const modest = afterHistory(parent, header);
+  const modest = forkHeader(parent, header, true);
   return isFromFirstRelease(own) && !headerMismatch(own, modest, roundingBetween(own, header))
     ? modest
-    : forkHeader(parent, header, own.episode);
+    : forkHeader(parent, header, own.episode > 1);
 }

@@ -16,6 +16,7 @@ import { quiet } from "../../support/files/context.ts";
 import { readLog } from "../../support/files/log_file.ts";
 import { check } from "../../define/spec/check.ts";
 import { type HeaderEvent, isHeader, type LogAccess, placeOf, trustedFiles } from "./reopen.ts";
+import { unpromised } from "./fork_header.ts";
 
 /** Another way to judge a logged run. `alpha` or `floor` stands in for the run's floor. */
 export interface Judgement extends FloorOptions, LogAccess {
@@ -114,8 +115,4 @@ function promiseAt(header: RunHeader, floor: number, alpha?: number): Partial<Ru
   );
   if (guards.length > 0) return { guards };
   return unpromised(header, "it is judged at a higher floor than its wrappers guarded");
-}
-
-function unpromised({ reasons }: RunHeader, reason: string): Partial<RunHeader> {
-  return { guarantee: "none", guards: [], reasons: [...reasons, reason] };
 }

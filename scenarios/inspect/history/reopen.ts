@@ -22,7 +22,7 @@ export function isHeader(event: RunEvent): event is HeaderEvent {
   return event.type === "RunStarted" || event.type === "RunForked";
 }
 
-/** Where to find the files that a log names, and whether to trust its code. */
+/** Where to find the files that a log or a sweep's folder names, and whether to trust its code. */
 export interface LogAccess {
   /** The folder that the scenario's paths start from, if it has moved relative to the log. */
   readonly data?: string;
