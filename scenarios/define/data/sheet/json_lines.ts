@@ -1,27 +1,28 @@
 import { InputError } from "../../../../streams/model/errors.ts";
-import type { Table } from "../../../support/files/files.ts";
+import type { Files, Table } from "../../../support/files/files.ts";
 import { quote } from "../../../support/text/words.ts";
+import { readText, streamText } from "./lines.ts";
 import { isObject, TypedRows } from "./typed_rows.ts";
 
-/** The table in a text with one JSON object on each line. */
-export function jsonLinesTables(text: string, name: string): Table[] {
+/** The table in a file with one JSON object on each line. */
+export async function* tablesIn(files: Files, path: string, whole: boolean): AsyncGenerator<Table> {
+  const name = files.nameOf(path);
   const rows = new TypedRows(name);
-  addJsonLines(rows, text, name, 1);
-  return [{ text: rows.text(), names: rows.names }];
-}
-
-/** Adds a row for each line of a text, which starts at the line `first` of its file. */
-export function addJsonLines(rows: TypedRows, text: string, name: string, first: number): void {
-  text.split("\n").forEach((line, index) => {
-    const row = line.trim() === "" ? {} : parse(line);
-    if (isObject(row)) return rows.addObject(row);
-    throw new InputError(
-      `${name}:${first + index}: ${
-        quote(line)
-      } is not a JSON object; each line must hold one whole ` +
-        `row, such as {"arm": "a", "reward": 1}`,
-    );
-  });
+  let number = 0;
+  for await (const text of whole ? [readText(files, path)] : streamText(files, path)) {
+    for (const line of text.replace(/\n$/, "").split("\n")) {
+      number++;
+      const row = line.trim() === "" ? {} : parse(line);
+      if (!isObject(row)) {
+        throw new InputError(
+          `${name}:${number}: ${quote(line)} is not a JSON object; each line must hold one whole ` +
+            `row, such as {"arm": "a", "reward": 1}`,
+        );
+      }
+      rows.addObject(row);
+    }
+    yield { text: rows.take(), names: rows.names };
+  }
 }
 
 function parse(line: string): unknown {

@@ -15,6 +15,9 @@ export const MAX_LINES = 10_000_000;
 const PIECE = 2 ** 18;
 export const LONGEST_RECORD = 2 ** 22;
 
+/** The ending of a gzipped file's name. */
+export const GZIP: RegExp = /\.gz(ip)?$/i;
+
 /** The remedy for a file past a limit. */
 export const SHRINK = "keep only the rows and columns that you need";
 
@@ -26,8 +29,7 @@ export function readBytes(files: Files, path: string): Uint8Array {
 /** A data file's text, with every line ended by "\n". */
 export function readText(files: Files, path: string): string {
   const name = files.nameOf(path);
-  refuseZip(name);
-  const text = decode(readBytes(files, path), name);
+  const text = decoderFor(name)(readBytes(files, path));
   demandFewLines(name, countBreaks(text, MAX_LINES + 1));
   return withPlainBreaks(text);
 }
@@ -35,12 +37,11 @@ export function readText(files: Files, path: string): string {
 /** The same text in pieces of whole lines, so that a file of any size can be read. */
 export async function* streamText(files: Files, path: string): AsyncGenerator<string> {
   const name = files.nameOf(path);
-  refuseZip(name);
-  const decoder = new TextDecoder("utf-8", { fatal: true });
+  const decode = decoderFor(name);
   let text = "";
   try {
     for await (const bytes of streamBytes(files.locate(path))) {
-      text += decode(bytes, name, decoder);
+      text += decode(bytes, true);
       if (text.length < PIECE) continue;
       // A last "\r" may be half of a break.
       const end = text.lastIndexOf("\n") + 1 || text.lastIndexOf("\r", text.length - 2) + 1;
@@ -54,7 +55,7 @@ export async function* streamText(files: Files, path: string): AsyncGenerator<st
     const isGzip = String((error as { code?: unknown }).code).startsWith("Z_");
     throw isGzip ? damagedGzip(name, error) : asInputError(error, `read ${name}`);
   }
-  yield withPlainBreaks(text + decode(undefined, name, decoder));
+  yield withPlainBreaks(text + decode(new Uint8Array()));
 }
 
 async function* streamBytes(place: string): AsyncGenerator<Uint8Array> {
@@ -76,11 +77,6 @@ async function* streamBytes(place: string): AsyncGenerator<Uint8Array> {
       if (zeros >= 0) break;
     }
   }
-}
-
-function refuseZip(name: string): void {
-  if (!/\.zip$/i.test(name)) return;
-  throw new InputError(`${name} is a zip file; unpack it, and name the file inside`);
 }
 
 function withPlainBreaks(text: string): string {
@@ -120,8 +116,7 @@ function unpack(bytes: Uint8Array, name: string): Uint8Array {
       at += engine.bytesWritten;
       while (bytes[at] === 0) at++;
     }
-    if (parts.length === 1) return parts[0];
-    return Buffer.concat(parts);
+    return parts.length === 1 ? parts[0] : Buffer.concat(parts);
   } catch (error) {
     if (!(error instanceof RangeError)) throw damagedGzip(name, error);
     throw new InputError(
@@ -130,16 +125,18 @@ function unpack(bytes: Uint8Array, name: string): Uint8Array {
   }
 }
 
-/** With a `running` decoder, the bytes are the next of a stream, and none are its end. */
-function decode(bytes: Uint8Array | undefined, name: string, running?: TextDecoder): string {
-  const refusal = new InputError(
-    `${name} is not UTF-8 text; save it as "CSV UTF-8", or as a .xlsx or .parquet file`,
-  );
-  if (bytes?.includes(0)) throw refusal;
-  try {
-    if (running) return running.decode(bytes, { stream: bytes !== undefined });
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    throw refusal;
+/** Decodes a file's bytes. With `stream`, more of them follow. */
+function decoderFor(name: string): (bytes: Uint8Array, stream?: boolean) => string {
+  if (/\.zip$/i.test(name)) {
+    throw new InputError(`${name} is a zip file; unpack it, and name the file inside`);
   }
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  return (bytes, stream = false) => {
+    try {
+      if (!bytes.includes(0)) return decoder.decode(bytes, { stream });
+    } catch { /* It is refused below. */ }
+    throw new InputError(
+      `${name} is not UTF-8 text; save it as "CSV UTF-8", or as a .xlsx or .parquet file`,
+    );
+  };
 }

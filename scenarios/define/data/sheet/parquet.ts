@@ -1,31 +1,27 @@
 import {
-  type AsyncBuffer,
-  parquetMetadata,
+  asyncBufferFromFile,
   parquetMetadataAsync,
   parquetReadObjects,
   parquetSchema,
   type SchemaElement,
 } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
-import type { Table } from "../../../support/files/files.ts";
-import { demandFewLines } from "./lines.ts";
+import type { Files, Table } from "../../../support/files/files.ts";
+import { demandFewLines, GZIP, readBytes } from "./lines.ts";
 import { rounded, TypedRows } from "./typed_rows.ts";
 
-/** The table in a Parquet file, decoded one group of rows at a time. */
-export async function parquetTables(bytes: Uint8Array, name: string): Promise<Table[]> {
-  const file = new Uint8Array(bytes).buffer;
-  demandFewLines(name, Number(parquetMetadata(file).num_rows));
-  const rows = new TypedRows(name);
-  for await (const group of parquetGroups(file)) for (const row of group) rows.addObject(row);
-  return [{ text: rows.text(), names: rows.names }];
-}
+/** A streamed group of rows is decoded again for each batch of this many, which bounds the memory. */
+const BATCH = 2 ** 18;
 
-/** A Parquet file's rows, at most `most` at a time, and never from two of its groups at once. */
-export async function* parquetGroups(
-  file: AsyncBuffer,
-  most: number = Infinity,
-): AsyncGenerator<object[]> {
+/** The table in a Parquet file, decoded one group of rows at a time. */
+export async function* tablesIn(files: Files, path: string, whole: boolean): AsyncGenerator<Table> {
+  // Parquet is read from its end, which a gzipped file allows only once it is all unpacked.
+  const file = whole || GZIP.test(path)
+    ? new Uint8Array(readBytes(files, path)).buffer
+    : await asyncBufferFromFile(files.locate(path));
   const metadata = await parquetMetadataAsync(file);
+  if (whole) demandFewLines(files.nameOf(path), Number(metadata.num_rows));
+  const rows = new TypedRows(files.nameOf(path));
   const inexact = parquetSchema(metadata).children.flatMap(({ element }) => {
     const mend = menderOf(element);
     return mend ? [{ column: element.name, mend }] : [];
@@ -33,17 +29,20 @@ export async function* parquetGroups(
   let rowStart = 0;
   for (const group of metadata.row_groups) {
     for (const end = rowStart + Number(group.num_rows); rowStart < end;) {
-      const rowEnd = Math.min(end, rowStart + most);
-      const rows = await parquetReadObjects({ file, metadata, compressors, rowStart, rowEnd });
-      for (const { column, mend } of inexact) {
-        for (const row of rows) {
+      const rowEnd = whole ? end : Math.min(end, rowStart + BATCH);
+      for (
+        const row of await parquetReadObjects({ file, metadata, compressors, rowStart, rowEnd })
+      ) {
+        for (const { column, mend } of inexact) {
           if (typeof row[column] === "number") row[column] = mend(row[column]);
         }
+        rows.addObject(row);
       }
-      yield rows;
+      if (!whole) yield { text: rows.take(), names: rows.names };
       rowStart = rowEnd;
     }
   }
+  if (whole) yield { text: rows.take(), names: rows.names };
 }
 
 /** For a type that the library gives as a nearby double, the way back to the number as written. */

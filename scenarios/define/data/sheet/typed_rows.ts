@@ -41,14 +41,10 @@ export class TypedRows {
     this.addCells(cells);
   }
 
-  text(): string {
-    this.#flush();
-    return this.#parts.join("");
-  }
-
   /** The text of the rows since the last call, which are then forgotten. */
   take(): string {
-    const text = this.text();
+    this.#flush();
+    const text = this.#parts.join("");
     this.#parts.length = this.#length = 0;
     return text;
   }

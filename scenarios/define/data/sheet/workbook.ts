@@ -1,16 +1,16 @@
 import { Buffer } from "node:buffer";
 import readWorkbook from "read-excel-file/node";
-import type { Table } from "../../../support/files/files.ts";
+import type { Files, Table } from "../../../support/files/files.ts";
+import { readBytes } from "./lines.ts";
 import { rounded, TypedRows } from "./typed_rows.ts";
 
 /** The sheets of an xlsx file that hold anything. */
-export async function workbookTables(bytes: Uint8Array, name: string): Promise<Table[]> {
-  const sheets = await readWorkbook(Buffer.from(bytes));
-  return sheets.filter(({ data }) => data.length > 0).map(({ sheet, data }) => {
-    const rows = new TypedRows(name);
+export async function* tablesIn(files: Files, path: string): AsyncGenerator<Table> {
+  for (const { sheet, data } of await readWorkbook(Buffer.from(readBytes(files, path)))) {
+    const rows = new TypedRows(files.nameOf(path));
     for (const cells of data) {
       rows.addCells(cells.map((cell) => typeof cell === "number" ? rounded(cell) : cell));
     }
-    return { sheet, text: rows.text() };
-  });
+    if (data.length > 0) yield { sheet, text: rows.take() };
+  }
 }
