@@ -4,6 +4,7 @@ import type { AddedCategory } from "../../../streams/events/experiment_spec.ts";
 import type { Contexts, Range } from "../../../streams/model/problem.ts";
 import { counted } from "../../support/text/numbers.ts";
 import { labelKey, nearest, plain, quote } from "../../support/text/words.ts";
+import { segmentName } from "./sheet/segment_rows.ts";
 
 /**
  * One thing that is known of a visitor: text, by its categories, or a number, by its range. It may be
@@ -226,9 +227,4 @@ function segmentsOf(
   const numbers = new Array<number>(all.length);
   all.forEach(({ combination }, segment) => numbers[combination] = segment);
   return { names: all.map(({ name }) => name), numbers };
-}
-
-/** The name of the segment with these values. */
-export function segmentName(values: readonly string[]): string {
-  return values.join(" / ");
 }

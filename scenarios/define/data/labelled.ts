@@ -5,10 +5,11 @@ import { standIn } from "../../../streams/model/context.ts";
 import { demand, InputError } from "../../../streams/model/errors.ts";
 import { stochastic } from "../../../streams/model/policy.ts";
 import type { Range } from "../../../streams/model/problem.ts";
-import { addTo, sumOver } from "../../support/collections.ts";
+import { sumOver } from "../../support/collections.ts";
 import type { Context } from "../../support/files/context.ts";
 import { counted } from "../../support/text/numbers.ts";
 import { someQuoted } from "../../support/text/words.ts";
+import { countsOf } from "./arms/arm.ts";
 import { outcomesOf } from "./arms/rounds.ts";
 import { type Encoding, encodingOf, type Feature, MISSING } from "./encoding.ts";
 import { type LabelledRows, type LabelledSource, readLabelled } from "./labelled_rows.ts";
@@ -54,7 +55,7 @@ export function labelledEnvironment(options: LabelledOptions, context: Context):
     // Nothing tells the rows apart, so the best that anyone can do is the best column.
     const bandit = defineEnvironment({
       ...definition,
-      outcomes: (_, arm) => outcomesOf(countsOf(rounds, arm)),
+      outcomes: (_, arm) => outcomesOf(countsOf(rounds.map(({ means }) => means[arm]))),
     });
     return { ...bandit, fitted: true };
   }
@@ -79,13 +80,6 @@ export function labelledEnvironment(options: LabelledOptions, context: Context):
     sample: { kind: "rows" },
     rounds: drawnFrom(rounds.map((round) => ({ weight: 1, round }))),
   };
-}
-
-/** How many rows pay each of an arm's rewards. */
-function countsOf(rounds: readonly Round[], arm: number): Map<number, number> {
-  const counts = new Map<number, number>();
-  for (const { means } of rounds) addTo(counts, means[arm], 1);
-  return counts;
 }
 
 function describeFeatures({ features }: LabelledRows, encoding: Encoding | undefined): string {

@@ -14,10 +14,10 @@ import {
   valueIn,
 } from "./labelled_features.ts";
 import { questionLabels, reportUnlabelled } from "./labelled_labels.ts";
-import { rolesFor, SegmentRows } from "./segment_rows.ts";
 import { rewardOf } from "./sheet/better.ts";
 import { REWARD } from "./sheet/columns.ts";
 import { isAmong } from "./sheet/header.ts";
+import { rolesFor, SegmentRows } from "./sheet/segment_rows.ts";
 import { type Column, Sheet } from "./sheet/sheet.ts";
 
 /** A file of labelled rows, as a scenario names it. */

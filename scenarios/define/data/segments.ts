@@ -16,7 +16,15 @@ import {
   fitArms,
   sampleOf,
 } from "./arms.ts";
-import { type Arm, type ArmModel, enoughTrials, summarise } from "./arms/arm.ts";
+import {
+  type Arm,
+  type ArmData,
+  type ArmModel,
+  armsAmong,
+  enoughTrials,
+  summarise,
+  trialsOf,
+} from "./arms/arm.ts";
 import { drawArms } from "./arms/posterior.ts";
 import { readArms } from "./arms/read.ts";
 import { reportArms } from "./arms/report.ts";
@@ -25,10 +33,8 @@ import { levelled } from "./arms/scale.ts";
 import { firstArm, withOrigin } from "./origin.ts";
 import { withinGroup } from "./portfolio.ts";
 import { rangeAround } from "./ranges.ts";
-import { type Cells, readCells } from "./segment_cells.ts";
 import { rewardRangeOf } from "./sheet/better.ts";
 import { DataFile } from "./sheet/data_file.ts";
-import { sourceOf } from "./sheet/source.ts";
 
 /** The most different rewards, over all arms and segments. */
 const MAX_REWARDS = 5_000_000;
@@ -50,22 +56,19 @@ export function segmentsEnvironment(
   if (other) {
     throw new InputError(`columns.context cannot be used with ${other}; drop one of them`);
   }
-  const pooling: EnvironmentContext = { ...context, note: () => {} };
-  const data = readArms(options, pooling);
+  const data = readArms(options, context);
   demandTrials(data, "columns.context");
-  const { blank, clip, within = "none" } = options;
-  const file = new DataFile({ ...sourceOf(options), blank }, context);
-  const key = ["segments", file.source, clip, by, within];
-  const split = context.files.memo(key, () => readCells(file, by, data));
-  const { environment: pool, models: pooled } = fitArms(options, pooling);
-  const rewards = split.names.length * pool.dynamics[0].reward.length;
+  const { within = "none" } = options;
+  const split = context.files.memo(["segments", options], () => segmentsIn(data));
+  const { environment: pool, models: pooled } = fitArms(options, { ...context, note: () => {} });
+  const rewards = split.length * pool.dynamics[0].reward.length;
   demandSize("segments × different rewards", rewards, MAX_REWARDS);
   const enough = enoughTrials(data);
   reportArms(data, resample, new DataFile(options, { ...context, warn: () => {} }));
-  reportSegments(split, enough, file);
+  reportSegments(split, enough, new DataFile(options, context));
 
   const randomFor = randomStream(drawnSeed(options.seed, resample, context), `segments/${group}`);
-  const models = split.arms.map((own, segment) => {
+  const models = split.map(({ arms: own }, segment) => {
     const known = own.map((arm) => within !== "none" && arm.trials >= enough ? arm : undefined);
     const arms = levelled(pooled, known, data.scale)
       .map((model, at) => toppedUp(own[at], model, enough));
@@ -75,7 +78,7 @@ export function segmentsEnvironment(
     rangeOver(models.flat(), rewardRangeOf(pool.problem.rewardRange, options), pool.problem.noise);
   const rewardRange = rewardRangeOf(range, options);
   const cases = models.map((arms, segment) => ({
-    weight: split.trials[segment],
+    weight: split[segment].trials,
     round: { ...roundOf(asRewards(arms, options)), context: { segment } },
   }));
   demandMeansWithin(range, models.flat(), "segment");
@@ -85,12 +88,33 @@ export function segmentsEnvironment(
       ...pool.problem,
       rewardRange,
       returnRange: rewardRange,
-      contexts: { segments: split.names, baselineValue: true },
+      contexts: { segments: data.segments!.names, baselineValue: true },
     },
     observedWinner: undefined,
-    sample: sampleOf(split.arms, options),
+    sample: sampleOf(split.map(({ arms }) => arms), options),
     rounds: { ...drawnFrom(cases), linear: true },
   }, firstArm(pool));
+}
+
+/** The rows of one segment. An arm that it never had has 0 trials. */
+interface Segment {
+  readonly name: string;
+  readonly trials: number;
+  readonly arms: readonly Arm[];
+}
+
+function segmentsIn(data: ArmData): Segment[] {
+  const { names, of } = data.segments!;
+  const rowsIn = Map.groupBy(of.keys(), (row) => of[row]);
+  return names.map((name, at) => {
+    const rows = rowsIn.get(at)!;
+    const own = armsAmong(data, rows).map((arm, i) => ({
+      ...arm,
+      deviation: data.arms[i].deviation,
+    }));
+    // Within a segment too, the split of its traffic may have changed over time.
+    return { name, trials: trialsOf(own), arms: data.split?.evenedAmong(rows, own) ?? own };
+  });
 }
 
 function toppedUp(arm: Arm, pool: ArmModel, enough: number): Arm {
@@ -111,15 +135,15 @@ function rangeOver(models: readonly ArmModel[], [low, high]: Range, noise: numbe
   return [Math.min(low, least), Math.max(high, most)];
 }
 
-function reportSegments({ names, trials, arms }: Cells, enough: number, file: DataFile): void {
-  const sized = names.map((name, at) => `${quote(name)} (${counted(trials[at], "trial")})`);
-  file.note(`${counted(names.length, "segment")}: ${some(sized)}`);
-  const thin = names.filter((_, at) => arms[at].some(({ trials }) => trials < enough));
+function reportSegments(all: readonly Segment[], enough: number, file: DataFile): void {
+  const sized = all.map(({ name, trials }) => `${quote(name)} (${counted(trials, "trial")})`);
+  file.note(`${counted(all.length, "segment")}: ${some(sized)}`);
+  const thin = all.filter(({ arms }) => arms.some(({ trials }) => trials < enough));
   if (thin.length === 0) return;
   file.warn(
-    `too little data for ${thin.length} of ${counted(names.length, "segment")} ` +
-      `(${someQuoted(thin)}). An arm needs ${counted(enough, "trial")} in a segment to keep ` +
-      `its own rate there; with fewer it is shrunk toward its rate over all segments, so they ` +
-      `look more alike than they may be`,
+    `too little data for ${thin.length} of ${counted(all.length, "segment")} ` +
+      `(${someQuoted(thin.map(({ name }) => name))}). An arm needs ${counted(enough, "trial")} ` +
+      `in a segment to keep its own rate there; with fewer it is shrunk toward its rate over all ` +
+      `segments, so they look more alike than they may be`,
   );
 }

@@ -31,10 +31,12 @@ export interface ArmData {
   readonly split?: UnevenSplit;
   /** With `columns.period`, in the order of play. */
   readonly periods?: readonly Period[];
+  /** With `segmentedBy`: the segments' names, and each row's segment. */
+  readonly segments?: { readonly names: readonly string[]; readonly of: readonly number[] };
   /** With one row a decision, the rows in the file's order. */
   readonly decisions?: { readonly arm: readonly number[]; readonly reward: readonly number[] };
   /** Otherwise, for periods and segments: its rows with trials, in order. */
-  readonly totals?: readonly (Figures & { readonly arm: number; readonly line: number })[];
+  readonly totals?: readonly (Figures & { readonly arm: number })[];
 }
 
 /** The numbers in a row of totals: `value` is its successes or its mean. */
@@ -111,9 +113,7 @@ export function armsAmong(data: ArmData, rows: readonly number[]): Arm[] {
     const own = rowsOf.get(index);
     if (!own) return { ...arm, trials: 0 };
     if (!decisions) return { ...arm, ...pool(own.map((row) => totals[row]), binary) };
-    const counts = new Map<number, number>();
-    for (const row of own) addTo(counts, decisions.reward[row], 1);
-    return { ...arm, ...summarise(counts) };
+    return { ...arm, ...summarise(countsOf(own.map((row) => decisions.reward[row]))) };
   });
 }
 
@@ -132,6 +132,13 @@ export function pool(rows: readonly Figures[], binary: boolean): Estimate {
       Math.max(trials - 1, 0) * deviation ** 2 + trials * (value - mean) ** 2,
   );
   return { trials, mean, deviation: Math.sqrt(squares / Math.max(trials - 1, 1)) };
+}
+
+/** How often each reward comes. */
+export function countsOf(rewards: Iterable<number>): Map<number, number> {
+  const counts = new Map<number, number>();
+  for (const reward of rewards) addTo(counts, reward, 1);
+  return counts;
 }
 
 /** Highest reward first, so that neither the order of the rows nor their form changes a run. */

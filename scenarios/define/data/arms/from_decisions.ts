@@ -1,4 +1,3 @@
-import { addTo } from "../../../support/collections.ts";
 import { counted } from "../../../support/text/numbers.ts";
 import { quote } from "../../../support/text/words.ts";
 import { asYaml } from "../sheet/data_file.ts";
@@ -6,8 +5,9 @@ import { Groups } from "../sheet/groups.ts";
 import { onlyGrow } from "../sheet/growing.ts";
 import { isAmong } from "../sheet/header.ts";
 import { Labels } from "../sheet/labels.ts";
+import { SegmentRows } from "../sheet/segment_rows.ts";
 import { HEADING, SUM } from "../sheet/sum_words.ts";
-import { type Arm, type ArmData, demandRoom, pooledMean, summarise } from "./arm.ts";
+import { type ArmData, countsOf, demandRoom, pooledMean, summarise } from "./arm.ts";
 import { amountOf, Skipped } from "./blanks.ts";
 import { periodsOf } from "./periods.ts";
 import { PooledColumns } from "./pooled_columns.ts";
@@ -20,14 +20,15 @@ import { questionSum } from "./sum_rows.ts";
 /** The name of a column that says how many decisions a row stands for. */
 const WEIGHT = /^(n|counts?|freq(uency)?|trials|impressions|visitors|sessions|users)$/i;
 
-/** The arms of a file with one row a decision. */
-export function fromDecisions(sheet: ArmSheet): ArmData {
+/** The arms of a file with one row a decision. `parts` are the roles that make its segments. */
+export function fromDecisions(sheet: ArmSheet, parts: readonly string[]): ArmData {
   const { clip, rows: adding, ignore } = sheet.source;
   const [labels, skipped] = [new Labels("arm"), new Skipped(sheet)];
   const propensities = new Propensities(sheet);
   const [pooling, splits] = [new PooledColumns(sheet), new SplitColumns(sheet)];
   const [arm, line, reward]: number[][] = [[], [], []];
   const period: string[] = [];
+  const segments = parts.length > 0 ? new SegmentRows() : undefined;
   let [lastLine, clipped] = [0, 0];
   sheet.each(() => {
     if (skipped.skips(["reward"])) return;
@@ -42,11 +43,13 @@ export function fromDecisions(sheet: ArmSheet): ArmData {
     reward.push(value);
     propensities.add();
     if (sheet.has("period")) period.push(sheet.label("period"));
+    segments?.add(parts.map((role) => sheet.cell(role)), sheet);
     const cells = sheet.otherCells();
     pooling.add(labels.names[index], cells, 1, value, value ** 2);
     splits.add(sheet.has("period") ? [...cells, period.at(-1)!] : cells);
   });
   skipped.report();
+  segments?.settle(sheet);
   if (clip !== undefined) {
     sheet.note(`clip lowered ${counted(clipped, "reward")} to${clip}`);
   }
@@ -55,12 +58,9 @@ export function fromDecisions(sheet: ArmSheet): ArmData {
   const groups = new Groups(labels.names.length, arm.length, (row) => arm[row]);
   const rewardsOf = (index: number): Iterable<number> =>
     groups.of(index).values().map((r) => reward[r]);
-  const armOf = (name: string, rewards: Iterable<number>): Arm => {
-    const counts = new Map<number, number>();
-    for (const value of rewards) addTo(counts, value, 1);
-    return { name, line: lineOf.get(name)!, ...summarise(counts) };
-  };
-  const arms = labels.names.map((name, index) => armOf(name, rewardsOf(index)));
+  const arms = labels.names.map((name, index) => (
+    { name, line: lineOf.get(name)!, ...summarise(countsOf(rewardsOf(index))) }
+  ));
   const sum = arms.find(({ name, line }) => line === lastLine && SUM.test(name));
   if (sum) sheet.fail(`${quote(sum.name)} looks like a sum of the rows; delete it`, sum.line);
   const headed = arms.map(({ name, trials }) => trials === 1 && HEADING.test(name));
@@ -92,7 +92,15 @@ export function fromDecisions(sheet: ArmSheet): ArmData {
   });
   // Weights see to an uneven split by any column, but not to several tests or measures in one file.
   if (split?.byPropensity) pooling.question({ covers: () => true });
-  const data = { file: sheet.name, arms, binary, scale, split, decisions: { arm, reward } };
+  const data = {
+    file: sheet.name,
+    arms,
+    binary,
+    scale,
+    split,
+    segments,
+    decisions: { arm, reward },
+  };
   if (!sheet.has("period")) return data;
   return { ...data, periods: periodsOf(data, period, sheet) };
 }

@@ -1,6 +1,7 @@
 import { entryOf } from "../../../support/collections.ts";
 import { quote, some } from "../../../support/text/words.ts";
 import { Labels } from "../sheet/labels.ts";
+import { SegmentRows } from "../sheet/segment_rows.ts";
 import type { Sheet } from "../sheet/sheet.ts";
 import { type ArmData, demandRoom, pool, pooledMean } from "./arm.ts";
 import { periodsOf } from "./periods.ts";
@@ -12,9 +13,9 @@ import type { ArmSheet } from "./source.ts";
 import { SplitColumns } from "./split.ts";
 import { withoutSums } from "./sum_rows.ts";
 
-/** The arms of a file of totals, each with its rows pooled. */
-export function fromTotals(sheet: ArmSheet, form: Form): ArmData {
-  const all = readTotals(sheet, form);
+/** The arms of a file of totals, each with its rows pooled. `parts` make its segments. */
+export function fromTotals(sheet: ArmSheet, form: Form, parts: readonly string[]): ArmData {
+  const all = readTotals(sheet, form, parts);
   const kept = new Set(withoutSums(all, sheet));
   const labels = new Labels("arm");
   const named = all.filter((row) => row.name !== "" || kept.has(row));
@@ -56,10 +57,13 @@ export function fromTotals(sheet: ArmSheet, form: Form): ArmData {
   const rows = played.flatMap((rows, arm) => rows.map((row) => ({ ...row, arm })))
     .sort((a, b) => a.line - b.line);
   const scale = scaleOf(rows.map(({ value }) => value), pooledMean(arms), binary);
-  const totals = sheet.source.segmentedBy || sheet.has("period") ? rows : undefined;
-  const pooled = { file: sheet.name, arms, binary, scale, totals };
-  if (!sheet.has("period")) {
-    if (tried.every(({ rows }) => rows.length === 1)) return pooled;
+  const segments = parts.length > 0 ? new SegmentRows() : undefined;
+  for (const { segment, line } of rows) segments?.add(segment, sheet, line);
+  segments?.settle(sheet);
+  const totals = segments || sheet.has("period") ? rows : undefined;
+  const pooled = { file: sheet.name, arms, binary, scale, segments, totals };
+  if (!sheet.has("period") && tried.every(({ rows }) => rows.length === 1)) return pooled;
+  if (!totals) {
     sheet.note(isLast ? "took each arm's latest row" : "rows that name the same arm were pooled");
   }
   questionRunning(played, binary, sheet);

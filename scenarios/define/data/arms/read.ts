@@ -3,6 +3,7 @@ import type { Context } from "../../../support/files/context.ts";
 import { quote } from "../../../support/text/words.ts";
 import { isPlaceholder } from "../sheet/cells.ts";
 import { ARM_COLUMNS, PERIOD } from "../sheet/columns.ts";
+import { rolesFor } from "../sheet/segment_rows.ts";
 import { Sheet } from "../sheet/sheet.ts";
 import { sourceOf } from "../sheet/source.ts";
 import { termsOf } from "../sheet/stated_terms.ts";
@@ -17,7 +18,9 @@ export function readArms(given: ArmSource, context: Context): ArmData {
   const { columns, blank, rows, within, segmentedBy, clip } = given;
   const source = { ...sourceOf(given), blank, rows, within, segmentedBy, clip };
   return context.files.memo(["arms", source], () => {
-    const sheet = new Sheet(source, ARM_COLUMNS, context);
+    const parts = rolesFor("context", segmentedBy ?? [], () => ({ holds: "label", isOther: true }));
+    const named = { ...source, columns: { ...columns, ...parts.names } };
+    const sheet = new Sheet(named, { ...ARM_COLUMNS, ...parts.columns }, context);
     const form = formOf(sheet);
     const stated = termsOf(sheet.header.names, columns?.reward);
     if (stated?.better === "lower" && source.better === undefined) {
@@ -38,7 +41,7 @@ export function readArms(given: ArmSource, context: Context): ArmData {
           : `${sheet.name} holds totals, and clip needs each reward; give one row a decision`,
       );
     }
-    const data = isLog ? fromDecisions(sheet) : fromTotals(sheet, form);
+    const data = isLog ? fromDecisions(sheet, parts.roles) : fromTotals(sheet, form, parts.roles);
     for (const { name, line } of data.arms.filter(({ name }) => isPlaceholder(name))) {
       const doubt = `${quote(name)} may stand for trials whose arm is not ` +
         `known, which nobody can play; if so, list the real arms under where`;

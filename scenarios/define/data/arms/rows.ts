@@ -15,6 +15,8 @@ export interface Total extends Figures {
   readonly line: number;
   /** Empty unless `columns` names a period. */
   readonly period: string;
+  /** Its cells in the columns that make segments. */
+  readonly segment: readonly string[];
   /** Its cells in the columns that have no role, and then any period. */
   readonly others: readonly string[];
 }
@@ -60,7 +62,7 @@ export function formOf(sheet: Sheet): Form {
 }
 
 /** Reads a file of totals, less its rows that hold no numbers. */
-export function readTotals(sheet: ArmSheet, form: Form): Total[] {
+export function readTotals(sheet: ArmSheet, form: Form, parts: readonly string[]): Total[] {
   const roles = ["trials", ...FORMS[form]].filter((role) => sheet.has(role));
   const rows: Total[] = [];
   const empty: number[] = [];
@@ -79,7 +81,7 @@ export function readTotals(sheet: ArmSheet, form: Form): Total[] {
     const needed = sheet.has("trials") && sheet.cell("trials") === "0"
       ? []
       : roles.filter((role) => !isSingle || form === "counts" || role !== FORMS[form][1]);
-    if (!skipped.skips(needed)) rows.push(totalOf(sheet, form));
+    if (!skipped.skips(needed)) rows.push(totalOf(sheet, form, parts));
   });
   skipped.report();
   const fraction = form === "counts" && rows.every(({ value }) => value <= 1) &&
@@ -104,11 +106,12 @@ export function readTotals(sheet: ArmSheet, form: Form): Total[] {
 
 const GROUPED = /^[1-9]\d{0,2}\.\d{3}$/;
 
-function totalOf(sheet: ArmSheet, form: Form): Total {
+function totalOf(sheet: ArmSheet, form: Form, parts: readonly string[]): Total {
   const trials = sheet.has("trials") ? amountOf(sheet, "trials") : NaN;
   const period = sheet.has("period") ? sheet.cell("period") : "";
   const others = [...sheet.otherCells(), ...sheet.has("period") ? [period] : []];
-  const row = { name: sheet.cell("arm"), line: sheet.line, trials, period, others };
+  const segment = parts.map((role) => sheet.cell(role));
+  const row = { name: sheet.cell("arm"), line: sheet.line, trials, period, segment, others };
   // No trials have no mean, and one has no deviation, so exports leave those out.
   const lacks = (role: string, most: number): boolean =>
     trials <= most && isUnknown(sheet.cell(role));

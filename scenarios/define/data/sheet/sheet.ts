@@ -23,6 +23,8 @@ export interface Column extends Meaning {
   readonly namedBy?: string;
   /** Other names that it is found by. */
   readonly also?: readonly string[];
+  /** Whether it counts among the `others` all the same. */
+  readonly isOther?: boolean;
 }
 
 /** The roles whose labels are those of another role. */
@@ -250,7 +252,8 @@ export class Sheet<Given extends Source = Source> extends DataFile<Given> {
 
   #otherIndexes(): number[] {
     return this.#others ??= [...this.header.names.keys()].filter((at) =>
-      this.header.names[at] !== "" && !this.#found.values().some(({ index }) => index === at)
+      this.header.names[at] !== "" &&
+      this.#found.values().every(({ index, isOther }) => isOther || index !== at)
     );
   }
 

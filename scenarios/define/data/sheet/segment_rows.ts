@@ -1,10 +1,9 @@
-import { MAX_SEGMENTS } from "../../../streams/model/context.ts";
-import { counted } from "../../support/text/numbers.ts";
-import { labelKey, quote } from "../../support/text/words.ts";
-import { segmentName } from "./encoding.ts";
-import type { DataFile } from "./sheet/data_file.ts";
-import { Labels } from "./sheet/labels.ts";
-import type { Column, Sheet } from "./sheet/sheet.ts";
+import { MAX_SEGMENTS } from "../../../../streams/model/context.ts";
+import { counted } from "../../../support/text/numbers.ts";
+import { labelKey, quote } from "../../../support/text/words.ts";
+import type { DataFile } from "./data_file.ts";
+import { Labels } from "./labels.ts";
+import type { Column, Sheet } from "./sheet.ts";
 
 /** Gives a list of columns roles of their own, for a `Sheet`: their names, and what each holds. */
 export function rolesFor(
@@ -18,6 +17,11 @@ export function rolesFor(
     names: Object.fromEntries(roles.map((role, index) => [role, names[index]])),
     columns: Object.fromEntries(roles.map((role, index) => [role, columnOf(names[index])])),
   };
+}
+
+/** The name of the segment with these values. */
+export function segmentName(values: readonly string[]): string {
+  return values.join(" / ");
 }
 
 /** Sorts a file's rows into segments: one for each combination of values that it has. */
