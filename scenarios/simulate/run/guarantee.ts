@@ -121,7 +121,7 @@ function* linearityDoubts(
   if (bound.assumes !== "linear") return;
   if (!faults.has(environment)) faults.set(environment, linearityFault(environment));
   const fault = faults.get(environment);
-  if (fault) yield { label: "none", reason: `${subject} assumes a linear model, but ${fault}` };
+  if (fault) yield voided(`${subject} assumes a linear model, but ${fault}`);
   if (bound.lambda) yield* roundingDoubts(bound.lambda, subject, environment, samples);
 }
 
@@ -137,7 +137,7 @@ function* roundingDoubts(
   if (samples * (perSample ?? 0) > MAX_CONDITION) {
     const reason = `${subject} may be undone by rounding, over ${samples} episodes with features ` +
       `this large; scale them to a norm near 1, or raise lambda above ${lambda}`;
-    yield { label: "none", reason };
+    yield voided(reason);
   }
 }
 
@@ -152,18 +152,17 @@ function* baselineDoubts(
       `floor ${round(floor)}; lower the floor, or give the environment more ${
         standards.estimated.rollouts ? "rollouts" : "cells"
       }`;
-    yield { label: "none", reason };
+    yield voided(reason);
   }
   if (!offline) return;
   const subject = "the learned baseline's bound";
   yield* linearityDoubts(offline.bound, subject, environment, offline.simulated);
   if (offline.simulated === 0) {
-    const reason = `${subject} is fed trajectories that this environment did not generate`;
-    yield { label: "none", reason };
+    yield voided(`${subject} is fed trajectories that this environment did not generate`);
   }
   if (isBelow(credit, floor)) {
     const reason = `${subject}, ${round(credit)}, is under the floor ${round(floor)}; ` +
       `more offline trajectories would raise it`;
-    yield { label: "none", reason };
+    yield voided(reason);
   }
 }

@@ -5,6 +5,7 @@ import { play } from "../../../actors/environments/play.ts";
 import type { OfflineLearner } from "../../../actors/learners/offline_learner.ts";
 import { type OfflineBaseline, peviPolicy } from "../../../actors/learners/pevi.ts";
 import { type PolicyBound, setUpBound } from "../../../streams/agent/bound.ts";
+import type { Estimated } from "../../../streams/events/header.ts";
 import { demand, demandInteger, InputError } from "../../../streams/model/errors.ts";
 import { deterministic, type MarkovPolicy, stochastic } from "../../../streams/model/policy.ts";
 import { policyFault } from "../../../streams/model/policy_fault.ts";
@@ -20,8 +21,10 @@ export interface SettledBaseline {
   readonly credit: number;
   /** The share of δ that is left for the wrappers. */
   readonly deltaLeft: number;
+  /** If it was learned, the value of the policy that made its data. */
+  readonly behaviourValue?: number;
+  readonly estimated?: Estimated;
   readonly offline?: {
-    readonly behaviourValue: number;
     readonly bound: PolicyBound;
     /** How many trajectories this environment generated: all of them, or 0. */
     readonly simulated: number;
@@ -61,7 +64,8 @@ export function settleBaseline(
     value: policyValue(environment, policy),
     credit: logic.lower(start(), policy),
     deltaLeft: delta * (1 - OFFLINE_SHARE),
-    offline: { behaviourValue, bound, simulated },
+    behaviourValue,
+    offline: { bound, simulated },
   };
 }
 

@@ -24,7 +24,7 @@ import { Dispatcher } from "../../../streams/runtime/dispatcher.ts";
 import { randomStream } from "../../../streams/runtime/random.ts";
 import { isEarlierRelease } from "../../define/catalogue/earlier_defaults.ts";
 import { VERSIONS } from "../../support/files/versions.ts";
-import { type Boundary, Driver } from "./driver.ts";
+import { type Boundary, driverActor } from "./driver.ts";
 import { informAgent, lateFeedback } from "./feedback.ts";
 import { judgeCostLimit, judgeGuarantee } from "./guarantee.ts";
 import {
@@ -139,18 +139,18 @@ export function prepare(
   const byMetric = measured && { metricStandards: metricStandards(measured, { seed, episodes }) };
   const setting = monitorSettingOf({ ...standards, aims, ...byMetric });
   const judges = judgesOf(runMonitors(options.monitors, setting), setting);
-  const driver = new Driver(agent, contextAt, dispatcher, estimated && judges);
   monitorActor(judges, dispatcher);
-  driver.settleMetrics = measured && metricsActor(measured, seed, agent, dispatcher);
-  if (aims) {
-    driver.referee = refereeActor(
-      aims,
-      problem,
-      baseline.policy as DeterministicPolicy,
-      agent,
-      dispatcher,
-    );
+  const settleMetrics = measured && metricsActor(measured, seed, agent, dispatcher);
+  let referee = aims &&
+    refereeActor(aims, problem, baseline.policy as DeterministicPolicy, agent, dispatcher);
+  function publishDue(episodes: number, isLast: boolean): void {
+    settleMetrics?.(episodes);
+    referee?.(episodes, isLast);
   }
+  const drive = driverActor(
+    { agent, contextAt, publishDue, judges: estimated && judges },
+    dispatcher,
+  );
 
   const { baselineValue, behaviourValue, optimalValue, floor, ...rare } = standards;
   const evidence = { environment, baseline, standards, seed, episodes, hasHistory, aims, measured };
@@ -194,7 +194,7 @@ export function prepare(
       if (event.type === "RunStarted") agent.continueFormat(event.formatVersion);
       if (event.type === "RunStarted" && isEarlierRelease(event.versions.belay)) {
         agent.forgetArmRules();
-        driver.referee = undefined;
+        referee = undefined;
       }
       dispatcher.restore(event);
     },
@@ -203,12 +203,12 @@ export function prepare(
         const fact = {
           seq: UNNUMBERED,
           type: "RunStarted",
-          formatVersion: agent.hasPlainOperators ? FORMAT_VERSION : FORMAT_VERSION,
+          formatVersion: FORMAT_VERSION,
         } as const;
         dispatcher.publish({ ...fact, ...header, baseline: baseline.policy });
       }
       started = true;
-      return driver.drive(boundary);
+      return drive(boundary);
     },
   };
 }

@@ -14,17 +14,17 @@ import type { Dispatcher } from "../../../streams/runtime/dispatcher.ts";
 
 const seq = UNNUMBERED;
 
-/** Publishes what the comparisons have found, before an episode and at the run's end. */
-export type Referee = (episodes: number, isLast: boolean) => void;
-
-/** Compares a simulated bandit's arms with the baseline, from the settled outcomes alone. */
+/**
+ * Compares a simulated bandit's arms with the baseline, from the settled outcomes alone. It gives
+ * back the way to publish what it has found, before an episode and at the run's end.
+ */
 export function refereeActor(
   aims: Aims,
   { actions, contexts }: Problem,
   baseline: DeterministicPolicy,
   agent: Agent,
   dispatcher: Dispatcher,
-): Referee {
+): (episodes: number, isLast: boolean) => void {
   const trial = newTrial(aims, baseline.actions[0][0], actions);
   let isFinished = false;
   agent.onSettled(({ proposed: { context }, committed: { policy }, outcome }) => {

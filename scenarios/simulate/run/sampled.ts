@@ -1,7 +1,6 @@
 import type { Environment } from "../../../actors/environments/environment.ts";
 import { estimatorOf } from "../../../actors/environments/estimate.ts";
 import { type OfflineBaseline, peviPolicy } from "../../../actors/learners/pevi.ts";
-import type { Estimated } from "../../../streams/events/header.ts";
 import { InputError } from "../../../streams/model/errors.ts";
 import type { MarkovPolicy } from "../../../streams/model/policy.ts";
 import { demandSampled } from "../../../streams/model/sampled_policy.ts";
@@ -13,30 +12,25 @@ const ROLLOUT_SHARE = 0.1;
 /** The floor and every credit rest on V0, so it gets this many times a score's rollouts. */
 const BASELINE_TIMES = 20;
 
-/** The baseline of a run in a sampled environment, and what its floor is taken from. */
-export interface EstimatedBaseline {
-  readonly baseline: SettledBaseline;
-  readonly behaviourValue: number | null;
-  readonly estimated: Estimated;
-}
-
 /** Estimates V0, and credits the baseline with the lower end of its interval. */
 export function estimateBaseline(
   environment: Environment,
   given: MarkovPolicy | OfflineBaseline,
   seed: number,
   delta: number,
-): EstimatedBaseline {
+): SettledBaseline {
   const { quadrature, rollouts, optimalValue } = environment.simulator!;
   const spent = quadrature ? 0 : delta * ROLLOUT_SHARE;
   const estimate = estimatorOf(environment, seed, "baseline rollout", BASELINE_TIMES);
   const policy = given.kind === "pevi" ? learned(environment, given, seed, delta) : given;
   const behaviour = given.kind === "pevi" ? estimate(given.behaviour, spent / 2) : undefined;
   const { value, error } = estimate(policy, behaviour ? spent / 2 : spent);
-  const credit = Math.max(value - error, environment.problem.returnRange[0]);
   return {
-    baseline: { policy, value, credit, deltaLeft: delta - spent },
-    behaviourValue: behaviour?.value ?? null,
+    policy,
+    value,
+    credit: Math.max(value - error, environment.problem.returnRange[0]),
+    deltaLeft: delta - spent,
+    behaviourValue: behaviour?.value,
     estimated: {
       ...quadrature ? { by: "quadrature" } : { by: "rollouts", rollouts },
       baselineError: error,

@@ -31,42 +31,29 @@ export function standardsOf(
   seed: number,
 ): { baseline: SettledBaseline; standards: Standards } {
   const { alpha, allowance, delta } = constraint;
-  const { rounds, problem: { contexts, cost } } = environment;
+  const { rounds, simulator, problem: { contexts, cost, returnRange } } = environment;
   if (!given) {
     throw new InputError("this environment has no baseline of its own; give one, such as uniform");
   }
   if (rounds && given.kind === "pevi") {
     throw new InputError("a baseline is learned offline only where the arms do not vary; name one");
   }
-  if (environment.simulator) {
-    const { baseline, behaviourValue, estimated } = estimateBaseline(
-      environment,
-      given,
-      seed,
-      delta,
-    );
-    const values = { baselineValue: baseline.value, behaviourValue, estimated };
-    const optimalValue = environment.simulator.optimalValue ?? environment.problem.returnRange[1];
-    const floor = floorOf(constraint, referenceValue(values))!;
-    return {
-      baseline,
-      standards: { ...values, optimalValue, floor, ...allowance ? { allowance } : {} },
-    };
-  }
-  const usual = settleBaseline(environment, given, seed, delta);
+  const usual = (simulator ? estimateBaseline : settleBaseline)(environment, given, seed, delta);
   const first = rounds && usualStandards(rounds, { seed, episodes }, usual.policy);
   const baseline = first
     ? { ...usual, value: first.baselineValue, credit: first.baselineValue }
     : usual;
-  const behaviourValue = baseline.offline?.behaviourValue ?? null;
-  const floor = floorOf(constraint, behaviourValue ?? baseline.value)!;
+  const { value: baselineValue, behaviourValue = null, estimated } = baseline;
+  const values = { baselineValue, behaviourValue, ...estimated && { estimated } };
+  const floor = floorOf(constraint, referenceValue(values))!;
   const rounding = cancellationIn(environment);
   return {
     baseline,
     standards: {
-      baselineValue: baseline.value,
-      behaviourValue,
-      optimalValue: first?.optimalValue ?? optimalValue(environment),
+      ...values,
+      optimalValue: simulator
+        ? simulator.optimalValue ?? returnRange[1]
+        : first?.optimalValue ?? optimalValue(environment),
       floor,
       ...allowance ? { allowance } : {},
       ...rounds && { varies: rounds.varies },
