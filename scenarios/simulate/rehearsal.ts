@@ -1,15 +1,13 @@
 // One run of a plan: a guard's agent in a made-up world, stopped once its answer is known.
 
 import { defineEnvironment } from "../../actors/environments/define.ts";
-import { withoutBaselineEpisodes } from "../../actors/learners/without_baseline.ts";
 import type { ExperimentSpec } from "../../streams/events/live.ts";
 import { unrounded } from "../../streams/model/floor.ts";
 import { deterministic } from "../../streams/model/policy.ts";
 import type { Range } from "../../streams/model/problem.ts";
-import { LEARNERS, WRAPPERS } from "../define/catalogue/agents.ts";
-import { create } from "../define/catalogue/component.ts";
 import { quiet } from "../support/files/context.ts";
 import { Files } from "../support/files/files.ts";
+import { agentPartsOf } from "./run/assemble.ts";
 import type { RunOptions } from "./run/options.ts";
 import { prepare } from "./run/prepare.ts";
 import { playRun, type RunControls } from "./run/run.ts";
@@ -65,17 +63,13 @@ export async function rehearse(
         .map(([reward, probability]) => ({ next: 0, reward, probability }));
     },
   });
-  const context = { ...quiet(Files.under(".")), environment };
-  const { seesBaseline = true, ...learnerSpec } = agent.learner;
-  const learner = await create(LEARNERS, learnerSpec, context);
   const prepared = prepare({
     ...agent,
+    ...await agentPartsOf(agent, { ...quiet(Files.under(".")), environment, seed }),
     environment: agent.goal
       ? { ...environment, metrics: { [agent.goal]: environment } }
       : environment,
     baseline: deterministic([[0]]),
-    learner: seesBaseline ? learner : withoutBaselineEpisodes(learner),
-    wrappers: await Promise.all(agent.wrappers.map((spec) => create(WRAPPERS, spec, context))),
     monitors: [],
     feedback: { delay },
     episodes,

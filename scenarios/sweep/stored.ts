@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { RunHeader } from "../../streams/events/header.ts";
 import { check } from "../define/spec/check.ts";
 import { expectSchema } from "../define/spec/expect.ts";
 import type { RunSpec } from "../define/spec/load.ts";
@@ -107,6 +108,12 @@ const header = z.object({
   fitted: z.boolean(),
   gainPValue: chance.optional(),
 });
+
+/** What an outcome keeps of its run's header. */
+export function briefOf(whole: RunHeader): Outcome["header"] {
+  const kept = Object.entries(whole).filter(([key]) => key in header.shape);
+  return Object.fromEntries(kept) as Outcome["header"];
+}
 
 /** The fields that every version writes. Later ones are optional, and pass through. */
 const storedOutcome = z.object({ summary, header, curve });

@@ -9,10 +9,10 @@ import type { GzipThread } from "../support/files/gzip_thread.ts";
 import { firstMismatch } from "../inspect/history/difference.ts";
 import { isHeader, playedScenario } from "../inspect/history/reopen.ts";
 import { CURVE_EVENTS, CurveRecorder } from "../inspect/results/curve.ts";
-import type { RunResult } from "../inspect/results/result.ts";
 import { assemble, dataDirOf } from "../simulate/run/assemble.ts";
 import { playRun } from "../simulate/run/run.ts";
 import { pathsOf } from "../define/spec/paths.ts";
+import { briefOf } from "./stored.ts";
 import type { Controls, Inspection, LocalRunner, Outcome, Task } from "./task.ts";
 
 /** Performs tasks in this thread, and keeps the last one's data for the next. */
@@ -108,19 +108,4 @@ function filesAt(source: Task["source"]): Files {
     if (Object.hasOwn(source, path)) return source[path];
     throw new InputError(`${path} did not come with the run, and a worker reads no other file`);
   });
-}
-
-function briefOf(header: RunHeader): RunResult["header"] {
-  const { guarantee, guards, wrappers, monitors } = header;
-  const { behaviourValue, observedWinner, fitted, gainPValue } = header;
-  return {
-    guarantee,
-    guards,
-    wrappers,
-    monitors,
-    behaviourValue,
-    observedWinner,
-    fitted,
-    ...gainPValue !== undefined && { gainPValue },
-  };
 }

@@ -14,14 +14,15 @@ import { openTables } from "../../define/data/sheet/formats.ts";
 import type { RunSpec } from "../../define/spec/load.ts";
 import { pathsOf } from "../../define/spec/paths.ts";
 import { groupOf } from "../../define/spec/portfolio.ts";
-import type { Context } from "../../support/files/context.ts";
-import { prepare, type PreparedRun, type RunOptions } from "./prepare.ts";
+import type { AgentSpec } from "../../define/spec/schema.ts";
+import type { Context, EnvironmentContext, RunContext } from "../../support/files/context.ts";
+import { type Parts, prepare, type PreparedRun, type RunOptions } from "./prepare.ts";
 
 /** Makes a run's parts from the catalogue. Runs that share an environment make it once. */
 export async function partsOf(
   { scenario }: RunSpec,
   context: Context,
-): Promise<RunOptions & { readonly dismissLearner?: () => Promise<void> }> {
+): Promise<Parts> {
   const { files } = context;
   const { seed, agents: [agent], history, metrics } = scenario;
   const spec = environmentSpecOf(scenario);
@@ -40,9 +41,8 @@ export async function partsOf(
     );
   }
   const within = { ...context, environment };
-  const { seesBaseline = true, ...learnerSpec } = agent.learner;
-  const learner = await create(SIMULATED_LEARNERS, learnerSpec, { ...within, seed });
   return {
+    ...await agentPartsOf(agent, { ...within, seed }),
     environment,
     baseline: await files.memo(
       [world, "baseline", scenario.baseline],
@@ -60,15 +60,23 @@ export async function partsOf(
     until: scenario.until,
     finish: scenario.finish,
     tolerance: scenario.tolerance,
-    learner: seesBaseline ? learner : withoutBaselineEpisodes(learner),
-    dismissLearner: learnerSpec.kind === "command"
-      ? (learner as CommandLearner).dismiss
-      : undefined,
-    wrappers: await Promise.all(agent.wrappers.map((spec) => create(WRAPPERS, spec, within))),
     monitors: await monitorsOf(scenario.monitors, context),
     episodes: scenario.episodes,
     seed,
     name: agent.name,
+  };
+}
+
+/** Makes a learner and its wrappers from the catalogue. */
+export async function agentPartsOf(
+  { learner: { seesBaseline = true, ...spec }, wrappers }: Omit<AgentSpec, "name">,
+  context: RunContext & EnvironmentContext,
+): Promise<Pick<Parts, "learner" | "dismissLearner"> & Required<Pick<Parts, "wrappers">>> {
+  const learner = await create(SIMULATED_LEARNERS, spec, context);
+  return {
+    learner: seesBaseline ? learner : withoutBaselineEpisodes(learner),
+    dismissLearner: spec.kind === "command" ? (learner as CommandLearner).dismiss : undefined,
+    wrappers: await Promise.all(wrappers.map((one) => create(WRAPPERS, one, context))),
   };
 }
 

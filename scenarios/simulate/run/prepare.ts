@@ -41,6 +41,9 @@ import { standardsOf } from "./standards.ts";
 
 export type { RunOptions };
 
+/** A run's options, with the way to end its learner's process if it has one. */
+export type Parts = RunOptions & { readonly dismissLearner?: () => Promise<void> };
+
 /** A run whose actors are all connected, before its first event. Subscribe, then play. */
 export interface PreparedRun {
   readonly header: RunHeader;
@@ -65,7 +68,7 @@ function luckOf(seed: number, group: string | undefined): number {
 
 /** Checks a run's parts against each other, decides its guarantee, and connects its actors. */
 export function prepare(
-  options: RunOptions & { readonly dismissLearner?: () => Promise<void> },
+  options: Parts,
   provenance: Provenance = IN_CODE,
 ): PreparedRun {
   demandRunOptions(options);

@@ -1,7 +1,6 @@
 // Rehearses a question's three worlds, and the changes that might shorten the wait.
 
-import type { Rehearsal, Rehearsed } from "../../simulate/rehearsal.ts";
-import { rehearse } from "../../simulate/rehearsal.ts";
+import { type Rehearsal, rehearse, type Rehearsed } from "../../simulate/rehearsal.ts";
 import { jobCount, Pool } from "../pool.ts";
 import { type Change, changesTo } from "./changes.ts";
 import { type FixedTest, fixedTestOf } from "./fixed_design.ts";
