@@ -96,11 +96,7 @@ const GUARD = { ...FLOOR, baselineValue: z.enum(["known", "unknown"]).optional()
 /** `beta` and `lambda` on a wrapper are short for those of a linear bound. */
 const BOUNDED = { ...GUARD, bound: bound.optional(), beta: sizeOrTheory, lambda: positive };
 
-interface BoundChoice {
-  readonly bound?: Spec;
-  readonly beta?: number | "theory";
-  readonly lambda?: number;
-}
+type BoundChoice = z.output<z.ZodObject<typeof BOUNDED>>;
 
 const MODEL: Spec = { kind: "model" };
 

@@ -26,8 +26,7 @@ import type { HistorySpec } from "../../../streams/events/live.ts";
 import type { Source } from "../data/sheet/source.ts";
 import { tableEnvironment } from "../data/transitions.ts";
 import { entry, filePath, type Kinds, strict } from "./component.ts";
-import { names } from "./features.ts";
-import { count, DRAWN, positive, RANGES, size } from "./options.ts";
+import { count, DRAWN, names, positive, RANGES, size } from "./options.ts";
 
 const name = z.string().min(1);
 const words = z.array(z.string()).min(1);

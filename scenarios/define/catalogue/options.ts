@@ -20,6 +20,15 @@ export const FLOOR: { alpha: Optional; floor: Optional } = {
   floor: z.number().optional(),
 };
 
+/** The keys of `constraint` that a scenario and a guard's file share. */
+export const CONSTRAINT = { ...FLOOR, delta: z.number().gt(0).lt(1).default(0.05) };
+
+/** A name, or a list of them. */
+export const names: z.ZodType<string | string[]> = z.union(
+  [z.string().min(1), z.array(z.string().min(1)).min(1)],
+  { error: "expected a name, or a list of names" },
+);
+
 const range: OptionalRange = z.tuple([z.number(), z.number()]).optional();
 
 /** Ranges to tell the agent in place of the model's own. */

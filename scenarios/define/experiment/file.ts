@@ -1,5 +1,5 @@
 import type { Definition } from "./definition.ts";
-import { dirname, isAbsolute, relative, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { ArmSpec } from "../../../streams/events/live.ts";
@@ -7,13 +7,12 @@ import { InputError } from "../../../streams/model/errors.ts";
 import { LEARNERS, WRAPPERS } from "../catalogue/agents.ts";
 import { componentSchema, strict } from "../catalogue/component.ts";
 import { PAST_LOG } from "../catalogue/data.ts";
-import { VISITOR } from "../catalogue/features.ts";
-import { END, FLOOR, METRIC, METRIC_NAME } from "../catalogue/options.ts";
+import { CONSTRAINT, END, METRIC, METRIC_NAME, names } from "../catalogue/options.ts";
 import { Files } from "../../support/files/files.ts";
 import { parseYaml } from "../../support/files/yaml.ts";
 import { check, type Locate } from "../spec/check.ts";
-import { readPasted } from "../spec/pasted.ts";
-import { mapPaths, pathsOf } from "../spec/paths.ts";
+import { readPasted, readSettings } from "../spec/pasted.ts";
+import { pathsOf, withPathsFrom } from "../spec/paths.ts";
 import { number } from "../../support/text/numbers.ts";
 import { nearest, quote } from "../../support/text/words.ts";
 import { LIMITS } from "./limits.ts";
@@ -77,6 +76,12 @@ const REWARD = {
   clip: z.boolean().optional(),
 };
 
+/** One thing that each request says of its visitor. */
+const feature = z.union([
+  z.array(z.union([z.string(), z.number(), z.boolean()]).transform(String)).min(1),
+  strict({ range: z.tuple([z.number(), z.number()]), optional: z.boolean().optional() }),
+], { error: "expected a list of its categories, or for a number { range: [low, high] }" });
+
 /** The keys of an experiment that make its agent. */
 export const COMPONENTS = {
   learner: componentSchema("learner", { ...LEARNERS, caller: { shape: {} } }, {
@@ -95,12 +100,9 @@ const experiment = strict({
     strict({ ...REWARD, ...METRIC }).nullable().transform((one) => one ?? {}),
   ).optional(),
   goal: z.string().optional(),
-  constraint: strict({
-    ...FLOOR,
-    delta: z.number().gt(0).lt(1).default(0.05),
-    allowance: amount.min(0).default(0),
-  }).prefault({}),
-  ...VISITOR,
+  constraint: strict({ ...CONSTRAINT, allowance: amount.min(0).default(0) }).prefault({}),
+  features: z.record(z.string(), feature).optional(),
+  segments: names.transform((given) => [given].flat()).optional(),
   ...END,
   history: PAST_LOG.optional(),
   learner: COMPONENTS.learner.prefault("thompson"),
@@ -180,11 +182,10 @@ const schema = strict({
 });
 
 function checked(data: unknown, folder: string, locate: Locate): GuardFile {
-  const near = (path: string): string => isAbsolute(path) ? relative(folder, path) : path;
   const { experiments, retain } = check(schema, data, locate);
   const given = new Map<string, Given>();
   for (const [name, { retain, ...spec }] of Object.entries(experiments)) {
-    const components = mapPaths({ learner: spec.learner, wrappers: spec.wrappers }, near);
+    const components = withPathsFrom(folder, { learner: spec.learner, wrappers: spec.wrappers });
     // It is compared with what a store holds, so it must be what JSON makes of it.
     const [definition, text] = JSON.parse(
       JSON.stringify([{ ...spec, ...components }, Object(data).experiments[name]]),
@@ -224,12 +225,7 @@ export function loadGuardFile(source: string | object): GuardFile {
     demandExactArms(source, "createGuard");
     return checked(source, resolve("."), () => "createGuard");
   }
-  const bytes = Files.under(".").bytes(source);
-  if (bytes.length > LIMITS.fileBytes) {
-    throw new InputError(`${source} is over the 1 MB limit of a guard's file`);
-  }
-  const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
-  return readPasted(text, source, (text) => {
+  return readPasted(readSettings(source, "a guard's file"), source, (text) => {
     // As in a module's options, an arm's value is the user's own, whatever its keys are called.
     const { data, lineOf } = parseYaml(text, source, "options");
     return checked(data, dirname(resolve(source)), (path) => `${source}:${lineOf(path)}`);

@@ -13,5 +13,4 @@ export const LIMITS = {
   pendingInMemory: 1_000_000,
   /** The amounts that are added to one unit's reward. */
   additions: 1000,
-  fileBytes: 2 ** 20,
 } as const;

@@ -1,4 +1,4 @@
-import { basename, dirname, isAbsolute, relative, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { InputError } from "../../../streams/model/errors.ts";
 import { BUILT_IN } from "../builtin/mod.ts";
 import { openTables } from "../data/sheet/formats.ts";
@@ -10,8 +10,8 @@ import { demandAgents } from "./expect.ts";
 import { withFittedDefaults } from "./fitted.ts";
 import { demandFewRuns, demandWithinLimits } from "./limits.ts";
 import { type Overrides, withOverrides } from "./overrides.ts";
-import { readPasted } from "./pasted.ts";
-import { mapPaths } from "./paths.ts";
+import { readPasted, readSettings } from "./pasted.ts";
+import { withPathsFrom } from "./paths.ts";
 import { eachGroup, isPortfolio } from "./portfolio.ts";
 import { type Scenario, scenarioSchema } from "./schema.ts";
 
@@ -33,8 +33,6 @@ export interface LoadedScenario {
   /** By setting, group, seed and agent; so runs that share an environment are neighbours. */
   readonly runs: readonly RunSpec[];
 }
-
-const MAX_SCENARIO_BYTES = 2 ** 20;
 
 /** `loadScenario`, for a portfolio in a file of any format, which must first be decoded. */
 export async function openScenario(
@@ -115,10 +113,7 @@ function loadText(
 
 /** Checks a scenario and fills in its defaults. No path stays absolute, since logs hold it. */
 export function resolveScenario(data: unknown, folder: string, locate: Locate): Scenario {
-  return mapPaths(
-    check(scenarioSchema, data, locate),
-    (path) => isAbsolute(path) ? relative(folder, path) : path,
-  );
+  return withPathsFrom(folder, check(scenarioSchema, data, locate));
 }
 
 function readScenario(path: string): string {
@@ -127,12 +122,7 @@ function readScenario(path: string): string {
       `no built-in scenario is called "${path}"; ${suggest(path, Object.keys(BUILT_IN))}`,
     );
   }
-  const bytes = Files.under(".").bytes(path);
-  // A lone CR ends a line in YAML, and not for its parser.
-  if (bytes.length <= MAX_SCENARIO_BYTES) {
-    return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
-  }
-  throw new InputError(`${path} is over the 1 MB limit of a scenario; keep data in CSV files`);
+  return readSettings(path, "a scenario; keep data in CSV files");
 }
 
 /** Whether an override's path ends in a key that an error's path goes through. */

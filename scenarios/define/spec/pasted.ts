@@ -1,4 +1,5 @@
 import { InputError } from "../../../streams/model/errors.ts";
+import { Files } from "../../support/files/files.ts";
 
 /** What a web page, a chat or a word processor puts into text, and what was meant by it. */
 const ARTEFACTS: readonly (readonly [found: RegExp, meant: string, advice: string])[] = [
@@ -14,6 +15,14 @@ const ARTEFACTS: readonly (readonly [found: RegExp, meant: string, advice: strin
 
 /** How many lines are tried as the cause, since each try reads the whole text again. */
 const MAX_TRIES = 20;
+
+/** The text of a scenario or a guard's file. `sort` ends the message for one that is too large. */
+export function readSettings(path: string, sort: string): string {
+  const bytes = Files.under(".").bytes(path);
+  if (bytes.length > 2 ** 20) throw new InputError(`${path} is over the 1 MB limit of ${sort}`);
+  // A lone CR ends a line in YAML, and not for its parser.
+  return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
+}
 
 function retyped(line: string): string {
   return ARTEFACTS.reduce((text, [found, meant]) => text.replace(found, meant), line);

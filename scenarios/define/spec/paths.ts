@@ -1,3 +1,4 @@
+import { isAbsolute, relative } from "node:path";
 import type { FileInfo } from "../../../streams/events/header.ts";
 import { isScript } from "../../support/files/trust.ts";
 
@@ -22,6 +23,11 @@ export function mapPaths<Data>(data: Data, map: (path: string, key: string) => s
       return [key, isPath ? map(value, key) : mapPaths(value, map)];
     }),
   ) as Data;
+}
+
+/** A copy in which no path is absolute, since logs and stores hold them. */
+export function withPathsFrom<Data>(folder: string, data: Data): Data {
+  return mapPaths(data, (path) => isAbsolute(path) ? relative(folder, path) : path);
 }
 
 /** The files that a scenario names, each once. */

@@ -8,7 +8,7 @@ import { HISTORIES } from "../catalogue/data.ts";
 import { ENVIRONMENTS } from "../catalogue/environments.ts";
 import { METRIC_KEYS, type MetricSpec } from "../catalogue/metrics.ts";
 import { monitorSchema } from "../catalogue/monitors.ts";
-import { END, FLOOR, METRIC_NAME, size } from "../catalogue/options.ts";
+import { CONSTRAINT, END, METRIC_NAME, size } from "../catalogue/options.ts";
 import { type Expectation, expectSchema } from "./expect.ts";
 import { nearest, quote } from "../../support/text/words.ts";
 import { isScript } from "../../support/files/trust.ts";
@@ -85,8 +85,7 @@ export const scenarioSchema: z.ZodType<Scenario> = strict({
   seeds: z.int().min(1).max(MAX_RUNS).default(1),
   environment: componentSchema("environment", ENVIRONMENTS),
   baseline: componentSchema("baseline", BASELINES).prefault("own"),
-  constraint: strict({ ...FLOOR, delta: z.number().gt(0).lt(1).default(0.05), allowance: size })
-    .prefault({}),
+  constraint: strict({ ...CONSTRAINT, allowance: size }).prefault({}),
   goal: z.string().optional(),
   metrics: z.record(METRIC_NAME, strict({ ...METRIC_KEYS, feedback: strict(SPANS).optional() }))
     .optional(),
