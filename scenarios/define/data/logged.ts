@@ -9,7 +9,7 @@ import { readEpisodes } from "./episodes/read.ts";
 import { armsIn, trajectoriesIn } from "./history.ts";
 import { directedLike } from "./origin.ts";
 import { Shares } from "./shares.ts";
-import { DataFile, demandAccepted } from "./sheet/data_file.ts";
+import { DataFile } from "./sheet/data_file.ts";
 
 /** The options of the `logged` baseline. With no file, the log is the environment's own. */
 export interface LoggedOptions extends Partial<ArmSource> {
@@ -43,10 +43,10 @@ export function loggedPolicy(
   }
   const { reached, others } = shares.gaps();
   const log = new DataFile(source, context);
-  const gap = `${log.name} has no rows for ${some([...reached, ...others])}; there the logged ` +
+  const gap = `there are no rows for ${some([...reached, ...others])}; there the logged ` +
     `baseline picks evenly, which`;
-  if (reached.length > 0) demandAccepted(log, "gaps", `${gap} affects its value; add the rows`);
-  else if (others.length > 0) context.warn(`${gap} does not affect its value`);
+  if (reached.length > 0) log.doubtOf("gaps", `${gap} affects its value; add the rows`);
+  else if (others.length > 0) log.warn(`${gap} does not affect its value`);
   const policy = shares.policy();
   questionFit(readEpisodes(source, context), environment, policy, log);
   return policy;

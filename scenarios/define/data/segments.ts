@@ -27,7 +27,6 @@ import {
 } from "./arms/arm.ts";
 import { drawArms } from "./arms/posterior.ts";
 import { readArms } from "./arms/read.ts";
-import { reportArms } from "./arms/report.ts";
 import { roundOf } from "./arms/rounds.ts";
 import { levelled } from "./arms/scale.ts";
 import { firstArm, withOrigin } from "./origin.ts";
@@ -60,11 +59,10 @@ export function segmentsEnvironment(
   demandTrials(data, "columns.context");
   const { within = "none" } = options;
   const split = context.files.memo(["segments", options], () => segmentsIn(data));
-  const { environment: pool, models: pooled } = fitArms(options, { ...context, note: () => {} });
+  const { environment: pool, models: pooled } = fitArms(options, context);
   const rewards = split.length * pool.dynamics[0].reward.length;
   demandSize("segments × different rewards", rewards, MAX_REWARDS);
   const enough = enoughTrials(data);
-  reportArms(data, resample, new DataFile(options, { ...context, warn: () => {} }));
   reportSegments(split, enough, new DataFile(options, context));
 
   const randomFor = randomStream(drawnSeed(options.seed, resample, context), `segments/${group}`);

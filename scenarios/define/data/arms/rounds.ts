@@ -26,19 +26,16 @@ export function outcomesOf(rewards: ReadonlyMap<number, number>): Outcome[] {
 
 /** The truth about arms that pay as these models say. */
 export function roundOf(arms: readonly ArmModel[]): Round {
-  const tables = arms.map(({ rewards }) => {
-    if (!rewards) return undefined;
-    const total = rewards.values().reduce((a, b) => a + b);
-    return { values: [...rewards.keys()], chances: Array.from(rewards.values(), (w) => w / total) };
-  });
+  const tables = arms.map(({ rewards }) => rewards && outcomesOf(rewards));
+  const chances = tables.map((table) => table?.map(({ probability }) => probability));
   const means = tables.map((table, arm) =>
-    table?.values.reduce((sum, value, i) => sum + value * table.chances[i], 0) ?? arms[arm].mean
+    table?.reduce((sum, { reward, probability }) => sum + reward * probability, 0) ?? arms[arm].mean
   );
   return {
     means,
     pull(arm: number, luck: Random): number {
       const table = tables[arm];
-      if (table) return table.values[pick(table.chances, luck.uniform())];
+      if (table) return table[pick(chances[arm]!, luck.uniform())].reward;
       return means[arm] + arms[arm].deviation * luck.normal();
     },
   };

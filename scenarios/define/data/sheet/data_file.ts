@@ -32,18 +32,13 @@ export class DataFile<Given extends Source = Source> {
 
   /** The same for a doubt that the user can answer by listing `name` under `accept`. */
   doubtOf(name: string, problem: string, line?: number): void {
-    demandAccepted(this, name, this.#placed(problem, line));
+    if (this.source.accept?.some((given) => looseKey(given) === looseKey(name))) return;
+    this.doubt(`${problem}; or to go on as it stands, write accept: [${asYaml(name)}]`, line);
   }
 
   #placed(text: string, line?: number): string {
     return `${this.name}${line === undefined ? "" : `:${line}`}: ${text}`;
   }
-}
-
-/** `doubtOf`, for a message that names the file in its own words. */
-export function demandAccepted({ source, context }: DataFile, name: string, doubt: string): void {
-  if (source.accept?.some((given) => looseKey(given) === looseKey(name))) return;
-  context.refuse?.(`${doubt}; or to go on as it stands, write accept: [${asYaml(name)}]`);
 }
 
 /** A name as it can be pasted into a scenario's list or map. */

@@ -48,22 +48,19 @@ interface File {
 export class Numbers {
   /** The first number that was read otherwise than it might be, for the note. */
   inferred: string | undefined;
-  readonly #file: File;
   /** The first currency that each column named. */
   readonly #currencies = new Map<number, string>();
   #marks: ReadonlySet<DecimalMark> | undefined;
 
-  constructor(file: File) {
-    this.#file = file;
-  }
+  constructor(private readonly file: File) {}
 
   read(cell: string, column: number, holds: Holds): number {
-    const { decimal } = this.#file;
+    const { decimal } = this.file;
     let value = decimal === "," ? NaN : plainNumber(cell);
     if (Number.isNaN(value)) value = this.#closely(column, cell, holds);
     if (VALID[holds].test(value)) return holds === "probability" && value < 0 ? 0 : value;
     const mark = decimal && Number.isNaN(value) ? `, with "${decimal}" as its decimal mark` : "";
-    this.#file.fail(column, `is ${quote(cell)}; it must be ${VALID[holds].must}${mark}`);
+    this.file.fail(column, `is ${quote(cell)}; it must be ${VALID[holds].must}${mark}`);
   }
 
   #closely(column: number, cell: string, holds: Holds): number {
@@ -72,18 +69,18 @@ export class Numbers {
     const fraction = holds === "probability" && /^(\d+) ?\/ ?(\d+)$/.exec(cell);
     if (fraction) return Number(fraction[1]) / Number(fraction[2]);
     if (holds === "credits" && cell.endsWith("%")) {
-      this.#file.fail(column, `is ${quote(cell)}; it must be a count, and not a rate`);
+      this.file.fail(column, `is ${quote(cell)}; it must be a count, and not a rate`);
     }
     const money = holds === "number" ? moneyOf(cell) : undefined;
     if (money) this.#demandCurrency(column, money.currency);
     const readings = readingsOf(money?.amount ?? cell);
     const { ".": point, ",": comma } = readings;
-    if (this.#file.decimal) return readings[this.#file.decimal];
+    if (this.file.decimal) return readings[this.file.decimal];
     if (Number.isNaN(point)) return comma;
     if (Number.isNaN(comma) || point === comma) return point;
     const mark = this.#markFor(cell, readings, holds);
     if (!mark) {
-      this.#file.fail(
+      this.file.fail(
         column,
         `is ${quote(cell)}, which could be ${point} or ${comma}; beside ` +
           `the file's name, write decimal: "." for the first or decimal: "," for the second`,
@@ -97,17 +94,17 @@ export class Numbers {
     const first = this.#currencies.get(column) ?? currency;
     this.#currencies.set(column, first);
     if (first === currency) return;
-    this.#file.fail(column, `mixes ${first} and ${currency}; convert them to one currency`);
+    this.file.fail(column, `mixes ${first} and ${currency}; convert them to one currency`);
   }
 
   /** The mark for a cell such as 1.234, if the rest of the file or its column leaves only one. */
   #markFor(cell: string, readings: Readings, holds: Holds): DecimalMark | undefined {
-    if (this.#file.typed && cell.includes(".")) return ".";
+    if (this.file.typed && cell.includes(".")) return ".";
     const marks = this.#marks ??= this.#marksInUse();
     if (marks.size === 1) return [...marks][0];
     const whole = holds === "credits" || moneyOf(cell) ? "count" : holds;
     // Where commas part the cells, a point is a decimal point, and no count or price has a decimal comma.
-    const usual = this.#file.delimiter === "," && (cell.includes(".") || whole === "count");
+    const usual = this.file.delimiter === "," && (cell.includes(".") || whole === "count");
     return usual && marks.size === 0
       ? "."
       : onlyMark(readings, holds === "credits" ? whole : holds);
@@ -115,10 +112,10 @@ export class Numbers {
 
   /** The decimal marks that the file's unambiguous numbers show. */
   #marksInUse(): Set<DecimalMark> {
-    if (this.#file.delimiter === "," && !this.#file.text.includes('"')) return new Set(["."]);
+    if (this.file.delimiter === "," && !this.file.text.includes('"')) return new Set(["."]);
     const [marks, ifWhole] = [new Set<DecimalMark>(), new Set<DecimalMark>()];
-    const numeric = [...this.#file.columns.values()].filter(({ holds }) => holds !== "label");
-    eachRecord(this.#file.text, this.#file.delimiter, (cells) => {
+    const numeric = [...this.file.columns.values()].filter(({ holds }) => holds !== "label");
+    eachRecord(this.file.text, this.file.delimiter, (cells) => {
       for (const { index, holds } of numeric) {
         const cell = cells[index]?.trim() ?? "";
         if (!/[.,]/.test(cell)) continue;
