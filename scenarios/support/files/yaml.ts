@@ -103,6 +103,10 @@ export function parseYaml(text: string, source: string, at: string = ""): Parsed
   visit(document, {
     Scalar(role, node, ancestors): void {
       const { value, source: typed = "" } = node;
+      // Decoding puts this in the place of other bytes. In a comment it does no harm.
+      if (text.slice(node.range![0], node.range![1]).includes("\uFFFD")) {
+        throw fault(node.range![0], `${plain(typed)} is not UTF-8 text; save the file as UTF-8`);
+      }
       if (role === "key" || typeof value === "string") return;
       const keys = ancestors.filter(isPair).map(({ key }) => isScalar(key) ? key.value : "")
         .filter((key) => key !== "<<");

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
@@ -98,4 +99,10 @@ Deno.test("a whole number that loses digits is refused anywhere, unless it is a 
   }
   assert.throws(() => parseSettings([`seed=${id}`]), refusal(/has more digits/));
   assert.deepEqual(parseYaml(`{ arm: ${id}, ${id}: 1 }`, "f").data, { arm: id, [id]: 1 });
+});
+
+Deno.test("a value that is not UTF-8 is refused with its line, and such a comment is not", () => {
+  const read = (text) => loaded(loadGuardFile, Buffer.from(text, "latin1"));
+  assert.throws(() => read(withArm('"café"')), refusal(/f.yaml:2: caf. is not UTF-8 text/));
+  assert.equal(read(`# café\n${withArm("2")} # thé`).experiments.size, 1);
 });
