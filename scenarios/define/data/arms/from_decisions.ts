@@ -50,9 +50,7 @@ export function fromDecisions(sheet: ArmSheet, parts: readonly string[]): ArmDat
   });
   skipped.report();
   segments?.settle(sheet);
-  if (clip !== undefined) {
-    sheet.note(`clip lowered ${counted(clipped, "reward")} to${clip}`);
-  }
+  if (clip !== undefined) sheet.note(`clip lowered ${counted(clipped, "reward")} to ${clip}`);
   const lineOf = new Map(labels.names.map((name, index) => [name, line[index]]));
   labels.settle([arm], sheet);
   const groups = new Groups(labels.names.length, arm.length, (row) => arm[row]);

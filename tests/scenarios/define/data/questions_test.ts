@@ -126,7 +126,8 @@ Deno.test("money is read as it is written, in one currency", async () => {
 
 Deno.test("clip lowers the rewards above it, and pick takes the file's first arm", async () => {
   const rows = ["arm,reward", "7,100", "7,2", "3,1"];
-  const { means, environment } = await read(rows, { clip: 10 });
+  const { means, environment, notes } = await read(rows, { clip: 10 });
+  assert.ok(notes.includes("f: clip lowered 1 reward to 10"));
   assert.deepEqual([means, environment.problem.rewardRange], [[1, 6], [0, 20]]);
   await assert.rejects(read([BY_DEVICE, ...A], { clip: 1 }), /clip needs each reward/);
   const given = (baseline: object) => ({
