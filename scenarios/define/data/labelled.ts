@@ -13,6 +13,7 @@ import { countsOf } from "./arms/arm.ts";
 import { outcomesOf } from "./arms/rounds.ts";
 import { type Encoding, encodingOf, type Feature, MISSING } from "./encoding.ts";
 import { type LabelledRows, type LabelledSource, readLabelled } from "./labelled_rows.ts";
+import { withOrigin } from "./origin.ts";
 import { rewardRangeOf } from "./sheet/better.ts";
 import { Labels } from "./sheet/labels.ts";
 
@@ -57,7 +58,7 @@ export function labelledEnvironment(options: LabelledOptions, context: Context):
       ...definition,
       outcomes: (_, arm) => outcomesOf(countsOf(rounds.map(({ means }) => means[arm]))),
     });
-    return { ...bandit, fitted: true };
+    return withOrigin({ ...options, columns: undefined }, { ...bandit, fitted: true });
   }
   const meanOf = (measure: (round: Round) => number): number =>
     sumOver(rounds, measure) / rounds.length;

@@ -63,3 +63,11 @@ Deno.test("tables and trajectories can hold costs", async () => {
     assert.deepEqual([best, history()[0].rewards], [-4, [-5, -2]]);
   }
 });
+
+Deno.test("a history is read the same way as labelled rows of costs", async () => {
+  const { history } = await build({
+    environment: { kind: "labelled", file: "f", columns: { rewards: ["a", "b"] }, better: "lower" },
+    history: { kind: "arms", file: "h" },
+  }, { f: lines("a,b", "3,-4", "4,1"), h: lines("arm,reward", "a,3") });
+  assert.deepEqual(history().map(({ rewards }) => rewards), [[-3]]);
+});
