@@ -107,8 +107,7 @@ export class ContextRegression {
   }
 
   initial(): ContextModel {
-    const empty = (): SparseRidge => emptySparseRidge(this.design.dimension, this.lambda);
-    return { ridges: Array.from({ length: this.#models }, empty), context: undefined };
+    return this.carryOver({ ridges: [], context: undefined });
   }
 
   /** An arm that is new has an empty model. */
