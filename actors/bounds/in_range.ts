@@ -1,3 +1,4 @@
+import type { Fold } from "../../streams/agent/logic.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { type Problem, returnOf, type Trajectory } from "../../streams/model/problem.ts";
 
@@ -7,6 +8,18 @@ const ROUNDING = 1e-9;
 /** Refuses rewards that the problem rules out: a bound that took them in would be wrong. */
 export function demandRewards(problem: Problem, { rewards }: Trajectory): void {
   for (let step = 0; step < rewards.length; step++) demandFit(problem, "reward", rewards[step]);
+}
+
+/** The same fold, refusing such rewards. */
+export function checking<State>(problem: Problem, fold: Fold<State>): Fold<State> {
+  return {
+    plain: true,
+    initial: () => fold.initial(),
+    evolve(state, event): State {
+      if (event.type === "EpisodeCompleted") demandRewards(problem, event);
+      return fold.evolve(state, event);
+    },
+  };
 }
 
 /** A trajectory's return, refused if the problem rules it out, or one of its rewards. */

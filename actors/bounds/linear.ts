@@ -1,10 +1,10 @@
 import type { PolicyBound, PolicyLogic } from "../../streams/agent/bound.ts";
-import { onTrajectory, type Setting } from "../../streams/agent/logic.ts";
-import type { AgentEvent } from "../../streams/events/events.ts";
+import type { Setting } from "../../streams/agent/logic.ts";
 import { demand } from "../../streams/model/errors.ts";
 import { expectation } from "../../streams/model/policy.ts";
 import { rewardDeviation } from "../../streams/model/problem.ts";
 import {
+  fitting,
   leastLeft,
   type LinearModel,
   LinearRegression,
@@ -12,7 +12,7 @@ import {
 } from "../math/linear_model.ts";
 import { backwardPass, type LowerQ } from "./backward.ts";
 import { type ContextModel, ContextRegression } from "./context_model.ts";
-import { demandRewards } from "./in_range.ts";
+import { checking } from "./in_range.ts";
 import { sampledLcbV } from "./sampled.ts";
 
 /** Options of {@linkcode linearBound}. */
@@ -59,12 +59,7 @@ function contextualLinear(
   const regression = new ContextRegression(problem, lambda, "the linear bound");
   const [least] = problem.rewardRange;
   return {
-    plain: true,
-    initial: () => regression.initial(),
-    evolve(model: ContextModel, event: AgentEvent): ContextModel {
-      if (event.type === "EpisodeCompleted") demandRewards(problem, event);
-      return regression.evolve(model, event);
-    },
+    ...checking(problem, regression),
     lower: (model, policy, context) =>
       expectation(policy, 0, 0, (_, arm) => {
         const width = beta ?? regression.radius(model, regression.modelOf(arm), delta);
@@ -80,12 +75,7 @@ function lcbV(
 ): PolicyLogic<LinearModel> {
   const regression = new LinearRegression(problem, lambda, "the linear bound");
   return {
-    plain: true,
-    initial: () => regression.initial(),
-    evolve: onTrajectory((model, trajectory) => {
-      demandRewards(problem, trajectory);
-      regression.observe(model, trajectory);
-    }),
+    ...checking(problem, fitting(regression)),
     ...backwardPass(problem, linearLowerQ(regression, beta, delta), regression.scale),
   };
 }

@@ -8,7 +8,7 @@ import {
   type Inequality,
   lowerSum,
   type SampleModel,
-  summedVarianceWidth,
+  subGaussianWidth,
   type Tally,
   upperSum,
 } from "../math/concentration.ts";
@@ -66,7 +66,9 @@ interface NoisyReturns {
 function ownVariances(problem: Problem, samples: SampleModel): TotalLogic<NoisyReturns> {
   const { range: [least, most], sigma, delta } = samples;
   const ofOneArm = rewardDeviation(problem) ** 2;
-  const width = (variance: number): number => summedVarianceWidth(variance, ofOneArm, delta);
+  // The width holds for any σs that are each known before their sample, here in units of one arm's.
+  const width = (variance: number): number =>
+    subGaussianWidth(variance / ofOneArm, Math.sqrt(ofOneArm), delta);
   return {
     plain: true,
     carryOver: (saved) => saved,

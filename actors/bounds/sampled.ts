@@ -1,12 +1,12 @@
 import type { PolicyLogic } from "../../streams/agent/bound.ts";
-import { onTrajectory, type Setting } from "../../streams/agent/logic.ts";
+import type { Setting } from "../../streams/agent/logic.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import type { MarkovPolicy } from "../../streams/model/policy.ts";
 import { qOf, type StateView } from "../../streams/model/rule.ts";
 import { demandSampled, meanIn } from "../../streams/model/sampled_policy.ts";
-import { leastLeft } from "../math/linear_model.ts";
+import { fitting, leastLeft } from "../math/linear_model.ts";
 import { type SampledModel, SampledRegression } from "../math/sampled_model.ts";
-import { demandRewards } from "./in_range.ts";
+import { checking } from "./in_range.ts";
 
 type Values = (view: StateView) => number;
 
@@ -44,12 +44,7 @@ export function sampledLcbV(
     regression.scale * first.reduce((sum, view) => sum + values(view), 0) / first.length;
 
   return {
-    plain: true,
-    initial: () => regression.initial(),
-    evolve: onTrajectory((model, trajectory) => {
-      demandRewards(problem, trajectory);
-      regression.observe(model, trajectory);
-    }),
+    ...checking(problem, fitting(regression)),
     lower: (model, policy) => fromStart(back(model, policy, horizon, () => 0)),
     suffixes(model, prefix, policy): (steps: number) => number {
       const suffix = back(model, policy, horizon, () => 0);

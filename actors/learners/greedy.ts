@@ -4,7 +4,7 @@ import {
   trustedImmutable,
 } from "../../streams/model/policy.ts";
 import type { Problem, Range } from "../../streams/model/problem.ts";
-import { argmax, argmaxOfAll, clamp } from "../math/vector.ts";
+import { argmax, clamp } from "../math/vector.ts";
 
 /**
  * Gives a step's Q from the next step's V, at `state * actions + action` for each open action. It
@@ -54,9 +54,7 @@ export class GreedyPlanner {
         const list = open[state];
         if (list.length === 0) continue;
         const first = state * actions;
-        let best = list.length === actions
-          ? argmaxOfAll(q, first, actions)
-          : argmax(q, list, first);
+        let best = argmax(q, list, first);
         const top = q[first + best];
         if (untried && top === Infinity) best = untried(infiniteAmong(list, q, first));
         row[state] = best;

@@ -1,15 +1,9 @@
-import {
-  type Learner,
-  type Logic,
-  onTrajectory,
-  type Proposal,
-  type Setting,
-} from "../../streams/agent/logic.ts";
+import type { Learner, Logic, Proposal, Setting } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import { armPolicies } from "../../streams/model/policy.ts";
 import { demandBandit, rewardDeviation } from "../../streams/model/problem.ts";
 import { type ContextModel, ContextRegression } from "../bounds/context_model.ts";
-import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
+import { fitting, type LinearModel, LinearRegression } from "../math/linear_model.ts";
 import { argmax } from "../math/vector.ts";
 import { anyPending, inTurn, type TurnOptions } from "./best_arm.ts";
 import { extended } from "./more_arms.ts";
@@ -100,9 +94,7 @@ function onFixedArms(
   const scores = new Float64Array(problem.actions);
   const regression = new LinearRegression(problem, lambda, "lin-ucb");
   return {
-    plain: true,
-    initial: () => regression.initial(),
-    evolve: onTrajectory((model, trajectory) => regression.observe(model, trajectory)),
+    ...fitting(regression),
     decide({ ridges }): Proposal {
       const { fitted, variance } = ridges[0];
       const width = beta ?? regression.radius(ridges[0], 0, 0, sigma, delta);

@@ -1,11 +1,7 @@
-import {
-  type Learner,
-  type Logic,
-  onTrajectory,
-  type Proposal,
-} from "../../streams/agent/logic.ts";
+import type { Learner, Logic, Proposal } from "../../streams/agent/logic.ts";
 import { isBandit, type Problem } from "../../streams/model/problem.ts";
 import {
+  fitting,
   type LinearModel,
   LinearRegression,
   rewardScale,
@@ -36,39 +32,25 @@ export function lsviUcb({ beta, lambda }: LsviUcbOptions = {}): Learner {
       // runs are too short to repay that.
       const usual = problem.sampled ? 1 : Math.min(problem.horizon, 3);
       const width = beta === "theory" ? theoryWidth(setting) : { beta: beta ?? usual, lambda: 1 };
-      return (problem.sampled ? byRules : byTables)(problem, width.beta, lambda ?? width.lambda);
+      const ridge = lambda ?? width.lambda;
+      if (problem.sampled) {
+        const regression = new SampledRegression(problem, ridge, "lsvi-ucb");
+        const limits = { beta: width.beta, most: capOf(problem) };
+        return {
+          ...fitting(regression),
+          decide: (model: SampledModel) => ({ policy: regression.plan(model, () => limits) }),
+        };
+      }
+      const regression = new LinearRegression(problem, ridge, "lsvi-ucb");
+      const planner = new GreedyPlanner(problem);
+      const scores = isBandit(problem) ? planner.q : undefined;
+      return {
+        ...fitting(regression),
+        decide: (model: LinearModel) => (
+          { policy: planner.plan(optimisticQ(regression, model, width.beta)), scores }
+        ),
+      };
     },
-  };
-}
-
-function byTables(
-  problem: Problem,
-  beta: number,
-  lambda: number,
-): Logic<LinearModel, number, Proposal> {
-  const planner = new GreedyPlanner(problem);
-  const scores = isBandit(problem) ? planner.q : undefined;
-  const regression = new LinearRegression(problem, lambda, "lsvi-ucb");
-  return {
-    plain: true,
-    initial: () => regression.initial(),
-    evolve: onTrajectory((model, trajectory) => regression.observe(model, trajectory)),
-    decide: (model) => ({ policy: planner.plan(optimisticQ(regression, model, beta)), scores }),
-  };
-}
-
-function byRules(
-  problem: Problem,
-  beta: number,
-  lambda: number,
-): Logic<SampledModel, number, Proposal> {
-  const regression = new SampledRegression(problem, lambda, "lsvi-ucb");
-  const width = { beta, most: capOf(problem) };
-  return {
-    plain: true,
-    initial: () => regression.initial(),
-    evolve: onTrajectory((model, trajectory) => regression.observe(model, trajectory)),
-    decide: (model) => ({ policy: regression.plan(model, () => width) }),
   };
 }
 

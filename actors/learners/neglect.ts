@@ -63,21 +63,11 @@ export function raiseNeglected(
   for (let state = 0; state < open.length; state++) {
     const row = state * actions;
     const index = first + row;
-    const usual = mostTried[firstState + state];
-    // The variance is costly, and needless where even the greatest would raise no action as high as
-    // the most tried one: that changes no choice or value. A bandit's scores are all read.
-    let matters = open.length === 1;
-    const bar = q[row + usual];
-    // An action that is not open has no visits, so nothing is added to it.
-    for (let action = 0; action < actions; action++) {
-      const more = mostLuck * neglect[index + action | 0] - range * uncertainty[index + action | 0];
-      if (q[row + action | 0] + c * more >= bar && more > 0) matters = true;
-    }
-    if (!matters) continue;
     // A neglected action's own few outcomes may all be alike, so the best known one stands for it.
-    const seen = successors[index + usual];
+    const seen = successors[index + mostTried[firstState + state]];
     if (!seen) continue;
     const luck = Math.sqrt(ofReward + 9 * varianceOver(seen, later, meanOver(seen, later)));
+    // An action that is not open has no visits, so nothing is added to it.
     for (let action = 0; action < actions; action++) {
       const more = luck * neglect[index + action] - range * uncertainty[index + action];
       if (more > 0) q[row + action] += c * more;

@@ -36,22 +36,11 @@ export function noRewards(arms: number): ArmRewards {
   return { ...each, hasBetween: false, count: 0, mean: 0, squares: 0 };
 }
 
-/** A copy with room for this many arms. */
-export function forArms(seen: ArmRewards, arms: number): ArmRewards {
+/** A copy, with room for more arms if that is asked for. */
+export function copyOf(seen: ArmRewards, arms: number = seen.pulls.length): ArmRewards {
   const [pulls, sums, means, ownSquares] = [seen.pulls, seen.sums, seen.means, seen.ownSquares]
     .map((each) => extended(new Float64Array(arms), each));
   return { ...seen, pulls, sums, means, ownSquares };
-}
-
-export function copyOf(seen: ArmRewards): ArmRewards {
-  const { pulls, sums, means, ownSquares } = seen;
-  return {
-    ...seen,
-    pulls: pulls.slice(),
-    sums: sums.slice(),
-    means: means.slice(),
-    ownSquares: ownSquares.slice(),
-  };
 }
 
 export function fade(seen: ArmRewards, kept: number): void {

@@ -13,7 +13,6 @@ import {
   copyOf,
   drawMean,
   fade,
-  forArms,
   noRewards,
   type Prior,
 } from "./posterior.ts";
@@ -35,6 +34,8 @@ export interface ThompsonOptions extends SegmentOptions {
 /** A table is made of this many draws, and is drawn again once the rewards have grown by this share. */
 const DRAWS = 100;
 const GROWTH = 0.01;
+
+type Table = { readonly winners: number[]; readonly by: WeakMap<ArmRules, Proposal> };
 
 interface ThompsonState {
   readonly seen: ArmRewards;
@@ -80,10 +81,7 @@ function thompsonLogic(
   const scores = new Float64Array(arms);
   const isListed = arms <= MOST_COMPARED;
   // A table follows from its rewards and the rules alone, so these only save work.
-  const tables = new WeakMap<
-    ArmRewards,
-    { readonly winners: number[]; readonly by: WeakMap<ArmRules, Proposal> }
-  >();
+  const tables = new WeakMap<ArmRewards, Table>();
 
   function bestIn(
     seen: ArmRewards,
@@ -96,25 +94,20 @@ function thompsonLogic(
     return bestArm(scores, open, turn, lastSettled);
   }
 
-  /** The best of these arms in one of the table's draws. Untried arms take turns among the draws. */
-  function winnerOf(
-    { tabled, tabledAt }: ThompsonState,
-    open: readonly number[],
-    draw: number,
-    rules: ArmRules,
-  ): number {
-    return bestIn(tabled, open, draw + 1, -1, rules.randomAt(tabledAt, draw));
-  }
-
-  function tableOf({ tabled }: ThompsonState): NonNullable<ReturnType<typeof tables.get>> {
+  function tableOf({ tabled }: ThompsonState): Table {
     if (!tables.has(tabled)) tables.set(tabled, { winners: [], by: new WeakMap() });
     return tables.get(tabled)!;
   }
 
-  /** The best arm that is open in a draw, which is the best of all unless that is ruled out. */
+  /**
+   * The best arm that is open in one of the table's draws, which is the best of all unless that is
+   * ruled out. Untried arms take turns among the draws.
+   */
   function openWinner(state: ThompsonState, rules: ArmRules, draw: number): number {
-    const winner = tableOf(state).winners[draw] ??= winnerOf(state, problem.open[0], draw, rules);
-    return rules.ruledOut.has(winner) ? winnerOf(state, rules.open, draw, rules) : winner;
+    const among = (open: readonly number[]): number =>
+      bestIn(state.tabled, open, draw + 1, -1, rules.randomAt(state.tabledAt, draw));
+    const winner = tableOf(state).winners[draw] ??= among(problem.open[0]);
+    return rules.ruledOut.has(winner) ? among(rules.open) : winner;
   }
 
   function listed(state: ThompsonState, rules: ArmRules): Proposal {
@@ -137,7 +130,7 @@ function thompsonLogic(
       lastSettled: 0,
     }),
     carryOver: (saved) => (
-      { ...saved, seen: forArms(saved.seen, arms), tabled: forArms(saved.tabled, arms) }
+      { ...saved, seen: copyOf(saved.seen, arms), tabled: copyOf(saved.tabled, arms) }
     ),
     evolve(state: ThompsonState, event: AgentEvent): ThompsonState {
       state.lastSettled = event.episode;

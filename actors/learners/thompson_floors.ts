@@ -15,7 +15,6 @@ import {
   copyOf,
   drawMean,
   fade,
-  forArms,
   noRewards,
   type Prior,
 } from "./posterior.ts";
@@ -61,11 +60,8 @@ export function thompsonWithinFloors(
   if (usual.kind !== "deterministic") {
     throw new InputError("with metrics, the baseline must be one arm");
   }
-  const [{ metrics: all, goal }, { actions: arms }, [[baseline]]] = [
-    named!,
-    problem,
-    usual.actions,
-  ];
+  const { metrics: all, goal } = named!;
+  const [arms, baseline] = [problem.actions, usual.actions[0][0]];
   const given = problem.contexts?.segments;
   const segments = bySegment ?? given ? demandSegments(given, "thompson").length : 1;
   const indices = [
@@ -79,11 +75,12 @@ export function thompsonWithinFloors(
     hasNoise: false,
     deviation: spanOf(metric.range) / 2,
   }));
-  const means = metrics.length * segments * arms;
-  const draws = clamp(Math.round(MEANS / means), FEWEST_DRAWS, MOST_DRAWS);
+  const drawsOf = (means: number): number =>
+    clamp(Math.round(MEANS / means), FEWEST_DRAWS, MOST_DRAWS);
+  const draws = drawsOf(metrics.length * segments * arms);
   // As at the start, so that a new arm does not move the times at which earlier tables were drawn.
   const firstMeans = metrics.length * segments * (problem.firstActions ?? arms);
-  const leastGrowth = clamp(Math.round(MEANS / firstMeans), FEWEST_DRAWS, MOST_DRAWS) * firstMeans /
+  const leastGrowth = drawsOf(firstMeans) * firstMeans /
     MEANS_PER_VALUE;
   const policies = armPolicies(problem);
   // A table follows from its evidence and the rules alone, so these only save work.
@@ -156,7 +153,7 @@ export function thompsonWithinFloors(
   });
 
   const carried = (saved: Evidence): Evidence => (
-    { ...saved, values: saved.values.map((each) => each.map((seen) => forArms(seen, arms))) }
+    { ...saved, values: saved.values.map((each) => each.map((seen) => copyOf(seen, arms))) }
   );
 
   return {
@@ -177,7 +174,7 @@ export function thompsonWithinFloors(
       }
       const due = Math.max(GROWTH * tabled.count, leastGrowth);
       if (++seen.count - tabled.count < due) return state;
-      const values = seen.values.map((each) => each.map(copyOf));
+      const values = seen.values.map((each) => each.map((one) => copyOf(one)));
       state.tabled = { values, traffic: [...seen.traffic], count: seen.count };
       return state;
     },

@@ -1,5 +1,7 @@
 // The linear programme behind a learner that seeks one metric within floors on others.
 
+import { dot } from "./vector.ts";
+
 /** Each number is for one arm in one segment, at `segment·arms + arm`. More is better in all. */
 export interface PlanProblem {
   readonly arms: number;
@@ -38,9 +40,9 @@ export function bestPlan(problem: PlanProblem, open: readonly number[]): Routing
   const prices = levels.map(() => 0);
   for (let step = 0; step < MOST_STEPS; step++) {
     const column = slackColumn(prices) ?? bestColumn(problem, open, prices);
-    const profit = column.gain - sumOfProducts(prices, column.costs);
+    const profit = column.gain - dot(prices, column.costs);
     if (profit <= TOLERANCE) break;
-    const direction = inverse.map((row) => sumOfProducts(row, column.costs));
+    const direction = inverse.map((row) => dot(row, column.costs));
     let [leaving, amount] = [-1, Infinity];
     for (let i = 0; i < rows; i++) {
       if (direction[i] <= TOLERANCE || levels[i] / direction[i] >= amount) continue;
@@ -110,10 +112,4 @@ function bestColumn(
     }
   }
   return { arms, gain, costs };
-}
-
-function sumOfProducts(a: readonly number[], b: readonly number[]): number {
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
-  return sum;
 }

@@ -38,14 +38,6 @@ export function subGaussianWidth(count: number, sigma: number, delta: number): n
   return sigma * Math.sqrt((count + 1) * (Math.log(count + 1) - 2 * Math.log(delta)));
 }
 
-/**
- * The same for samples whose squared σs, each known before its sample, add up to `variance`.
- * `unit`, fixed beforehand, is the variance of the samples for which it is tuned.
- */
-export function summedVarianceWidth(variance: number, unit: number, delta: number): number {
-  return subGaussianWidth(variance / unit, Math.sqrt(unit), delta);
-}
-
 /** How far one arm's mean may stray after `count` pulls, among `arms` arms (Wu et al. 2016). */
 export function wuWidth(count: number, sigma: number, arms: number, delta: number): number {
   const z = Math.max(arms / delta, 3);

@@ -1,4 +1,4 @@
-import type { Setting } from "../../streams/agent/logic.ts";
+import { type Fold, onTrajectory, type Setting } from "../../streams/agent/logic.ts";
 import { needed } from "../../streams/agent/setting.ts";
 import { demand, InputError } from "../../streams/model/errors.ts";
 import type { Features, Problem, Trajectory } from "../../streams/model/problem.ts";
@@ -55,6 +55,17 @@ export function demandConditioned(condition: number, lambda: number, user: strin
         `the fit. Scale the features to a norm near 1, or raise lambda`,
     );
   }
+}
+
+/** The fold that fits a regression's model to every trajectory. */
+export function fitting<Model>(
+  regression: { initial(): Model; observe(model: Model, trajectory: Trajectory): void },
+): Fold<Model> {
+  return {
+    plain: true,
+    initial: () => regression.initial(),
+    evolve: onTrajectory((model, trajectory) => regression.observe(model, trajectory)),
+  };
 }
 
 /** What a linear method has seen, for each step. */

@@ -26,17 +26,3 @@ export function argmax(
   }
   return best;
 }
-
-/** The same among all of `count` scores, which is quicker than following a list. */
-export function argmaxOfAll(scores: Float64Array, offset: number, count: number): number {
-  let best = offset;
-  let top = scores[offset];
-  for (let at = offset + 1, end = offset + count; at < end; at++) {
-    const score = scores[at];
-    if (score > top) {
-      top = score;
-      best = at;
-    }
-  }
-  return best - offset;
-}
