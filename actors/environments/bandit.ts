@@ -55,5 +55,9 @@ export function bandit(options: BanditOptions): Environment {
   });
   if (!drifts) return environment;
   const problem = { ...environment.problem, randomRewards: noise === undefined };
-  return { ...environment, problem, rounds: driftingRounds(means, noise, options) };
+  const rounds = driftingRounds(means, options, (mean, luck) => {
+    const uniform = luck.uniform();
+    return noise === undefined ? Number(uniform < mean) : mean + noise * luck.normal();
+  });
+  return { ...environment, problem, rounds };
 }

@@ -25,11 +25,11 @@ export function extremeMeans(first: readonly number[], options: DriftOptions): n
     .flatMap((mean) => [mean * (1 - swing), mean * (1 + swing)]);
 }
 
-/** The rounds of a bandit that drifts, with Gaussian rewards if `noise` is given, else 0 or 1. */
+/** The rounds of a bandit that drifts. `draw` gives a reward with some mean. */
 export function driftingRounds(
   first: readonly number[],
-  noise: number | undefined,
   { drift, changes = [] }: DriftOptions,
+  draw: (mean: number, luck: Random) => number,
 ): Rounds {
   return {
     varies: ["time"],
@@ -37,14 +37,7 @@ export function driftingRounds(
       const t = episode - 1;
       const factor = drift ? 1 + drift.swing * Math.sin(2 * Math.PI * t / drift.period) : 1;
       const means = (changes.findLast(({ at }) => at <= t)?.means ?? first).map((m) => m * factor);
-      return {
-        means,
-        pull(arm: number, luck: Random): number {
-          const uniform = luck.uniform();
-          if (noise === undefined) return uniform < means[arm] ? 1 : 0;
-          return means[arm] + noise * luck.normal();
-        },
-      };
+      return { means, pull: (arm, luck) => draw(means[arm], luck) };
     },
   };
 }

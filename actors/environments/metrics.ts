@@ -101,12 +101,12 @@ function twoValued(
     ],
   });
   if (!drift?.swing && changes.length === 0) return steady;
-  const moving = driftingRounds(means, undefined, metric);
-  const at: Rounds["at"] = (...when) => {
-    const { means } = moving.at(...when);
-    return { means, pull: (arm, luck) => luck.uniform() < chanceOf(means[arm]) ? most : least };
-  };
-  return { ...steady, rounds: { ...moving, at } };
+  const rounds = driftingRounds(
+    means,
+    metric,
+    (mean, luck) => luck.uniform() < chanceOf(mean) ? most : least,
+  );
+  return { ...steady, rounds };
 }
 
 function rangeIn({ problem: { rewardRange: [low, high] } }: Environment, given?: Range): Range {

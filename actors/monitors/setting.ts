@@ -55,16 +55,8 @@ export function monitorSettingOf(
     metrics: aims!.metrics.map((metric, i) => ({ ...metric, ...metricStandards[i] })),
     goal: aims!.goal,
   };
-  const shared = {
-    allowance,
-    rounding,
-    segments,
-    varies,
-    estimated,
-    costLimit,
-    ...named && { named },
-  };
-  return { baselineValue, floor: floor ?? header.floor, alpha, ...shared };
+  const shared = { allowance, rounding, segments, varies, estimated, costLimit };
+  return { baselineValue, floor: floor ?? header.floor, alpha, ...shared, named };
 }
 
 /** The setting under which a monitor judges a metric, by default the goal, as if it were the reward. */

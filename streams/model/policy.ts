@@ -211,11 +211,11 @@ export function samePolicy(a: Policy, b: Policy): boolean {
   if (a.kind === "sampled" || ("rule" in a && a.rule)) {
     return "rule" in b && sameRule(a.rule, b.rule);
   }
-  if (a.kind === "deterministic") {
-    return b.kind === a.kind && sameRows(a.actions, b.actions, sameNumbers);
-  }
+  if (a.kind === "deterministic") return b.kind === a.kind && sameRows(a.actions, b.actions);
   if (a.kind === "stochastic") {
-    return b.kind === a.kind && sameRows(a.probabilities, b.probabilities, sameTables);
+    const tables = b.kind === a.kind ? b.probabilities : [];
+    return a.probabilities.length === tables.length &&
+      a.probabilities.every((table, step) => sameRows(table, tables[step]));
   }
   if (b.kind !== a.kind) return false;
   if (a.kind === "step-mixture" && b.kind === a.kind && a.step !== b.step) return false;
@@ -230,16 +230,8 @@ export function sameNumbers(a: ArrayLike<number>, b: ArrayLike<number>): boolean
   return true;
 }
 
-function sameTables(a: readonly (readonly number[])[], b: readonly (readonly number[])[]): boolean {
-  return sameRows(a, b, sameNumbers);
-}
-
-function sameRows<Row>(
-  a: readonly Row[],
-  b: readonly Row[],
-  same: (a: Row, b: Row) => boolean,
-): boolean {
+function sameRows(a: readonly (readonly number[])[], b: readonly (readonly number[])[]): boolean {
   if (a.length !== b.length) return false;
-  for (let i = 0; i < a.length; i++) if (a[i] !== b[i] && !same(a[i], b[i])) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i] && !sameNumbers(a[i], b[i])) return false;
   return true;
 }
