@@ -22,10 +22,7 @@ export function linearityFault({ problem, dynamics, rounds }: Environment): stri
     const at = dynamics.length > 1 ? ` at step ${step}` : "";
     const fit = fitter(now, features.values, features.dimension);
     const theta = fit(now.meanReward.map((reward) => reward / scale));
-    if (!(theta.error <= ROUNDING)) {
-      const off = (theta.error * scale).toPrecision(2);
-      return `rewards${at} are not linear in the features (off by up to ${off})`;
-    }
+    if (!(theta.error <= ROUNDING)) return notLinear(`rewards${at}`, theta.error * scale);
     const thetaNorm = Math.hypot(...theta.weights);
     if (thetaNorm > features.thetaNorm + ROUNDING) {
       return `rewards${at} need ‖θ‖ = ${thetaNorm.toPrecision(4)}, above thetaNorm = ` +
@@ -35,10 +32,7 @@ export function linearityFault({ problem, dynamics, rounds }: Environment): stri
     const mass = new Float64Array(features.dimension);
     for (let state = 0; state < states; state++) {
       const mu = fit(chanceOf(now, state));
-      if (!(mu.error <= ROUNDING)) {
-        const off = mu.error.toPrecision(2);
-        return `transitions${at} are not linear in the features (off by up to ${off})`;
-      }
+      if (!(mu.error <= ROUNDING)) return notLinear(`transitions${at}`, mu.error);
       mu.weights.forEach((weight, i) => mass[i] += Math.abs(weight));
     }
     const muNorm = Math.hypot(...mass);
@@ -58,9 +52,7 @@ export function costLinearityFault({ problem, dynamics, costs }: Environment): s
   for (const [step, now] of dynamics.entries()) {
     const { weights, error } = fitter(now, features.values, features.dimension)(costs[step]);
     const subject = dynamics.length > 1 ? `costs at step ${step}` : "costs";
-    if (!(error <= ROUNDING)) {
-      return `${subject} are not linear in the features (off by up to ${error.toPrecision(2)})`;
-    }
+    if (!(error <= ROUNDING)) return notLinear(subject, error);
     const norm = Math.hypot(...weights);
     if (norm > most + ROUNDING) {
       return `${subject} need ‖γ‖ = ${norm.toPrecision(4)}, above √d = ${most.toPrecision(4)}; ` +
@@ -68,6 +60,10 @@ export function costLinearityFault({ problem, dynamics, costs }: Environment): s
     }
   }
   return undefined;
+}
+
+function notLinear(subject: string, error: number): string {
+  return `${subject} are not linear in the features (off by up to ${error.toPrecision(2)})`;
 }
 
 /** Each pair's probability of going on from `state`. */

@@ -10,13 +10,11 @@ import {
   LinearRegression,
   theoryDimension,
 } from "../math/linear_model.ts";
-import { pairIndex } from "../math/pair_table.ts";
 import { SampledRegression } from "../math/sampled_model.ts";
-import { meanOver } from "../math/successors.ts";
 import { GreedyPlanner, type StepQ } from "./greedy.ts";
 import { linearQ } from "./lsvi_ucb.ts";
 import type { OfflineLearner } from "./offline_learner.ts";
-import { addVisits, noVisits, remainingRange } from "./visits.ts";
+import { addVisits, noVisits, remainingRange, sparseQ } from "./visits.ts";
 
 /** How pessimistic PEVI is. This shapes the policy that it learns, never the guarantee. */
 export interface PeviOptions {
@@ -69,17 +67,12 @@ export function peviPolicy(
     return planner.plan(pessimisticQ(regression, model, beta ?? 1));
   }
   const table = noVisits(problem);
+  // An action that the data never took is the last resort.
+  table.meanReward.fill(-Infinity);
   for (const trajectory of trajectories) addVisits(table, problem, trajectory);
   return planner.plan((step, later, q) => {
     const width = (beta ?? 0.3) * spanOf(remainingRange(problem, step));
-    for (let pair = 0, index = pairIndex(problem, step, 0, 0); pair < q.length; pair++, index++) {
-      const seen = table.successors[index];
-      // An action that the data never took is the last resort.
-      q[pair] = seen
-        ? table.meanReward[index] + meanOver(seen, later) - width * table.uncertainty[index]
-        : -Infinity;
-    }
-    return q;
+    return sparseQ(problem, table, step, later, -width, q);
   }, (step) => remainingRange(problem, step));
 }
 

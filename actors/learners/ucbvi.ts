@@ -9,7 +9,7 @@ import { anyPending, inTurn, type TurnOptions } from "./best_arm.ts";
 import { DensePlanner, isDense } from "./dense_planner.ts";
 import { GreedyPlanner, type StepQ } from "./greedy.ts";
 import { noteNeglect, raiseNeglected } from "./neglect.ts";
-import { addVisits, noVisits, remainingRange, type VisitTable } from "./visits.ts";
+import { addVisits, noVisits, remainingRange, sparseQ, type VisitTable } from "./visits.ts";
 
 /** Options of {@linkcode ucbvi}. */
 export interface UcbviOptions extends TurnOptions {
@@ -88,28 +88,6 @@ export function ucbvi(options: UcbviOptions = {}): Learner {
     },
   };
   return learner;
-}
-
-/** Q = r̂ + P̂·V + width/√n, from each pair's own list of successors. */
-function sparseQ(
-  problem: Problem,
-  { successors, meanReward, uncertainty }: VisitTable,
-  step: number,
-  later: Float64Array,
-  width: number,
-  q: Float64Array,
-): Float64Array {
-  const { open, actions } = problem;
-  const first = pairIndex(problem, step, 0, 0);
-  for (let state = 0; state < open.length; state++) {
-    for (let i = 0, list = open[state]; i < list.length; i++) {
-      const pair = state * actions + list[i];
-      const index = first + pair;
-      const seen = successors[index];
-      q[pair] = meanReward[index] + (seen ? meanOver(seen, later) : 0) + width * uncertainty[index];
-    }
-  }
-  return q;
 }
 
 type Bonus = (table: VisitTable, seen: Successors, later: Float64Array, mean: number) => number;

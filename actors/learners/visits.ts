@@ -1,6 +1,6 @@
 import type { Problem, Range, Trajectory } from "../../streams/model/problem.ts";
-import { emptyPairTable, forEachStep, type PairTable } from "../math/pair_table.ts";
-import { countOutcome, noSuccessors, type Successors } from "../math/successors.ts";
+import { emptyPairTable, forEachStep, pairIndex, type PairTable } from "../math/pair_table.ts";
+import { countOutcome, meanOver, noSuccessors, type Successors } from "../math/successors.ts";
 
 /** The empirical model that tabular learners plan with. Its arrays go by `pairIndex`. */
 export interface VisitTable {
@@ -50,6 +50,28 @@ export function addVisits(table: VisitTable, problem: Problem, trajectory: Traje
     uncertainty[index] = 1 / Math.sqrt(seen.total);
     arrivals[outcome]++;
   });
+}
+
+/** Q = r̂ + P̂·V + width/√n, from each pair's own list of successors. */
+export function sparseQ(
+  problem: Problem,
+  { successors, meanReward, uncertainty }: VisitTable,
+  step: number,
+  later: Float64Array,
+  width: number,
+  q: Float64Array,
+): Float64Array {
+  const { open, actions } = problem;
+  const first = pairIndex(problem, step, 0, 0);
+  for (let state = 0; state < open.length; state++) {
+    for (let i = 0, list = open[state]; i < list.length; i++) {
+      const pair = state * actions + list[i];
+      const index = first + pair;
+      const seen = successors[index];
+      q[pair] = meanReward[index] + (seen ? meanOver(seen, later) : 0) + width * uncertainty[index];
+    }
+  }
+  return q;
 }
 
 /** The range of what the steps from `step` on can return. */

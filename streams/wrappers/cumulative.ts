@@ -85,7 +85,7 @@ export function cumulativeLogic(
     const [low, high] = baselineRange(ledger);
     if (alpha === undefined) return episode * floor - n0 * low;
     // Piecewise linear in V0, so it is greatest at an end or at the kink.
-    const at = (v: number): number => episode * (v - alpha * Math.abs(v)) - n0 * v;
+    const at = (v: number): number => episode * floorAt(floors, { baselineValue: v }) - n0 * v;
     return Math.max(at(low), at(high), at(Math.min(Math.max(0, low), high)));
   }
 

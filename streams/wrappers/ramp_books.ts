@@ -8,7 +8,6 @@ import { isBelow } from "../model/floor.ts";
 import { expectation, overSides, type Policy } from "../model/policy.ts";
 import type { ReportedTerms } from "../model/reported.ts";
 import {
-  changeSegment,
   newRampLedger,
   type RampLedger,
   type RampTerms,
@@ -86,14 +85,20 @@ export class Book {
     return whole.segments && segment !== undefined ? whole.segments[segment] : whole;
   }
 
+  /** Changes the part for a segment, and keeps the totals in step. */
   change(
     whole: RampLedger,
     segment: number | undefined,
     apply: (ledger: RampLedger) => void,
   ): void {
     const ledger = this.partOf(whole, segment);
-    if (ledger === whole) apply(ledger);
-    else changeSegment(whole, ledger, () => apply(ledger));
+    if (ledger === whole) return apply(ledger);
+    const { past, pending, exposure } = ledger;
+    apply(ledger);
+    whole.past += ledger.past - past;
+    whole.pending += ledger.pending - pending;
+    whole.exposure = whole.pending > 0 ? whole.exposure + ledger.exposure - exposure : 0;
+    whole.atMost = Math.max(whole.atMost, ledger.atMost);
   }
 }
 

@@ -62,16 +62,6 @@ export function segmentTerms(terms: RampTerms, count: number): RampTerms {
   return { ...terms, ...shares, doubtLevel: doubtLevel / count };
 }
 
-/** Changes a segment's ledger, and keeps the totals in step. */
-export function changeSegment(whole: RampLedger, ledger: RampLedger, change: () => void): void {
-  const { past, pending, exposure } = ledger;
-  change();
-  whole.past += ledger.past - past;
-  whole.pending += ledger.pending - pending;
-  whole.exposure = whole.pending > 0 ? whole.exposure + ledger.exposure - exposure : 0;
-  whole.atMost = Math.max(whole.atMost, ledger.atMost);
-}
-
 export function newRampLedger({ baselineAtMost, allowance, delta }: RampTerms): RampLedger {
   return {
     past: allowance,
