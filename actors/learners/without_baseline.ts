@@ -34,8 +34,7 @@ export function withoutBaselineEpisodes(learner: Learner): Learner {
           if (logic.measure && settled.share < 1) state.inner = logic.measure(state.inner, settled);
           return state;
         },
-        decide: (state, episode, random, context) =>
-          logic.decide(state.inner, episode, random, context),
+        decide: (state, ...rest) => logic.decide(state.inner, ...rest),
       };
     },
   };

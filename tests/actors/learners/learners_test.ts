@@ -85,3 +85,11 @@ TASKS.forEach(([learner, environment], index) =>
     );
   })
 );
+
+Deno.test("a learner that is spared the baseline's episodes still hears which arms are open", () => {
+  const { problem } = belay.bandit({ means: [0.5, 0.5, 0.5] });
+  const logic = belay.withoutBaselineEpisodes(belay.thompson()).create({ problem });
+  const random = { beta: () => 0.5 };
+  const { policy } = logic.decide(logic.initial(), 1, random, undefined, { open: [2] });
+  assert.deepEqual(policy.actions, [[2]]);
+});
