@@ -1,14 +1,20 @@
 import type { TotalBound, TotalLogic } from "../../streams/agent/bound.ts";
 import type { Setting } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
-import type { Context } from "../../streams/model/context.ts";
 import { forEachAction, type Policy } from "../../streams/model/policy.ts";
-import { demandBandit } from "../../streams/model/problem.ts";
-import { conditionPerSample, demandConditioned } from "../math/linear_model.ts";
-import { sparseDot, widthAt } from "../math/sparse_ridge.ts";
-import { type ContextModel, ContextRegression } from "./context_model.ts";
+import { demandBandit, rewardDeviation } from "../../streams/model/problem.ts";
+import { type LinearModel, LinearRegression } from "../math/linear_model.ts";
+import { timesInverse } from "../math/ridge.ts";
+import { dot } from "../math/vector.ts";
+import { contextualTotals } from "./contextual.ts";
 import { demandRewards } from "./in_range.ts";
 import { SMALL_LAMBDA } from "./linear.ts";
+
+interface Played {
+  readonly model: LinearModel;
+  /** z, the summed mean features of the episodes to bound. */
+  readonly features: Float64Array;
+}
 
 /** Options of {@linkcode featureTotalsBound}. */
 export interface FeatureTotalsOptions {
@@ -29,59 +35,44 @@ export function featureTotalsBound(options: FeatureTotalsOptions = {}): TotalBou
     assumes: "linear",
     lambda,
     readsContext: true,
-    create: (setting) => totalsLogic(setting, lambda),
+    create: (setting) => (setting.problem.contexts ? contextualTotals : totals)(setting, lambda),
   };
 }
 
-interface Played {
-  readonly model: ContextModel;
-  /** For each model, z: the summed mean features of the episodes to bound, each in its context. */
-  readonly totals: readonly Float64Array[];
-}
-
-/** Where each arm has a model of its own, the bound is summed over them. */
-function totalsLogic({ problem, delta }: Setting, lambda: number): TotalLogic<Played> {
+/**
+ * `contextualTotals` gives the same bound but for its last digits, which a stored log of fixed arms
+ * must repeat when it is resumed.
+ */
+function totals({ problem, delta }: Setting, lambda: number): TotalLogic<Played> {
   demandBandit(problem, "clucb", "use lcbce with the model bound");
-  const regression = new ContextRegression(problem, lambda, "clucb");
-  if (problem.features) {
-    demandConditioned(conditionPerSample(problem.features, lambda), lambda, "clucb");
+  const regression = new LinearRegression(problem, lambda, "clucb");
+  const { values, dimension } = regression.features;
+  function lower(model: LinearModel, z: Float64Array): number {
+    const [ridge] = model.ridges;
+    const direction = timesInverse(ridge, z, new Float64Array(z.length));
+    const beta = regression.radius(ridge, 0, 0, rewardDeviation(problem), delta);
+    const width = Math.sqrt(Math.max(0, dot(z, direction)));
+    return regression.scale * (dot(direction, ridge.moment) - beta * width);
   }
-  const { design } = regression;
-  const indices = Array.from({ length: design.dimension }, (_, i) => i);
-
-  function add(totals: Played["totals"], policy: Policy, context: Context | undefined): void {
-    forEachAction(policy, 0, 0, (arm, weight) => {
-      const z = totals[regression.modelOf(arm)];
-      const x = design.at(context, arm);
-      for (let a = 0; a < x.indices.length; a++) z[x.indices[a]] += weight * x.values[a];
-    });
-  }
-
-  function lower({ model, totals }: Played): number {
-    return regression.scale * model.ridges.reduce((sum, ridge, index) => {
-      const z = { indices, values: totals[index] };
-      const beta = regression.radius(model, index, delta);
-      return sum + sparseDot(z, ridge.weights) - beta * widthAt(ridge, z);
-    }, 0);
-  }
-
   return {
     plain: true,
-    initial(): Played {
-      const model = regression.initial();
-      return { model, totals: model.ridges.map(() => new Float64Array(design.dimension)) };
-    },
+    initial: () => ({ model: regression.initial(), features: new Float64Array(dimension) }),
     evolve(played: Played, event: AgentEvent): Played {
-      if (event.type === "EpisodeCompleted") demandRewards(problem, event);
-      if (event.type === "PolicyCommitted") add(played.totals, event.policy, played.model.context);
-      regression.evolve(played.model, event);
+      if (event.type === "EpisodeCompleted") {
+        demandRewards(problem, event);
+        regression.observe(played.model, event);
+      }
+      if (event.type === "PolicyCommitted") add(played.features, values, event.policy);
       return played;
     },
-    lower,
-    lowerWith(played: Played, next: Policy, context?: Context): number {
-      const totals = played.totals.map((z) => z.slice());
-      add(totals, next, context);
-      return lower({ model: played.model, totals });
-    },
+    lower: ({ model, features }) => lower(model, features),
+    lowerWith: ({ model, features }, next) => lower(model, add(features.slice(), values, next)),
   };
+}
+
+function add(z: Float64Array, values: Float64Array, policy: Policy): Float64Array {
+  forEachAction(policy, 0, 0, (arm, weight) => {
+    for (let i = 0; i < z.length; i++) z[i] += weight * values[arm * z.length + i];
+  });
+  return z;
 }

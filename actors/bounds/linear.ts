@@ -1,7 +1,6 @@
 import type { PolicyBound, PolicyLogic } from "../../streams/agent/bound.ts";
 import type { Setting } from "../../streams/agent/logic.ts";
 import { demand } from "../../streams/model/errors.ts";
-import { expectation } from "../../streams/model/policy.ts";
 import { rewardDeviation } from "../../streams/model/problem.ts";
 import {
   fitting,
@@ -11,7 +10,7 @@ import {
   theoryWidth,
 } from "../math/linear_model.ts";
 import { backwardPass, type LowerQ } from "./backward.ts";
-import { type ContextModel, ContextRegression } from "./context_model.ts";
+import { contextualLinear } from "./contextual.ts";
 import { checking } from "./in_range.ts";
 import { sampledLcbV } from "./sampled.ts";
 
@@ -47,24 +46,6 @@ export function linearBound({ beta, lambda }: LinearBoundOptions = {}): PolicyBo
       const logicOf = sampled ? sampledLcbV : contexts ? contextualLinear : lcbV;
       return logicOf(setting, lambda ?? width.lambda, width.beta);
     },
-  };
-}
-
-/** The linear bound on a policy, in the context that it is to be played in. */
-function contextualLinear(
-  { problem, delta }: Setting,
-  lambda: number,
-  beta: number | undefined,
-): PolicyLogic<ContextModel> {
-  const regression = new ContextRegression(problem, lambda, "the linear bound");
-  const [least] = problem.rewardRange;
-  return {
-    ...checking(problem, regression),
-    lower: (model, policy, context) =>
-      expectation(policy, 0, 0, (_, arm) => {
-        const width = beta ?? regression.radius(model, regression.modelOf(arm), delta);
-        return Math.max(least, regression.scale * regression.estimate(model, context, arm, -width));
-      }),
   };
 }
 
