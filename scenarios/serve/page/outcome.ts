@@ -59,7 +59,7 @@ function finished(status: ExperimentStatus): Outcome {
   const chosen = status.arms.find(({ arm }) => arm === status.finishedWith)!;
   const verdict = `Finished: everyone gets ${quote(chosen.arm)}`;
   const next =
-    "Nothing more is measured. Put this arm in your own code, and retire the experiment.";
+    "Nothing more is measured. Put this arm in your own code, and then delete the experiment.";
   const passedOver = status.winner !== null && status.winner !== chosen.arm &&
     `The winner was ${quote(status.winner)}.`;
   if (chosen.arm === status.baseline) {
@@ -84,7 +84,7 @@ function finished(status: ExperimentStatus): Outcome {
     ? "The guarantee had lapsed, so do not rely on these figures."
     : status.learnersSide
     ? "It was compared only where the learner used it, which says nothing of other visitors."
-    : "It was not named the winner.";
+    : !passedOver && "It was not named the winner.";
   return { tone: "wary", verdict, details: [howMuch(chosen, status), caveat, passedOver], next };
 }
 

@@ -37,7 +37,8 @@ export function concernsOf(status: ExperimentStatus, hasBacklog: boolean, now: n
     "in-doubt": doubt,
     "behind": gain !== null && gain.high < 0 && "it has done worse than the baseline would have",
     "backlog": hasBacklog && "many decisions are due, and have yet to settle",
-    "full": status.shareCause === "full" && "maxPending is reached, so new units get the baseline",
+    "full": status.shareCause === "full" &&
+      "it has reached maxPending, so new units get the baseline",
     "paused": state === "paused" && "everyone gets the baseline until it is resumed",
     "no-rewards": isSilent && "decisions have settled, and no reward has ever come",
     "rewards-stopped": now >= rewardsStopAt(status) &&

@@ -47,7 +47,7 @@ export function remove(name, { force }) {
     question: `Delete “${name}”?`,
     effect: "This cannot be undone. Its history goes too, so export it first if you want it. " +
       "Code that still calls it falls back to the baseline, whichever arm it finished on." +
-      (force ? " If its fault can be mended, it will go on with nothing lost." : ""),
+      (force ? " If its fault can be mended, do that instead." : ""),
     verb: "Delete",
     isFinal: true,
     async run() {
