@@ -3,8 +3,9 @@ import { InputError } from "../../streams/model/errors.ts";
 import { loadGuardFile } from "../define/experiment/file.ts";
 import { warmStartInWords } from "../serve/warm_start/read.ts";
 import { inExperiment } from "../serve/driver/restore.ts";
+import { DamagedHistory } from "../serve/stores/lost.ts";
 import { storeAt, unusable } from "../serve/stores/open.ts";
-import type { Journal } from "../serve/stores/store.ts";
+import type { Store } from "../serve/stores/store.ts";
 import {
   isServed,
   type Planned,
@@ -34,7 +35,11 @@ export async function check(file: string, flags: { readonly store?: string }): P
     for (const [name, planned] of plans) {
       const outcome = !isServed(planned, listings.get(name))
         ? "was deleted, and stays so until its definition changes"
-        : await outcomeOf(planned, await store.peek(name), store.durable).catch((error) => {
+        : await outcomeOf(name, planned, store).catch((error) => {
+          // As when it is served, one damaged history refuses no file.
+          if (error instanceof DamagedHistory) {
+            return `would give the baseline, since ${error.message}`;
+          }
           refused++;
           return `refused: ${error.message.replace(`experiment ${quote(name)}: `, "")}`;
         });
@@ -53,15 +58,16 @@ export async function check(file: string, flags: { readonly store?: string }): P
 }
 
 async function outcomeOf(
+  name: string,
   planned: Planned,
-  journal: Journal | undefined,
-  durable: boolean,
+  store: Store,
 ): Promise<string> {
+  const journal = await store.peek(name);
   const { definition } = journal ?? {};
   if (requestInForce(planned, definition)) {
     return "no change; a request has changed it since the file did, and that stands";
   }
-  const found = journal && await preview(planned, journal, durable);
+  const found = journal && await preview(planned, journal, store.durable);
   if (!found) return await startOf(planned);
   if (found.standing.state === "finished") return "has finished, so nothing changes";
   const changes = wordsFor(found);

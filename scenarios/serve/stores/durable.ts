@@ -215,6 +215,7 @@ export function durableStore(tables: Tables): Store {
       const journal = await DurableJournal.open(tables, experiment);
       return journal?.length ? journal : undefined;
     },
+    definition: async (experiment) => await tables.definition(experiment),
     remove: async (experiment, tombstone, at) => await tables.remove(experiment, tombstone, at),
     purge: async () => await tables.purge(),
     wasTold: async (id) => await tables.wasTold(id),

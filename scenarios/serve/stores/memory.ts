@@ -79,6 +79,7 @@ export function memoryStore(): Store {
       return Promise.resolve(journals.get(name)!);
     },
     peek: (name) => Promise.resolve(journals.get(name)),
+    definition: (name) => Promise.resolve(journals.get(name)?.definition),
     remove: (name, tombstone) => (journals.delete(name), removed.set(name, tombstone), done()),
     purge: () => Promise.resolve(false),
     wasTold: () => Promise.resolve(false),

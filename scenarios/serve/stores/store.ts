@@ -102,6 +102,8 @@ export interface Store {
   journal(experiment: string): Promise<Journal>;
   /** The same to read only, if the experiment has a history. */
   peek(experiment: string): Promise<Journal | undefined>;
+  /** As its journal gives it, though the history be damaged. */
+  definition(experiment: string): Promise<StoredDefinition | undefined>;
   /** Frees an experiment's name, and leaves a note of when. Its rows are left to `purge`. */
   remove(experiment: string, tombstone: StoredDefinition, at: number): Promise<void>;
   /** Deletes some rows of removed experiments. False once none is left. */

@@ -155,12 +155,14 @@ export class Supervisor {
 
   async #open(life: Life, wanted: Planned | undefined): Promise<void> {
     const { name, host: { store, clock, planner } } = this;
+    // The definition comes first, so that its baseline is known whatever the history is like.
+    const definition = await this.#asking(life, () => store.definition(name));
+    const planned = wanted ?? await planner.inForce(name, this.inFile, definition);
+    this.planned ??= planned;
     const journal = this.#watched(life, await this.#asking(life, () => store.journal(name)));
     if (journal.isAhead) {
       throw new InputError("it failed, and memory keeps no history to start from");
     }
-    const planned = wanted ?? await planner.inForce(name, this.inFile, journal.definition);
-    this.planned ??= planned;
     const { plan, stored, given } = planned;
     const restored = await inExperiment(name, () => restore(plan, journal, store.durable, clock));
     this.isFresh = restored.opening[0]?.type === "GuardStarted";

@@ -5,6 +5,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { started, testIn, until } from "../../machine.ts";
+import { start } from "../cli/start.ts";
 import { SHOP } from "./driving.ts";
 import { heldBy } from "./http/cluster.ts";
 import { call, SERVE, serveIn } from "./http/server.ts";
@@ -75,7 +76,15 @@ testIn("force deletes a damaged experiment, and never a sound one", async (dir) 
   }
   await using server = await serveIn(dir);
   const remove = (path) => call(at(server, path), undefined, undefined, "DELETE");
+  const checked = await start(dir, ["check", "guard.yaml"]).done;
+  assert.equal(checked.status, 0);
+  assert.match(
+    checked.stdout,
+    /^"filed": would give the baseline, .*damaged.*\n"sound": no change/,
+  );
   for (const name of ["filed", "requested"]) {
+    const { arm, decision } = (await call(at(server, `${name}/decide`), { unit: "a" })).body;
+    assert.deepEqual([arm, decision], ["old", null]);
     const { status, body } = await remove(name);
     assert.equal(status, 409);
     assert.match(body.error, /damaged.*force=true/);
