@@ -4,7 +4,11 @@ export interface Comparison {
   readonly have: number;
   /** What the constraint asked for. */
   readonly need: number;
-  /** The wrapper's own terms, by name. */
+  /**
+   * The wrapper's own terms, by name. Three mean the same whoever gives them: `baselineAtMost`, the
+   * limit on V0 that it went by; `pending`, the decisions that have not settled; and `pendingLow`, the
+   * least that they are worth.
+   */
   readonly [term: string]: number;
 }
 

@@ -9,7 +9,7 @@ import { contextText } from "./explain_decision.ts";
 export function metricsText(found: Explanation): string[] {
   const { metrics = [], proposed, decisions, trajectory: [{ action }] } = found;
   const holding = metrics.find(({ holdsBack }) => holdsBack);
-  const kept = decisions.flatMap(({ wrapper, compared: { share } }) =>
+  const kept = decisions.flatMap(({ wrapper, report: { baselineShare: share } = {} }) =>
     share === undefined ? [] : `${wrapper} kept ${percent(share)} for the baseline, ` +
       (holding ? `as the floor on ${holding.name} asked.` : "its holdout: no floor asked for more.")
   );
