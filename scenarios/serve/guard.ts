@@ -33,7 +33,7 @@ import { startNotice, storeAt, unusable } from "./stores/open.ts";
 import type { Store } from "./stores/store.ts";
 import { Amendments, demandFit } from "./supervision/amendments.ts";
 import { Planner } from "./supervision/definitions.ts";
-import { digestOf, unknownOutline } from "./supervision/outline.ts";
+import { digestOf, unknownOutline } from "./news/outline.ts";
 import { Roster } from "./supervision/roster.ts";
 import { Down, type Supervisor } from "./supervision/supervisor.ts";
 import { Retention } from "./supervision/retention.ts";
@@ -196,9 +196,7 @@ export async function guardOn(
   }
 
   async function status(name: string): Promise<ExperimentStatus> {
-    // One that is far behind answers as it stands, and not once it has settled.
-    const isBehind = supervisorOf(name).isBehind && !host.clock.isGiven;
-    return await control(name, (experiment) => experiment.status(), isBehind).catch((error) => {
+    return await control(name, (experiment) => experiment.status()).catch((error) => {
       return error instanceof Down && supervisorOf(name).glance() || Promise.reject(error);
     });
   }

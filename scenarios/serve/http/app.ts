@@ -1,21 +1,32 @@
-import type { HttpBindings } from "@hono/node-server";
-import { Hono } from "hono";
+import type { IncomingMessage } from "node:http";
+import { unescape } from "node:querystring";
 import { GuardError } from "../calls/api.ts";
 import type { ServedGuard } from "../guard.ts";
 import { Down } from "../supervision/supervisor.ts";
 import { gate, type Tokens } from "./access.ts";
-import { bodyOf, json, jsonIn } from "./body.ts";
+import { type Answer, bodyOf, json, jsonIn } from "./body.ts";
 import { metricsOf } from "./metrics.ts";
 import { evaluationFailure, experimentFor, FLAGS_PATH, NO_BULK } from "./ofrep.ts";
 import { Refusal, STATUSES } from "./refusal.ts";
 import { relay, WRITERS_OWN } from "./relay.ts";
-import { type Route, ROUTES } from "./routes.ts";
+import type { Route } from "./route.ts";
+import { ROUTES } from "./routes.ts";
 
-type App = Hono<{ Bindings: HttpBindings }>;
+type Handler = (request: IncomingMessage, name: string) => Promise<Answer>;
+
+/** A path, and what each method does there. */
+interface Resource {
+  readonly pattern: RegExp;
+  readonly byMethod: ReadonlyMap<string | undefined, Handler>;
+  readonly otherwise: Handler;
+}
 
 /** The guard behind its routes. `report` hears of errors that are no fault of the caller's. */
-export function createApp(guard: ServedGuard, tokens: Tokens, report: (text: string) => void): App {
-  const app: App = new Hono();
+export function createApp(
+  guard: ServedGuard,
+  tokens: Tokens,
+  report: (text: string) => void,
+): (request: IncomingMessage) => Promise<Answer> {
   const metrics = metricsOf(guard);
 
   function refusalOf(error: unknown, name: string): Refusal {
@@ -32,53 +43,74 @@ export function createApp(guard: ServedGuard, tokens: Tokens, report: (text: str
     return new Refusal(code, error.message);
   }
 
-  function add(id: string, route: Omit<Route, "method">, method = "ALL"): void {
+  function handlerOf(id: string, route: Omit<Route, "method">): Handler {
     const admit = gate(tokens, route.role);
-    // OpenFeature's providers do not escape a slash in a flag's name.
     const isFlag = route.path.startsWith(FLAGS_PATH);
-    const parameter = isFlag ? ":name{.+}" : ":name";
-    app.on(method, route.path.replace("{name}", parameter), async ({ req, env }) => {
+    return async (request, name) => {
       const began = performance.now();
-      const name = req.param("name") ?? "";
-      let response: Response;
+      let answer: Answer;
       try {
-        admit(env.incoming);
-        const bytes = await bodyOf(env.incoming);
+        admit(request);
+        const bytes = await bodyOf(request);
         const body = jsonIn(bytes);
         if (body === undefined && route.takes) {
           throw new Refusal("not-json", "the body is empty; it must be JSON");
         }
-        const request = env.incoming;
         const shared = guard.shares && route.role && (isFlag ? experimentFor(guard, name) : name);
-        const own = (): Response | Promise<Response> =>
+        const own = (): Answer | Promise<Answer> =>
           route.answer({ guard, metrics, request, name, body: body as never });
         const isAnothers = shared && !guard.held.has(shared);
-        response = await (isAnothers ? relay(guard, shared, request, bytes, own) : own());
+        answer = await (isAnothers ? relay(guard, shared, request, bytes, own) : own());
       } catch (error) {
-        response = (route.refuse ?? refuse)(name, refusalOf(error, name));
+        answer = (route.refuse ?? refuse)(name, refusalOf(error, name));
       }
-      metrics.answered(id, response.status, (performance.now() - began) / 1000);
-      return response;
-    });
+      metrics.answered(id, answer.status, (performance.now() - began) / 1000);
+      return answer;
+    };
   }
 
-  // HAProxy checks health with OPTIONS unless it is told otherwise.
-  add("health", ROUTES.health, "OPTIONS");
-  const routes = Object.entries(ROUTES);
-  for (const [id, route] of routes) add(id, route, route.method.toUpperCase());
-  for (const [path, same] of Map.groupBy(routes, ([, route]) => route.path)) {
-    const allow = same.map(([, route]) => route.method.toUpperCase()).join(", ");
-    add(same[0][0], refusing(path, new Refusal("wrong-method", `use ${allow}`, { allow })));
-  }
-  add("none", { ...refusing(FLAGS_PATH, NO_BULK), refuse: evaluationFailure });
-  add("none", refusing("*", new Refusal("unknown-route", "no such route; see /openapi.json")));
-  return app;
+  const byPath = Map.groupBy(Object.entries(ROUTES), ([, route]) => route.path);
+  const resources = Array.from(byPath, ([path, routes]): Resource => {
+    const byMethod = new Map(
+      routes.map(([id, route]) => [route.method.toUpperCase(), handlerOf(id, route)]),
+    );
+    const allow = [...byMethod.keys()].join(", ");
+    const wrong = new Refusal("wrong-method", `use ${allow}`, { allow });
+    const get = byMethod.get("GET");
+    if (get) byMethod.set("HEAD", get);
+    // HAProxy checks health with OPTIONS unless it is told otherwise.
+    if (path === ROUTES.health.path) byMethod.set("OPTIONS", get!);
+    const otherwise = handlerOf(routes[0][0], refusing(path, wrong));
+    return { pattern: patternOf(path), byMethod, otherwise };
+  });
+  const bulk = handlerOf("none", { ...refusing(FLAGS_PATH, NO_BULK), refuse: evaluationFailure });
+  resources.push({ pattern: patternOf(FLAGS_PATH), byMethod: new Map(), otherwise: bulk });
+  const unknown = new Refusal("unknown-route", "no such route; see /openapi.json");
+  const nowhere = handlerOf("none", refusing("", unknown));
+
+  return (request) => {
+    for (const { pattern, byMethod, otherwise } of resources) {
+      const match = pattern.exec(request.url!);
+      if (!match) continue;
+      const [, name = ""] = match;
+      return (byMethod.get(request.method) ?? otherwise)(request, unescape(name));
+    }
+    return nowhere(request, "");
+  };
+}
+
+/** Matches a request's target, which may have an origin and a query, and captures the name. */
+function patternOf(path: string): RegExp {
+  // OpenFeature's providers do not escape a slash in a flag's name.
+  const name = path.startsWith(FLAGS_PATH) ? "([^?]+)" : "([^/?]+)";
+  const own = path.replace(".", "\\.").replace("{name}", name);
+  return new RegExp(`^(?:https?://[^/]+)?${own}(?:$|\\?)`);
 }
 
 function refusing(path: string, refusal: Refusal): Omit<Route, "method"> {
   return { path, summary: refusal.message, answer: () => Promise.reject(refusal) };
 }
 
-function refuse(_name: string, { code, message, headers }: Refusal): Response {
+function refuse(_name: string, { code, message, headers }: Refusal): Answer {
   return json({ error: message, code }, STATUSES[code], headers);
 }

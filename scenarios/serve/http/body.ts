@@ -1,6 +1,7 @@
-// JSON in and out.
+// Bodies, in and out.
 import { Buffer } from "node:buffer";
-import type { IncomingMessage } from "node:http";
+import type { IncomingMessage, OutgoingHttpHeaders } from "node:http";
+import type { Page } from "../page/page.ts";
 import { Refusal } from "./refusal.ts";
 
 export const BODY_BYTES = 2 ** 20;
@@ -14,8 +15,24 @@ export const HEADERS = {
   "x-content-type-options": "nosniff",
 } as const;
 
-export function json(body: unknown, status = 200, headers?: Record<string, string>): Response {
-  return new Response(JSON.stringify(body), { status, headers: { ...HEADERS, ...headers } });
+/** A response, whole. */
+export interface Answer {
+  readonly status: number;
+  readonly headers: OutgoingHttpHeaders;
+  readonly text: string;
+}
+
+export function json(body: unknown, status = 200, headers?: Record<string, string>): Answer {
+  return {
+    status,
+    headers: headers ? { ...HEADERS, ...headers } : HEADERS,
+    text: JSON.stringify(body),
+  };
+}
+
+export function html({ text, policy }: Page): Answer {
+  const own = { "content-type": "text/html; charset=utf-8", "content-security-policy": policy };
+  return { status: 200, headers: { ...HEADERS, ...own }, text };
 }
 
 /** A body's JSON, whatever type its request declares, or undefined if it is empty. */

@@ -1,8 +1,8 @@
 // Reading, changing and deleting an experiment, and the conditions that a request puts on that.
 import { hash } from "node:crypto";
 import { invalid } from "../calls/requests.ts";
-import { json } from "./body.ts";
-import type { Call } from "./routes.ts";
+import { type Answer, json } from "./body.ts";
+import type { Call } from "./route.ts";
 
 /** Whether the query is this one. Any other is refused, since a slip would drop the condition. */
 function asks({ url }: Call["request"], query: string): boolean {
@@ -15,12 +15,12 @@ function tagOf(definition: unknown): string {
   return hash("sha256", JSON.stringify(definition)).slice(0, 32);
 }
 
-export async function getDefinition({ guard, name }: Call): Promise<Response> {
+export async function getDefinition({ guard, name }: Call): Promise<Answer> {
   const definition = await guard.definition(name);
   return json(definition, 200, { etag: `"${tagOf(definition)}"` });
 }
 
-export async function putDefinition({ guard, name, body, request }: Call): Promise<Response> {
+export async function putDefinition({ guard, name, body, request }: Call): Promise<Answer> {
   const [onlyNew, tags] = [asks(request, "only=new"), request.headers["if-match"]];
   let replacing: unknown;
   if (tags !== undefined) {
@@ -33,7 +33,7 @@ export async function putDefinition({ guard, name, body, request }: Call): Promi
   return json(await guard.define(name, body, { onlyNew, replacing }));
 }
 
-export async function deleteExperiment({ guard, name, request }: Call): Promise<Response> {
+export async function deleteExperiment({ guard, name, request }: Call): Promise<Answer> {
   await guard.remove(name, { force: asks(request, "force=true") });
   return json({ deleted: name });
 }

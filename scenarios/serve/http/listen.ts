@@ -1,12 +1,12 @@
 // The server is node:http's, since Deno.serve has no time limits, and answers an empty 400 to
 // `Upgrade: h2c`, which Java's default client sends.
+import { Buffer } from "node:buffer";
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout } from "node:timers/promises";
-import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { InputError } from "../../../streams/model/errors.ts";
-import { json } from "./body.ts";
+import { type Answer, json } from "./body.ts";
 
 /** How long a stop waits for requests under way. Supervisors commonly kill after ten seconds. */
 const DRAIN_MS = 5000;
@@ -17,6 +17,10 @@ const ARRIVAL_MS = 10_000;
 /** Longer than a load balancer's usual minute, so that it never reuses a connection as it closes. */
 const IDLE_MS = 75_000;
 
+const STOPPING = json({ error: "the server is stopping", code: "unavailable" }, 503, {
+  connection: "close",
+});
+
 export interface Server {
   readonly url: string;
   /** Takes no more requests, and waits for those that it has. */
@@ -24,29 +28,23 @@ export interface Server {
 }
 
 export async function listen(
-  handle: (request: Request, bindings: HttpBindings) => Response | Promise<Response>,
+  handle: (request: IncomingMessage) => Promise<Answer>,
   hostname: string,
   port: number,
   arrivalMs: number = ARRIVAL_MS,
 ): Promise<Server> {
   let [underWay, draining] = [0, false];
-  // This swaps the global Request and Response for lighter ones, which saves much of the time.
-  const answer = getRequestListener((request, bindings) => {
-    if (!draining) return handle(request, bindings as HttpBindings);
-    const body = { error: "the server is stopping", code: "unavailable" };
-    return json(body, 503, { connection: "close" });
-  }, { hostname: "localhost" }); // For HTTP/1.0, which may have no Host.
-
   const server = createServer({
     requestTimeout: arrivalMs,
     headersTimeout: arrivalMs,
     connectionsCheckingInterval: Math.ceil(arrivalMs / 10),
     // This limit would make two timers for each request, and `timeout` does its work with none.
     keepAliveTimeout: 0,
-  }, (incoming, outgoing) => {
+  }, async (request, response) => {
     underWay++;
-    outgoing.on("close", () => underWay--);
-    answer(incoming, outgoing);
+    response.on("close", () => underWay--);
+    const { status, headers, text } = draining ? STOPPING : await handle(request);
+    response.writeHead(status, { ...headers, "content-length": Buffer.byteLength(text) }).end(text);
   });
   // This ends a connection that idles, or whose client never reads its answer.
   server.timeout = IDLE_MS;

@@ -9,7 +9,7 @@ import type { Judged } from "../../../streams/events/verdicts.ts";
 import { GuardError } from "../calls/api.ts";
 import { Breath } from "../../support/breath.ts";
 import type { ServedGuard } from "../guard.ts";
-import { HEADERS } from "./body.ts";
+import { type Answer, HEADERS } from "./body.ts";
 import { GATE_VERDICTS } from "./verdict.ts";
 
 /** A name, what it measures, and how to read it. A name that ends in `_total` is a counter's. */
@@ -85,7 +85,7 @@ const ROWS_AT_ONCE = 100;
 
 export interface Metrics {
   answered(route: string, status: number, seconds: number): void;
-  scrape(): Promise<Response>;
+  scrape(): Promise<Answer>;
 }
 
 export function metricsOf(guard: ServedGuard): Metrics {
@@ -99,7 +99,7 @@ export function metricsOf(guard: ServedGuard): Metrics {
   });
   return {
     answered: (route, status, seconds) => durations.observe({ route, status }, seconds),
-    async scrape(): Promise<Response> {
+    async scrape(): Promise<Answer> {
       const [texts, breath]: [string[], Breath] = [[], new Breath()];
       for (const write of writersOf(guard.experiments, await statusesOf(guard))) {
         if (breath.isDue) await breath.take();
@@ -107,7 +107,7 @@ export function metricsOf(guard: ServedGuard): Metrics {
       }
       texts.push(await requests.metrics());
       const headers = { ...HEADERS, "content-type": requests.contentType };
-      return new Response(texts.join(""), { headers });
+      return { status: 200, headers, text: texts.join("") };
     },
   };
 }

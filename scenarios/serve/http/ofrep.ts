@@ -3,7 +3,7 @@ import { z } from "zod";
 import { quote } from "../../support/text/words.ts";
 import type { Guard } from "../calls/api.ts";
 import { DECIDE_REQUEST } from "../calls/schemas.ts";
-import { HEADERS, json } from "./body.ts";
+import { type Answer, HEADERS, json } from "./body.ts";
 import { Refusal, STATUSES } from "./refusal.ts";
 
 export const FLAGS_PATH = "/ofrep/v1/evaluate/flags";
@@ -75,7 +75,7 @@ export function experimentFor(guard: Guard, asked: string): string {
   return [asked, spaced].find((name) => guard.experiments.includes(name)) ?? asked;
 }
 
-export async function evaluate(guard: Guard, asked: string, body: unknown): Promise<Response> {
+export async function evaluate(guard: Guard, asked: string, body: unknown): Promise<Answer> {
   const key = experimentFor(guard, asked);
   const { context } = Object(body);
   const { targetingKey: unit, belayCandidate: candidate, belayExclude: exclude } = Object(context);
@@ -100,11 +100,11 @@ export async function evaluate(guard: Guard, asked: string, body: unknown): Prom
     // The protocol's metadata holds no lists.
     metadata: { probability, decision: decision ?? undefined, grade: grade?.join(",") },
   });
-  return new Response(`{"value":${written},${rest.slice(1)}`, { headers: { ...HEADERS } });
+  return { status: 200, headers: HEADERS, text: `{"value":${written},${rest.slice(1)}` };
 }
 
 /** The protocol has its own words for errors, and 400 where the other routes have 422. */
-export function evaluationFailure(key: string, { code, message, headers }: Refusal): Response {
+export function evaluationFailure(key: string, { code, message, headers }: Refusal): Answer {
   const errorCode = message === NO_UNIT ? "TARGETING_KEY_MISSING" : ERROR_CODES[code] ?? "GENERAL";
   const body = { key, errorCode, errorDetails: message, error: message, code };
   return json(body, code === "invalid" ? 400 : STATUSES[code], headers);

@@ -6,7 +6,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import type { Outline } from "../calls/api.ts";
 import type { ServedGuard } from "../guard.ts";
 import { Taken } from "../supervision/roster.ts";
-import { HEADERS } from "./body.ts";
+import { type Answer, HEADERS } from "./body.ts";
 
 /** A call that has this header goes no further. */
 const HOP = "belay-hop";
@@ -29,12 +29,6 @@ const IDLE_MS = 30_000;
 const PASSED_ON = [...Object.keys(HEADERS), "content-security-policy", "www-authenticate", "etag"];
 
 const agents: Record<string, http.Agent> = {};
-
-interface Answer {
-  readonly status: number;
-  readonly headers: http.IncomingHttpHeaders;
-  readonly text: string;
-}
 
 /** Not by `fetch`, which obeys `http_proxy` and would hand it the caller's token. */
 function ask(
@@ -76,8 +70,8 @@ export async function relay(
   name: string,
   request: http.IncomingMessage,
   body: Uint8Array,
-  own: () => Response | Promise<Response>,
-): Promise<Response> {
+  own: () => Answer | Promise<Answer>,
+): Promise<Answer> {
   const deadline = performance.now() + HANDOVER_MS;
   if (!guard.ownerOf(name) || request.headers[HOP]) await guard.survey();
   while (!request.headers[HOP] && guard.readiness === "ready") {
@@ -93,8 +87,7 @@ export async function relay(
     const answer = owner && await ask(owner, request, body, ANSWER_MS).catch(() => {});
     if (answer && (answer.status !== 503 || answer.headers[WRITERS_OWN] || isLast)) {
       const headers = Object.entries(answer.headers).filter(([name]) => PASSED_ON.includes(name));
-      const { status, text } = answer;
-      return new Response(text, { status, headers: Object.fromEntries(headers) as HeadersInit });
+      return { ...answer, headers: Object.fromEntries(headers) };
     }
     if (isLast) break;
     await pause(LOOK_MS);

@@ -1,5 +1,4 @@
 // Every route, once: the server and its OpenAPI document are both made from this table.
-import type { IncomingMessage } from "node:http";
 import { z } from "zod";
 import {
   DECIDE_REQUEST,
@@ -7,11 +6,9 @@ import {
   OBSERVE_REQUEST,
   RESTORE_REQUEST,
 } from "../calls/schemas.ts";
-import type { ServedGuard } from "../guard.ts";
 import { statusPage, statusSection } from "../page/page.ts";
-import { json } from "./body.ts";
+import { type Answer, html, json } from "./body.ts";
 import { deleteExperiment, getDefinition, putDefinition } from "./definitions.ts";
-import type { Metrics } from "./metrics.ts";
 import {
   evaluate,
   EVALUATION,
@@ -19,26 +16,10 @@ import {
   evaluationFailure,
   FLAGS_PATH,
 } from "./ofrep.ts";
-import { named, openApi, type Operation } from "./openapi.ts";
-import type { Refusal } from "./refusal.ts";
+import { named, openApi } from "./openapi.ts";
 import { gatheredOverview } from "./relay.ts";
+import type { Route } from "./route.ts";
 import { VERDICT, verdictAnswer } from "./verdict.ts";
-
-export interface Call {
-  readonly guard: ServedGuard;
-  readonly request: IncomingMessage;
-  readonly metrics: Metrics;
-  /** The experiment in the path. */
-  readonly name: string;
-  /** As it came: the guard checks every value, so it may pass for any request. */
-  readonly body: never;
-}
-
-export interface Route extends Operation {
-  answer(call: Call): Response | Promise<Response>;
-  /** Words its errors, if not as the other routes do. */
-  refuse?(name: string, refusal: Refusal): Response;
-}
 
 const DEFINITION = named(
   "Definition",
@@ -90,7 +71,7 @@ export const ROUTES: Readonly<Record<string, Route>> = {
     role: "admin",
     summary: "Name the experiments, and tell in a line where each stands.",
     gives: "Experiments",
-    async answer({ guard, request }): Promise<Response> {
+    async answer({ guard, request }): Promise<Answer> {
       const overview = await gatheredOverview(guard, request);
       return json({ experiments: overview.map(({ experiment }) => experiment), overview });
     },
@@ -175,7 +156,7 @@ export const ROUTES: Readonly<Record<string, Route>> = {
     path: "/healthz",
     summary: "Answer 200 if this server can decide, and 503 if not.",
     gives: named("Health", z.object({ readiness: z.string() })),
-    answer({ guard: { readiness } }): Response {
+    answer({ guard: { readiness } }): Answer {
       if (readiness === "ready") return json({ readiness });
       const error = `the guard is not ready: ${readiness}`;
       return json({ readiness, error, code: "unavailable" }, 503);
@@ -192,13 +173,13 @@ export const ROUTES: Readonly<Record<string, Route>> = {
     method: "get",
     path: "/",
     summary: "Give the status page. It holds no data, and asks for the admin token to fetch some.",
-    answer: statusPage,
+    answer: () => html(statusPage()),
   },
   section: {
     method: "get",
     path: "/page/{name}",
     role: "admin",
     summary: "Give an experiment's part of the status page. Its markup may change in any release.",
-    answer: ({ guard, name }) => guard.status(name).then(statusSection),
+    answer: ({ guard, name }) => guard.status(name).then(statusSection).then(html),
   },
 };

@@ -5,7 +5,7 @@ import { Breath } from "../../support/breath.ts";
 import { entryOf } from "../../support/collections.ts";
 import { GuardError } from "../calls/api.ts";
 import { within } from "../driver/patience.ts";
-import { digestOf } from "../supervision/outline.ts";
+import { digestOf } from "./outline.ts";
 import type { Roster } from "../supervision/roster.ts";
 import type { Supervisor } from "../supervision/supervisor.ts";
 import { type News, newsOf } from "./news.ts";

@@ -14,24 +14,23 @@ function source(text: string): string {
   return `'sha256-${hash("sha256", text.replaceAll("\r\n", "\n"), "base64")}'`;
 }
 
-function html(text: string, ...allowed: string[]): Response {
+/** Markup, and the content security policy that it must be served under. */
+export interface Page {
+  readonly text: string;
+  readonly policy: string;
+}
+
+function pageOf(text: string, ...allowed: string[]): Page {
   const closed = ["default-src", "base-uri", "form-action", "frame-ancestors"];
-  return new Response(text, {
-    headers: {
-      "content-type": "text/html; charset=utf-8",
-      "content-security-policy": [...closed.map((name) => `${name} 'none'`), ...allowed].join("; "),
-      "cache-control": "no-store",
-      "x-content-type-options": "nosniff",
-    },
-  });
+  return { text, policy: [...closed.map((name) => `${name} 'none'`), ...allowed].join("; ") };
 }
 
 /** The page at `/`. Anyone may fetch it, so it holds no data. */
-export function statusPage(): Response {
+export function statusPage(): Page {
   const style = theme + charts + own + leads + overview;
   const head = `<style>${style}</style>\n<script type="module">${tips}</script>
 <script type="module">${SCRIPT}</script>\n</head>`;
-  return html(
+  return pageOf(
     frame.replace("</head>", () => head),
     `style-src ${source(style)}`,
     `script-src ${source(tips)} ${source(SCRIPT)}`,
@@ -41,7 +40,7 @@ export function statusPage(): Response {
 }
 
 /** An experiment's part of the page, which the page fetches again and again. */
-export async function statusSection(status: ExperimentStatus): Promise<Response> {
+export async function statusSection(status: ExperimentStatus): Promise<Page> {
   const { paint } = await import("./painter.ts");
-  return html(await paint(status));
+  return pageOf(await paint(status));
 }

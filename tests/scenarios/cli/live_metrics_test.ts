@@ -74,14 +74,14 @@ Deno.test("the page, Prometheus and OFREP name the metrics, and read lower as be
   assert.match(words(gainAnswer), /^About −[\d.]+ in total cost/);
   assert.match(words(shareAnswer), /^The floor on quality holds the traffic back/);
 
-  const scraped = await (await metricsOf(shop.guard).scrape()).text();
+  const scraped = (await metricsOf(shop.guard).scrape()).text;
   assert.match(scraped, /belay_metric_holds_traffic{experiment="shop",metric="quality"} 1/);
   assert.match(scraped, /belay_metric_holds_traffic{experiment="shop",metric="errors"} 0/);
   assert.match(scraped, /belay_metric_mean{experiment="shop",arm="strong",metric="cost"} 2/);
 
   const flags = await Promise.all(Array.from({ length: 60 }, async (_, i) => {
     const context = { targetingKey: `flag${i}`, belayExclude: ["weak", "other"] };
-    return (await evaluate(shop.guard, "shop", { context })).json();
+    return JSON.parse((await evaluate(shop.guard, "shop", { context })).text);
   }));
   const seen = new Set(flags.map(({ variant, metadata }) => `${variant} ${metadata.grade}`));
   assert.deepEqual(seen, new Set(["strong ", "strong quality"]));

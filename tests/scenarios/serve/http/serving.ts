@@ -21,7 +21,7 @@ export async function serving(
   const guard = await createGuard({ experiments }, { seed: 1, store: "memory" });
   const reported = [];
   const server = await listen(
-    createApp(guard, tokens, (line) => reported.push(line)).fetch,
+    createApp(guard, tokens, (line) => reported.push(line)),
     "127.0.0.1",
     0,
     arrivalMs,

@@ -8,7 +8,7 @@ const tipsIn = (html: string) =>
   [...new Set(html.match(/(?<=aria-label=")From [^"]*/g))].map((tip) => tip.split("&#xA;"));
 
 Deno.test("the page allows its own script and style by hash, and nothing from elsewhere", () => {
-  const policy = statusPage().headers.get("content-security-policy")!;
+  const { policy } = statusPage();
   assert.equal(
     policy.replace(/'sha256-[^']+'/g, "HASH"),
     "default-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
@@ -59,7 +59,7 @@ Deno.test("a chart that is kept does not hold back the words, or outlive its arm
 Deno.test("sections come back from their thread in turn, and one failure spoils no other", async () => {
   const answers = await Promise.allSettled(
     [statusOf({ experiment: "one" }), statusOf({ arms: null }), statusOf({ experiment: "two" })]
-      .map(async (status) => /<h2.*?>(\w+)/.exec(await (await statusSection(status)).text())![1]),
+      .map(async (status) => /<h2.*?>(\w+)/.exec((await statusSection(status)).text)![1]),
   );
   assert.deepEqual(answers.map(({ value, reason }) => value ?? reason.name), [
     "one",

@@ -1,7 +1,7 @@
 import type { Outline } from "../calls/api.ts";
-import { type News, newsIn } from "../news/news.ts";
-import { concernsOf, rewardsStopAt } from "./concerns.ts";
-import type { Supervisor } from "./supervisor.ts";
+import { type News, newsIn } from "./news.ts";
+import { concernsOf, rewardsStopAt } from "../supervision/concerns.ts";
+import type { Supervisor } from "../supervision/supervisor.ts";
 
 /** What the overview and the webhook take from a status. */
 interface Digest {
