@@ -1,21 +1,33 @@
-import { setTimeout } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 
-/** Long work lets other calls in after this many milliseconds. */
-const SLICE = 3;
+/** Milliseconds. Long work can go on for minutes, and any other call may meet a slice of it. */
+const SLICE = 2;
 
-/** Cuts long work into slices, since all experiments share one thread. */
+/** A call that has been read is answered within this many passes of the event loop. */
+const PASSES = 3;
+
+/** A rest that took longer than this many milliseconds shows that others have work. */
+const IDLE_REST = 2.5;
+
+/** However busy they are, long work goes on after this many rests. */
+const MOST_RESTS = 5;
+
+/** Cuts long work into slices that give way to other calls, since all experiments share one thread. */
 export class Breath {
   #since = performance.now();
 
-  constructor(readonly slice: number = SLICE) {}
-
   get isDue(): boolean {
-    return performance.now() - this.#since > this.slice;
+    return performance.now() - this.#since > SLICE;
   }
 
-  /** It takes a timer, since Deno reads no socket between two `setImmediate`s. */
   async take(): Promise<void> {
-    await setTimeout(0);
-    this.#since = performance.now();
+    for (let rests = 0, took = Infinity; rests < MOST_RESTS && took > IDLE_REST; rests++) {
+      const began = performance.now();
+      // Deno reads sockets only while it waits, which no run of `setImmediate`s makes it do.
+      await setTimeout(0);
+      for (let pass = 0; pass < PASSES; pass++) await setImmediate();
+      this.#since = performance.now();
+      took = this.#since - began;
+    }
   }
 }

@@ -65,6 +65,10 @@ class ValueWriter {
     this.out.phrase(quoted);
   }
 
+  hash(digits: string): void {
+    this.out.ascii(`"${digits}"`);
+  }
+
   comparison(terms: Readonly<Record<string, number>>): void {
     this.out.ascii("{");
     const first = this.out.length;
@@ -115,6 +119,7 @@ const CALLS: Readonly<Record<string, string | undefined>> = {
   share: "values.real",
   error: "values.real",
   name: "values.name",
+  hash: "values.hash",
   comparison: "values.comparison",
 };
 

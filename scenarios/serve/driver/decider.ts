@@ -26,9 +26,6 @@ import type { Restored } from "./restore.ts";
 
 const seq = UNNUMBERED;
 
-/** A long array of units lets other experiments in after this many milliseconds. */
-const SLICE = 10;
-
 /** Gives units their arms. */
 export class Decider {
   /** Why new units get the baseline, since the agent last decided. Deciding changes nothing. */
@@ -72,7 +69,7 @@ export class Decider {
     }
     const excluded = eachOf(questions, (one) => excludedBy(standing, this.actions, one));
     const contexts = isRunning ? this.#contextsOf(questions, isDecided) : [];
-    const breath = units.length > 1 ? new Breath(SLICE) : undefined;
+    const breath = units.length > 1 ? new Breath() : undefined;
     const from = (first: number): MaybePromise<Decided[]> => {
       for (let i = first; isRunning && this.stuckSince === undefined && i < units.length; i++) {
         if (known.get(units[i]) || pendingOf(standing) >= standing.maxPending) continue;

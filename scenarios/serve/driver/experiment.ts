@@ -30,9 +30,6 @@ import { upgradeRows } from "./upgrade.ts";
 
 const seq = UNNUMBERED;
 
-/** A turn settles about this many decisions, so that a long run of them does not stop traffic. */
-const SETTLED_IN_A_TURN = 200;
-
 /** A learner that has owed an answer for this many milliseconds will give none. */
 const HUNG = 60_000;
 
@@ -43,6 +40,8 @@ const HUNG = 60_000;
 export class Experiment {
   readonly journal: Journal;
   readonly hash: (text: string) => string;
+  /** How many more decisions this turn may settle, so that a long run does not stop traffic. */
+  maySettle = 0;
   readonly #live: LiveAgent;
   readonly #settler: Settler;
   readonly #rewards: Rewards;
@@ -77,18 +76,15 @@ export class Experiment {
     [this.#at, this.#hadSnapshot] = [standing.at, restored.saved !== undefined];
     this.#terms = { promised, aims };
     this.hash = hasherFor(journal.key);
-    this.#settler = new Settler(restored, journal, () => this.changed ? this.commit() : undefined);
+    this.#settler = new Settler(restored, journal, () => {
+      const { units, reports } = this.#recorder.uncommitted;
+      return units.length + reports.size > 0 ? this.commit() : undefined;
+    });
     this.#rewards = new Rewards(standing, this.#recorder, dispatcher, this.hash);
   }
 
   get pending(): number {
     return pendingOf(this.#standing);
-  }
-
-  /** How many settlements there may have been when this turn ends. */
-  get settlesUpTo(): number {
-    // A test's answers must not depend on how its calls fall into turns.
-    return this.#settler.count + SETTLED_IN_A_TURN * (this.#clock.isGiven ? 100 : 1);
   }
 
   /** The length of its history. */
@@ -175,9 +171,11 @@ export class Experiment {
     return this.#settler.next(this.#at) !== undefined;
   }
 
-  /** Settles what is due, in order, until there have been this many settlements. */
-  settle(last: number): Promise<void> {
-    return this.#settler.settle(this.#at, last);
+  /** Settles what is due, in order, as far as `maySettle` goes. */
+  async settle(): Promise<void> {
+    // A test's answers must not depend on how its calls fall into turns.
+    const most = this.#clock.isGiven ? Infinity : this.maySettle;
+    this.maySettle -= await this.#settler.settle(this.#at, most);
   }
 
   /**

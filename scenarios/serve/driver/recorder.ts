@@ -33,7 +33,7 @@ export class Recorder {
   }
 
   /** What has been recorded since the last commit. */
-  get uncommitted(): Pick<Change, "events" | "units" | "definition"> {
+  get uncommitted(): Pick<Change, "events" | "units" | "reports" | "definition"> {
     return this.#change;
   }
 
@@ -47,6 +47,8 @@ export class Recorder {
 
   commit(alive: number, snapshot: boolean): MaybePromise<void> {
     const { standing, durable, backlogs } = this.#restored;
+    const { saving } = this.upkeep;
+    if (snapshot && saving) return saving.then(() => this.commit(alive, snapshot));
     const change = this.#change;
     this.#change = noChange(standing.next);
     change.alive = alive;

@@ -1,4 +1,5 @@
-import { setImmediate, setTimeout } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
+import { Breath } from "../../support/breath.ts";
 import { GuardError } from "../calls/api.ts";
 import { LIMITS } from "../../define/experiment/limits.ts";
 import type { Experiment } from "./experiment.ts";
@@ -6,17 +7,17 @@ import { Known } from "./known_units.ts";
 import type { Assignment } from "../../../actors/experiment/serve.ts";
 import type { MaybePromise } from "../stores/store.ts";
 
-/** The experiment that last had an urgent call, and when. All share one thread. */
-let latest: { turns?: Turns; at: number } = { at: -Infinity };
+/** A turn settles this many decisions, and as many more as its calls have units. */
+const SETTLED_IN_A_TURN = 200;
 
-/** The others count as busy for this many milliseconds after such a call. */
-const BUSY_MS = 100;
+/** Once an experiment has been behind for this many milliseconds, no call waits for it to catch up. */
+const LONGEST_WAIT = 1000;
 
 /** A call to an experiment. */
 export interface Call<Answer = unknown> {
   /** The units that it is about. */
   readonly units: readonly { readonly unit: string }[];
-  /** Whether it may go ahead while decisions that are due have yet to settle. */
+  /** Whether it goes ahead at once, while decisions that are due have yet to settle. */
   readonly urgent?: boolean;
   /** Whether its turn is committed even with no event: to note the time, or with a snapshot. */
   readonly marks?: "time" | "snapshot";
@@ -42,19 +43,22 @@ export class Turns {
   #queue: Queued[] = [];
   #working: Promise<void> | undefined;
   #refusal: GuardError | undefined;
-  /** Whether more is due than one turn settles. */
-  isBehind = false;
+  /** Since when more has been due than its turns have settled. */
+  #behindSince: number | undefined;
 
   /** `fail` hears that the experiment is broken, and gives the error that its callers get. */
   constructor(experiment: Experiment, durable: boolean, fail: (error: unknown) => GuardError) {
     [this.#experiment, this.#durable, this.#fail] = [experiment, durable, fail];
   }
 
+  get isBehind(): boolean {
+    return this.#behindSince !== undefined;
+  }
+
   take<Answer>(call: Call<Answer>): Promise<Answer> {
     const hashes = call.units.map(({ unit }) => this.#experiment.hash(unit));
     return new Promise((resolve, reject) => {
       if (this.#refusal) return reject(this.#refusal);
-      if (call.urgent && this.#durable) latest = { turns: this, at: performance.now() };
       this.#queue.push({ call, hashes, resolve, reject, answer: undefined });
       this.#working ??= this.#work();
     });
@@ -70,23 +74,16 @@ export class Turns {
   /** It awaits only what is a promise: in memory nothing is, and waiting is not free. */
   async #work(): Promise<void> {
     const experiment = this.#experiment;
-    let began = 0;
     do {
-      // Waiting lets the requests that have reached the machine join the commit. Deno reads no
-      // socket between two `setImmediate`s, so a long run of turns takes timers.
-      await (this.isBehind
-        ? setTimeout(this.#restAfter(began))
-        : this.#durable
-        ? setImmediate()
-        : undefined);
-      if (this.isBehind) began = performance.now();
+      // Waiting lets the requests that have reached the machine join the commit.
+      await (this.isBehind ? new Breath().take() : this.#durable ? setImmediate() : undefined);
       // A stop has taken its snapshot, and in memory nothing else is left of an experiment.
       if (this.#refusal) break;
       let taken: readonly Queued[] = [];
       try {
         experiment.readClock();
-        const last = experiment.settlesUpTo;
-        if (experiment.mustSettle) await experiment.settle(last);
+        experiment.maySettle = SETTLED_IN_A_TURN;
+        if (experiment.mustSettle) await experiment.settle();
         taken = this.#dequeue(experiment.mustSettle);
         const finding = this.#find(taken);
         const known = new Known();
@@ -99,11 +96,15 @@ export class Turns {
             if (!(error instanceof GuardError)) throw error;
             queued.answer = error;
           }
-          if (experiment.mustSettle) await experiment.settle(last);
+          experiment.maySettle += queued.hashes.length;
+          if (experiment.mustSettle) await experiment.settle();
         }
+        if (taken.length === 0) await new Breath().take();
         const committing = this.#commit(taken);
         if (committing) await committing;
-        this.isBehind = experiment.mustSettle;
+        this.#behindSince = experiment.mustSettle
+          ? this.#behindSince ?? performance.now()
+          : undefined;
         taken.forEach(answer);
       } catch (error) {
         const refusal = this.#refusal ??= this.#fail(error);
@@ -113,15 +114,9 @@ export class Turns {
     this.#working = undefined;
   }
 
-  /** One that is behind leaves busy neighbours as much time as its last turn took. */
-  #restAfter(began: number): number {
-    const now = performance.now();
-    return latest.turns !== this && now - latest.at < BUSY_MS ? Math.min(now - began, BUSY_MS) : 0;
-  }
-
   #dequeue(behind: boolean): Queued[] {
     const queue = this.#queue;
-    if (behind) {
+    if (behind && performance.now() - (this.#behindSince ?? Infinity) < LONGEST_WAIT) {
       this.#queue = queue.filter(({ call }) => !call.urgent);
       return queue.filter(({ call }) => call.urgent);
     }

@@ -1,3 +1,4 @@
+import { CHUNK_EVENTS } from "../stores/merge.ts";
 import type { Journal } from "../stores/store.ts";
 import { Breath } from "../../support/breath.ts";
 import type { Restored } from "./restore.ts";
@@ -5,9 +6,6 @@ import { decodeSnapshot, encodeAgent, encodeSnapshot, PART_BYTES, writeParts } f
 
 /** A restart replays at most about this many events. */
 const SNAPSHOT_EVERY = 100_000;
-
-/** It looks for commits to merge at each multiple of this many events, however brief its lives. */
-const COMPACT_EVERY = 256;
 
 /**
  * An experiment's snapshots, and the merging of its small commits. No answer waits for the slow
@@ -35,14 +33,18 @@ export class Upkeep {
     this.#compactedAt = saved ? next - opening.length : 0;
   }
 
+  /** While a large snapshot is being written, no other may be taken. */
+  get saving(): Promise<void> | undefined {
+    return this.#saving;
+  }
+
   get isSnapshotDue(): boolean {
     const { standing, durable } = this.#restored;
-    return durable && standing.next - this.#snapshotAt >= SNAPSHOT_EVERY;
+    return durable && !this.#saving && standing.next - this.#snapshotAt >= SNAPSHOT_EVERY;
   }
 
   /** Takes a snapshot, and gives it if it is small enough to go with the commit. */
   snapshot(): Uint8Array | undefined {
-    if (this.#saving) return undefined;
     const { standing, fingerprint, live, armEvidence } = this.#restored;
     this.#snapshotAt = standing.next;
     const agent = standing.state === "finished" ? undefined : live.agent.saveAs(encodeAgent);
@@ -62,7 +64,8 @@ export class Upkeep {
     if (!this.#saving && (this.#large || this.#hasUnusedParts)) {
       this.#saving = this.#save().catch(() => {}).finally(() => this.#saving = undefined);
     }
-    const isDue = Math.floor(next / COMPACT_EVERY) > Math.floor(this.#compactedAt / COMPACT_EVERY);
+    // It looks at each multiple of a chunk, however brief its lives.
+    const isDue = Math.floor(next / CHUNK_EVENTS) > Math.floor(this.#compactedAt / CHUNK_EVENTS);
     if (!isDue || this.#compacting) return;
     this.#compactedAt = next;
     // A chunk that cannot be read would fail every later try, so `#compacting` then stays set.

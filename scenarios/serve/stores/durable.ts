@@ -6,7 +6,7 @@ import {
   type PolicyCommitted,
   type PolicyProposed,
 } from "../../../streams/events/events.ts";
-import type { GuardStarted, LiveEvent } from "../../../streams/events/live.ts";
+import type { ArmServed, GuardStarted, LiveEvent } from "../../../streams/events/live.ts";
 import { Bytes } from "../../../streams/log/bytes.ts";
 import { revive } from "../../../streams/log/decoder.ts";
 import { Encoder } from "../../../streams/log/encoder.ts";
@@ -15,17 +15,25 @@ import { Breath } from "../../support/breath.ts";
 import { newKey } from "./hash.ts";
 import { DamagedHistory } from "./lost.ts";
 import type { Assignment, Waiting } from "../../../actors/experiment/serve.ts";
+import type { Report } from "../../../actors/experiment/unit_report.ts";
 import { CHUNK_EVENTS, damagedAt, FORMAT_LINE, linesOf, mergeOldest } from "./merge.ts";
 import type { Change, Journal, SnapshotParts, Store, StoredDefinition } from "./store.ts";
 import type { Chunk, ExperimentRow, Tables, UnitRow } from "./tables.ts";
 import { assignmentIn, packDecision, packReport, reportIn } from "./unit_rows.ts";
 
-/** More than any chunk makes, merged or not. */
-const DECISIONS_READ = 1024;
+/**
+ * More than any chunk makes, merged or not, since a decision takes three events at least. Many more
+ * would outlive a collection, and make every caller wait for the next.
+ */
+const DECISIONS_READ = 400;
+const UNITS_READ = 128;
 const CHUNKS_READ = 128;
 
 /** A chunk of this many events gains too little from being merged. */
 const LARGE_CHUNK = 128;
+
+/** A small table of matches is quicker to clear, and packs a chunk as well. */
+const QUICK = { level: 1, memLevel: 5 };
 
 /** Each database's latest merge. They take turns, so that many experiments slow it as little as one. */
 const merges = new WeakMap<Tables, Promise<unknown>>();
@@ -62,12 +70,21 @@ export class DurableJournal implements Journal {
     const journal = new DurableJournal(tables, row);
     journal.definition = await tables.definition(experiment);
     const [first] = await tables.chunksFrom(journal.#id, 0, 1);
-    if (first) journal.#header = journal.#decode(first)[0] as GuardStarted;
+    if (first) journal.#header = (await journal.#decode(first, new Breath()))[0] as GuardStarted;
     return journal;
   }
 
   async find(units: readonly string[]): Promise<Assignment[]> {
-    return (await this.#tables.units(this.#id, units)).map(assignmentIn);
+    return (await this.#rowsOf(units, new Breath())).map(assignmentIn);
+  }
+
+  async #rowsOf(units: readonly string[], breath: Breath): Promise<UnitRow[]> {
+    const rows: UnitRow[] = [];
+    for (let i = 0; i < units.length; i += UNITS_READ) {
+      if (breath.isDue) await breath.take();
+      rows.push(...await this.#tables.units(this.#id, units.slice(i, i + UNITS_READ)));
+    }
+    return rows;
   }
 
   async snapshot(): Promise<Uint8Array | undefined> {
@@ -83,18 +100,16 @@ export class DurableJournal implements Journal {
   }
 
   async waiting(from: number): Promise<Waiting[]> {
-    const chunks = await this.#tables.chunksDeciding(this.#id, from, from + DECISIONS_READ);
-    const [waiting, breath]: [Waiting[], Breath] = [[], new Breath(1)];
-    for (const chunk of chunks) {
-      waiting.push(...decisionsIn(this.#decode(chunk), from));
-      if (breath.isDue) await breath.take();
+    const [waiting, breath]: [Waiting[], Breath] = [[], new Breath()];
+    for (const chunk of await this.#tables.chunksDeciding(this.#id, from, from + DECISIONS_READ)) {
+      waiting.push(...decisionsIn(await this.#decode(chunk, breath), from));
     }
     const to = from + waiting.length - 1;
     if (waiting.at(-1)?.decision.proposed.episode !== to) {
       throw new DamagedHistory(`its history lacks decision ${from}, or one soon after`);
     }
     const byUnit = new Map(waiting.map((one) => [one.served.unit, one]));
-    for (const { unit, report } of await this.#tables.units(this.#id, [...byUnit.keys()])) {
+    for (const { unit, report } of await this.#rowsOf([...byUnit.keys()], breath)) {
       byUnit.get(unit)!.report = reportIn(report);
     }
     return waiting;
@@ -107,7 +122,7 @@ export class DurableJournal implements Journal {
       expected,
       next: expected + events.length,
       alive,
-      ...this.#encode(events),
+      ...await this.#encode(events),
       units: rowsOf(change),
       snapshot,
       definition,
@@ -123,18 +138,22 @@ export class DurableJournal implements Journal {
       for (const chunk of await this.#tables.chunksFrom(this.#id, seq, CHUNKS_READ)) {
         if (chunk.seq > seq || seq >= this.length) break;
         // A merge may have joined events from before the start, or after the end.
-        const events = this.#decode(chunk).slice(seq - chunk.seq, this.length - chunk.seq);
+        const events = (await this.#decode(chunk, breath)).slice(
+          seq - chunk.seq,
+          this.length - chunk.seq,
+        );
         seq += events.length;
         if (events.length > 0) yield events;
-        if (breath.isDue) await breath.take();
       }
       if (seq === from) throw new DamagedHistory(`its history lacks event ${seq}`);
     }
   }
 
-  #encode(events: readonly LiveEvent[]): { small: Chunk[]; large: Chunk[] } {
+  async #encode(events: readonly LiveEvent[]): Promise<{ small: Chunk[]; large: Chunk[] }> {
     const [small, large]: Chunk[][] = [[], []];
+    const breath = new Breath();
     for (let i = 0; i < events.length;) {
+      if (i > 0 && breath.isDue) await breath.take();
       const [start, encoder] = [i, new Encoder(this.#text, this.#header)];
       this.#text.take();
       if (this.#header!.formatVersion < FORMAT_VERSION) this.#text.ascii(`${FORMAT_LINE}\n`);
@@ -147,24 +166,27 @@ export class DurableJournal implements Journal {
         encoder.write(event);
         if (event.type === "ArmServed") decision = event.episode;
       }
-      const body = deflateSync(this.#text.take(), { level: 1 });
+      const body = deflateSync(this.#text.take(), QUICK);
       (i - start < LARGE_CHUNK ? small : large).push({ seq: events[start].seq, decision, body });
     }
     return { small, large };
   }
 
-  #decode(chunk: Chunk): LiveEvent[] {
+  async #decode(chunk: Chunk, breath: Breath): Promise<LiveEvent[]> {
     const { lines, isMarked } = linesOf(chunk);
     const policies = new PolicyDecoder(this.#header?.baseline);
     const { formatVersion = FORMAT_VERSION, spec } = this.#header ?? {};
     const format = isMarked ? FORMAT_VERSION : formatVersion;
-    try {
-      return lines.map((line) =>
-        revive(JSON.parse(line), policies, format, spec) as unknown as LiveEvent
-      );
-    } catch (error) {
-      throw damagedAt(chunk.seq, error);
+    const events: LiveEvent[] = [];
+    for (const line of lines) {
+      if (events.length % 64 === 0 && breath.isDue) await breath.take();
+      try {
+        events.push(revive(JSON.parse(line), policies, format, spec) as unknown as LiveEvent);
+      } catch (error) {
+        throw damagedAt(chunk.seq, error);
+      }
     }
+    return events;
   }
 }
 
@@ -183,6 +205,25 @@ function rowsOf({ units, reports }: Change): UnitRow[] {
   return [...rows.values()];
 }
 
+/**
+ * A class, since V8 takes a literal whose objects come by the hundred to be long-lived. They would
+ * then keep all their events through each collection, and make it ten times as long.
+ */
+class ReadDecision implements Waiting, PendingDecision {
+  report: Report | undefined;
+
+  constructor(
+    readonly proposed: PolicyProposed,
+    readonly reviewed: PendingDecision["reviewed"],
+    readonly committed: PolicyCommitted,
+    readonly served: ArmServed,
+  ) {}
+
+  get decision(): PendingDecision {
+    return this;
+  }
+}
+
 function decisionsIn(events: readonly LiveEvent[], from: number): Waiting[] {
   const waiting: Waiting[] = [];
   let start = 0;
@@ -192,7 +233,7 @@ function decisionsIn(events: readonly LiveEvent[], from: number): Waiting[] {
     const proposed = events[start] as PolicyProposed;
     const reviewed = events.slice(start + 1, i - 1) as PendingDecision["reviewed"];
     const committed = events[i - 1] as PolicyCommitted;
-    waiting.push({ decision: { proposed, reviewed, committed }, served: event, report: undefined });
+    waiting.push(new ReadDecision(proposed, reviewed, committed, event));
   });
   return waiting;
 }

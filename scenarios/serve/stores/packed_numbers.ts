@@ -18,7 +18,10 @@ export function pack(numbers: readonly number[]): Uint8Array {
       for (let i = 0; i < 8; i++) bytes.push(real[i]);
     }
   }
-  return new Uint8Array(bytes);
+  // This comes from a pool, where an array of its own would cost more than all the rest.
+  const packed = Buffer.allocUnsafe(bytes.length);
+  packed.set(bytes);
+  return packed;
 }
 
 export function unpack(bytes: Uint8Array): number[] {

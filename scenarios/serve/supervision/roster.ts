@@ -233,13 +233,13 @@ export class Roster {
     if (!isWaiting) this.#timer.unref();
   }
 
-  /** Gives each experiment its tick. Each may commit, so other calls are let in between them. */
+  /** Gives each experiment its tick. A few share a commit, and other calls are let in between. */
   async #wind(): Promise<void> {
     const breath = new Breath();
-    let tookTurn = false;
+    let turns = 0;
     for (const name of [...this.held]) {
-      if (tookTurn || breath.isDue) await breath.take();
-      tookTurn = !this.#refusal && this.held.has(name) && this.all.get(name)!.tick();
+      const tookTurn = !this.#refusal && this.held.has(name) && this.all.get(name)!.tick();
+      if (tookTurn && ++turns % 8 === 0 || breath.isDue) await breath.take();
     }
   }
 
