@@ -21,7 +21,7 @@ import { say } from "./terminal/terminal.ts";
 export async function check(file: string, flags: { readonly store?: string }): Promise<void> {
   const place = storeFor(file, flags.store);
   const store = await storeAt(place);
-  const plans = await new Planner(store.durable, undefined).ofFile(loadGuardFile(file));
+  const plans = await new Planner(undefined).ofFile(loadGuardFile(file));
   if (flags.store === undefined && !existsSync(place)) {
     for (const [name, planned] of plans) {
       if (planned.plan.spec.history) say(`${quote(name)}: ${await startOf(planned)}`);

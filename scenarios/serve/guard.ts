@@ -121,7 +121,7 @@ export async function guardOn(
       stream?.next(event);
     }
   }
-  const planner = new Planner(store.durable, seed);
+  const planner = new Planner(seed);
   const host = { store, clock: new Clock(now), planner, notify, committed };
   const roster = new Roster(host, await planner.ofFile(file));
   if (isServer && store.shared) roster.address = null;

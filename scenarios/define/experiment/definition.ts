@@ -22,11 +22,10 @@ export interface Definition extends Omit<ExperimentSpec, "reward" | "metrics" | 
  */
 export function specOf(
   given: Definition,
-  durable: boolean,
   stored?: ExperimentSpec,
 ): ExperimentSpec {
   const { metrics: named, reward = {}, ...rest } = given;
-  const maxPending = given.maxPending ?? (durable ? LIMITS.pending : LIMITS.pendingInMemory);
+  const maxPending = given.maxPending ?? LIMITS.pending;
   if (!named) return { ...rest, reward: filled(reward, stored?.reward), maxPending };
   const metrics = Object.fromEntries(
     Object.entries(named).map((

@@ -10,7 +10,6 @@ export const LIMITS = {
   experiments: 1000,
   /** An experiment's pending decisions, unless its `maxPending` says otherwise. */
   pending: 10_000_000,
-  pendingInMemory: 1_000_000,
   /** The amounts that are added to one unit's reward. */
   additions: 1000,
 } as const;

@@ -12,7 +12,9 @@ const PLACEHOLDER =
 /** A thousand of these still add up to a finite number. */
 const MAX_AMOUNT = 1e300;
 
-export const AMOUNT = z.number("it must be a finite number").min(-MAX_AMOUNT).max(MAX_AMOUNT);
+export const AMOUNT = z.compile(
+  z.number("it must be a finite number").min(-MAX_AMOUNT).max(MAX_AMOUNT),
+);
 
 const FLAG = z.boolean("it must be true or false").nullish().transform(Boolean);
 

@@ -21,10 +21,6 @@ export class LiveBacklog implements Backlog {
     return this.#waiting[this.#oldest];
   }
 
-  get atHand(): Waiting[] {
-    return this.#waiting.slice(this.#oldest);
-  }
-
   /** Drops what is at hand, and goes on from these decisions, the first of which is the oldest. */
   refill(settled: number, waiting: Waiting[]): void {
     [this.#waiting, this.#oldest, this.#end] = [waiting, 0, settled + 1 + waiting.length];
@@ -45,11 +41,6 @@ export class LiveBacklog implements Backlog {
       this.#waiting.push(waiting);
       this.#end++;
     }
-  }
-
-  /** Whether a pending decision is at hand. */
-  holds(episode: number): boolean {
-    return episode < this.#end;
   }
 
   report(episode: number, report: Report): void {

@@ -8,7 +8,7 @@ import type { Restored } from "./restore.ts";
 import { Upkeep } from "./upkeep.ts";
 
 export function noChange(expected: number): Change {
-  return { expected, events: [], units: [], reports: new Map(), shelved: [], settled: 0, alive: 0 };
+  return { expected, events: [], units: [], reports: new Map(), settled: 0, alive: 0 };
 }
 
 /** The store's actor: it hears an experiment's new events, and commits them in groups. */
@@ -25,10 +25,8 @@ export class Recorder {
     this.#change = { ...noChange(standing.next - opening.length), events: [...opening] };
     this.upkeep = new Upkeep(restored, journal);
     dispatcher.react("all", (event) => this.#change.events.push(event));
-    dispatcher.react(["ArmServed"], ({ episode }) => {
-      const { newest } = backlogs[aims.goal];
-      this.#change.units.push(assignmentOf(standing, newest));
-      if (!backlogs.every((one) => one.holds(episode))) this.#change.shelved.push(newest);
+    dispatcher.react(["ArmServed"], () => {
+      this.#change.units.push(assignmentOf(standing, backlogs[aims.goal].newest));
     });
   }
 
@@ -46,18 +44,14 @@ export class Recorder {
   }
 
   commit(alive: number, snapshot: boolean): MaybePromise<void> {
-    const { standing, durable, backlogs } = this.#restored;
+    const { standing, durable } = this.#restored;
     const { saving } = this.upkeep;
     if (snapshot && saving) return saving.then(() => this.commit(alive, snapshot));
     const change = this.#change;
     this.#change = noChange(standing.next);
     change.alive = alive;
     change.settled = settledOf(standing);
-    if (snapshot || this.upkeep.isSnapshotDue) {
-      // Whoever starts from the snapshot has none at hand.
-      change.shelved.push(...backlogs.flatMap(({ atHand }) => atHand));
-      change.snapshot = this.upkeep.snapshot();
-    }
+    if (snapshot || this.upkeep.isSnapshotDue) change.snapshot = this.upkeep.snapshot();
     const appending = this.#journal.append(change);
     if (!durable) return appending;
     return Promise.resolve(appending)

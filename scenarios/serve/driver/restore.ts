@@ -70,10 +70,9 @@ export async function planOf(
   experiment: string,
   given: Definition,
   files: Files,
-  durable: boolean,
   seed: number = randomInt(2 ** 48 - 1),
 ): Promise<ExperimentPlan> {
-  const spec = specOf(given, durable);
+  const spec = specOf(given);
   const { learner, wrappers } = spec;
   const { agent, baseline, problem, named } = await liveAgent({
     spec,
@@ -167,7 +166,7 @@ export async function restore(
   const at = clock.now();
   const standing = stored ??
     initialExperiment({ ...plan.header, at, ...warmStart && { warmStart } });
-  const { spec, aims, changes } = bringUp(plan, standing, durable, at, !stored);
+  const { spec, aims, changes } = bringUp(plan, standing, at, !stored);
   const opening = stored ? changes : [standing.header];
   const { learner, arms, categories, header: { seed, spec: first, versions: { belay: version } } } =
     standing;
@@ -229,11 +228,10 @@ export async function restore(
 export function bringUp(
   plan: ExperimentPlan,
   standing: ExperimentState,
-  durable: boolean,
   at: number,
   isNew: boolean = false,
 ): { spec: ExperimentSpec; aims: Aims; changes: LiveEvent[] } {
-  const spec = specOf(plan.given, durable, isNew ? undefined : standing.header.spec);
+  const spec = specOf(plan.given, isNew ? undefined : standing.header.spec);
   demandContinuity(standing, spec, plan.files);
   const wanted = [
     ...changesTo(standing, spec, plan.boundByArms, at),

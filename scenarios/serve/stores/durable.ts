@@ -1,22 +1,10 @@
-import { deflateSync } from "node:zlib";
-import type { PendingDecision } from "../../../streams/agent/settlement.ts";
-import {
-  DESCRIPTIONS,
-  FORMAT_VERSION,
-  type PolicyCommitted,
-  type PolicyProposed,
-} from "../../../streams/events/events.ts";
-import type { ArmServed, GuardStarted, LiveEvent } from "../../../streams/events/live.ts";
-import { Bytes } from "../../../streams/log/bytes.ts";
-import { revive } from "../../../streams/log/decoder.ts";
-import { Encoder } from "../../../streams/log/encoder.ts";
-import { PolicyDecoder } from "../../../streams/log/policy_codec.ts";
+import type { GuardStarted, LiveEvent } from "../../../streams/events/live.ts";
 import { Breath } from "../../support/breath.ts";
 import { newKey } from "./hash.ts";
 import { DamagedHistory } from "./lost.ts";
 import type { Assignment, Waiting } from "../../../actors/experiment/serve.ts";
-import type { Report } from "../../../actors/experiment/unit_report.ts";
-import { CHUNK_EVENTS, damagedAt, FORMAT_LINE, linesOf, mergeOldest } from "./merge.ts";
+import { chunkFrom, decisionsIn, eventsIn } from "./chunks.ts";
+import { mergeOldest } from "./merge.ts";
 import type { Change, Journal, SnapshotParts, Store, StoredDefinition } from "./store.ts";
 import type { Chunk, ExperimentRow, Tables, UnitRow } from "./tables.ts";
 import { assignmentIn, packDecision, packReport, reportIn } from "./unit_rows.ts";
@@ -32,9 +20,6 @@ const CHUNKS_READ = 128;
 /** A chunk of this many events gains too little from being merged. */
 const LARGE_CHUNK = 128;
 
-/** A small table of matches is quicker to clear, and packs a chunk as well. */
-const QUICK = { level: 1, memLevel: 5 };
-
 /** Each database's latest merge. They take turns, so that many experiments slow it as little as one. */
 const merges = new WeakMap<Tables, Promise<unknown>>();
 
@@ -47,7 +32,6 @@ export class DurableJournal implements Journal {
   definition: StoredDefinition | undefined;
   readonly #tables: Tables;
   readonly #id: number;
-  readonly #text = new Bytes();
   #header: GuardStarted | undefined;
 
   /** How many events there are by now. */
@@ -70,7 +54,9 @@ export class DurableJournal implements Journal {
     const journal = new DurableJournal(tables, row);
     journal.definition = await tables.definition(experiment);
     const [first] = await tables.chunksFrom(journal.#id, 0, 1);
-    if (first) journal.#header = (await journal.#decode(first, new Breath()))[0] as GuardStarted;
+    if (first) {
+      journal.#header = (await eventsIn(first, undefined, new Breath()))[0] as GuardStarted;
+    }
     return journal;
   }
 
@@ -102,7 +88,7 @@ export class DurableJournal implements Journal {
   async waiting(from: number): Promise<Waiting[]> {
     const [waiting, breath]: [Waiting[], Breath] = [[], new Breath()];
     for (const chunk of await this.#tables.chunksDeciding(this.#id, from, from + DECISIONS_READ)) {
-      waiting.push(...decisionsIn(await this.#decode(chunk, breath), from));
+      waiting.push(...decisionsIn(await eventsIn(chunk, this.#header, breath), from));
     }
     const to = from + waiting.length - 1;
     if (waiting.at(-1)?.decision.proposed.episode !== to) {
@@ -138,7 +124,7 @@ export class DurableJournal implements Journal {
       for (const chunk of await this.#tables.chunksFrom(this.#id, seq, CHUNKS_READ)) {
         if (chunk.seq > seq || seq >= this.length) break;
         // A merge may have joined events from before the start, or after the end.
-        const events = (await this.#decode(chunk, breath)).slice(
+        const events = (await eventsIn(chunk, this.#header, breath)).slice(
           seq - chunk.seq,
           this.length - chunk.seq,
         );
@@ -152,41 +138,13 @@ export class DurableJournal implements Journal {
   async #encode(events: readonly LiveEvent[]): Promise<{ small: Chunk[]; large: Chunk[] }> {
     const [small, large]: Chunk[][] = [[], []];
     const breath = new Breath();
-    for (let i = 0; i < events.length;) {
-      if (i > 0 && breath.isDue) await breath.take();
-      const [start, encoder] = [i, new Encoder(this.#text, this.#header)];
-      this.#text.take();
-      if (this.#header!.formatVersion < FORMAT_VERSION) this.#text.ascii(`${FORMAT_LINE}\n`);
-      let decision: number | null = null;
-      while (
-        i < events.length &&
-        (i - start < CHUNK_EVENTS || !DESCRIPTIONS[events[i].type].live!.between)
-      ) {
-        const event = events[i++];
-        encoder.write(event);
-        if (event.type === "ArmServed") decision = event.episode;
-      }
-      const body = deflateSync(this.#text.take(), QUICK);
-      (i - start < LARGE_CHUNK ? small : large).push({ seq: events[start].seq, decision, body });
+    for (let start = 0; start < events.length;) {
+      if (start > 0 && breath.isDue) await breath.take();
+      const { chunk, end } = chunkFrom(events, start, this.#header!);
+      (end - start < LARGE_CHUNK ? small : large).push(chunk);
+      start = end;
     }
     return { small, large };
-  }
-
-  async #decode(chunk: Chunk, breath: Breath): Promise<LiveEvent[]> {
-    const { lines, isMarked } = linesOf(chunk);
-    const policies = new PolicyDecoder(this.#header?.baseline);
-    const { formatVersion = FORMAT_VERSION, spec } = this.#header ?? {};
-    const format = isMarked ? FORMAT_VERSION : formatVersion;
-    const events: LiveEvent[] = [];
-    for (const line of lines) {
-      if (events.length % 64 === 0 && breath.isDue) await breath.take();
-      try {
-        events.push(revive(JSON.parse(line), policies, format, spec) as unknown as LiveEvent);
-      } catch (error) {
-        throw damagedAt(chunk.seq, error);
-      }
-    }
-    return events;
   }
 }
 
@@ -203,39 +161,6 @@ function rowsOf({ units, reports }: Change): UnitRow[] {
     });
   }
   return [...rows.values()];
-}
-
-/**
- * A class, since V8 takes a literal whose objects come by the hundred to be long-lived. They would
- * then keep all their events through each collection, and make it ten times as long.
- */
-class ReadDecision implements Waiting, PendingDecision {
-  report: Report | undefined;
-
-  constructor(
-    readonly proposed: PolicyProposed,
-    readonly reviewed: PendingDecision["reviewed"],
-    readonly committed: PolicyCommitted,
-    readonly served: ArmServed,
-  ) {}
-
-  get decision(): PendingDecision {
-    return this;
-  }
-}
-
-function decisionsIn(events: readonly LiveEvent[], from: number): Waiting[] {
-  const waiting: Waiting[] = [];
-  let start = 0;
-  events.forEach((event, i) => {
-    if (event.type === "PolicyProposed") start = i;
-    if (event.type !== "ArmServed" || event.episode < from) return;
-    const proposed = events[start] as PolicyProposed;
-    const reviewed = events.slice(start + 1, i - 1) as PendingDecision["reviewed"];
-    const committed = events[i - 1] as PolicyCommitted;
-    waiting.push(new ReadDecision(proposed, reviewed, committed, event));
-  });
-  return waiting;
 }
 
 export function durableStore(tables: Tables): Store {

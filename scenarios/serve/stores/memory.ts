@@ -1,11 +1,22 @@
-import { newKey } from "./hash.ts";
+import { Buffer } from "node:buffer";
 import type { Assignment, Waiting } from "../../../actors/experiment/serve.ts";
-import type { LiveEvent } from "../../../streams/events/live.ts";
+import type { GuardStarted, LiveEvent } from "../../../streams/events/live.ts";
+import { Breath } from "../../support/breath.ts";
+import { chunkFrom, decisionsIn, eventsIn } from "./chunks.ts";
+import { newKey } from "./hash.ts";
+import { CHUNK_EVENTS } from "./merge.ts";
 import type { Change, Journal, Store, StoredDefinition } from "./store.ts";
+import type { Chunk } from "./tables.ts";
+import { assignmentIn, packDecision, packReport, reportIn } from "./unit_rows.ts";
 
-const DECISIONS_READ = 1024;
+function bytesOf(packed: string | undefined): Uint8Array | null {
+  return packed === undefined ? null : Buffer.from(packed, "latin1");
+}
 
-/** Keeps each unit's arm and reward, and the pending decisions, but no history. */
+/**
+ * Keeps each unit's row, and the history back to the oldest pending decision. Both are packed as in a
+ * database, since as objects they would take ten times the room.
+ */
 class MemoryJournal implements Journal {
   readonly key = newKey();
   readonly length = 0;
@@ -13,35 +24,69 @@ class MemoryJournal implements Journal {
   isAhead = false;
   #snapshot: Uint8Array | undefined;
   definition: StoredDefinition | undefined;
-  /** By the first digit of the hash, since one `Map` ends at 2²⁴ entries. */
-  readonly #units: Record<string, Map<string, Assignment>> = {};
-  readonly #byDecision: Assignment[] = [];
-  /** The pending decisions that the guard does not keep at hand, by their numbers. */
-  readonly #shelved = new Map<number, Waiting>();
-  #settled = 0;
+  /** Each unit's place in the rows. By the first digit of the hash, since one `Map` ends at 2²⁴ entries. */
+  readonly #places: Record<string, Map<string, number>> = {};
+  /** In the order of the decisions. A string is the smallest thing that holds bytes. */
+  readonly #decisions: string[] = [];
+  readonly #reports: (string | undefined)[] = [];
+  #header: GuardStarted | undefined;
+  readonly #chunks: Chunk[] = [];
+  /** The events after the chunks. */
+  #latest: LiveEvent[] = [];
 
   find(units: readonly string[]): Assignment[] {
-    return units.flatMap((unit) => this.#units[unit[0]]?.get(unit) ?? []);
+    const found: Assignment[] = [];
+    for (const unit of units) {
+      const place = this.#places[unit[0]]?.get(unit);
+      if (place === undefined) continue;
+      const [decision, report] = [bytesOf(this.#decisions[place]), bytesOf(this.#reports[place])];
+      found.push(assignmentIn({ unit, decision, report }));
+    }
+    return found;
   }
 
-  waiting(episode: number): Waiting[] {
-    return this.#byDecision.slice(episode - 1, episode - 1 + DECISIONS_READ)
-      .map(({ episode, report }) => ({ ...this.#shelved.get(episode)!, report }));
+  async waiting(episode: number): Promise<Waiting[]> {
+    const chunk = this.#chunks.find(({ decision }) => decision! >= episode);
+    const events = chunk ? await eventsIn(chunk, this.#header, new Breath()) : this.#latest;
+    const waiting = decisionsIn(events, episode);
+    waiting.forEach((one, i) => one.report = reportIn(bytesOf(this.#reports[episode - 1 + i])));
+    return waiting;
   }
 
   append(change: Change): void {
-    const { units, shelved, reports, settled, events, snapshot } = change;
+    const { units, reports, events, snapshot } = change;
     this.alive = change.alive;
     this.definition = change.definition ?? this.definition;
     this.#snapshot = snapshot ?? this.#snapshot;
     if (snapshot || events.length > 0) this.isAhead = !snapshot;
-    for (const assignment of units) {
-      (this.#units[assignment.unit[0]] ??= new Map()).set(assignment.unit, assignment);
-      this.#byDecision.push(assignment);
+    for (const one of units) {
+      (this.#places[one.unit[0]] ??= new Map()).set(one.unit, this.#decisions.length);
+      this.#decisions.push(packDecision(one).toString("latin1"));
+      this.#reports.push(undefined);
     }
-    for (const waiting of shelved) this.#shelved.set(waiting.served.episode, waiting);
-    while (this.#settled < settled) this.#shelved.delete(++this.#settled);
-    for (const [unit, report] of reports) this.#units[unit[0]].get(unit)!.report = report;
+    for (const [unit, report] of reports) {
+      this.#reports[this.#places[unit[0]].get(unit)!] = packReport(report).toString("latin1");
+    }
+    if (events[0]?.type === "GuardStarted") this.#header = events[0];
+    this.#keepPending(change);
+  }
+
+  #keepPending({ units, events, settled }: Change): void {
+    const chunks = this.#chunks;
+    while (chunks.length > 0 && chunks[0].decision! <= settled) chunks.shift();
+    if (settled === this.#decisions.length) return void (this.#latest = []);
+    if (units.length === 0) return;
+    for (const event of events) if (event.type !== "LedgerRead") this.#latest.push(event);
+    if (this.#latest.length < CHUNK_EVENTS) return;
+    const isSettled = (one: LiveEvent): boolean =>
+      one.type === "ArmServed" && one.episode <= settled;
+    let start = this.#latest.findLastIndex(isSettled) + 1;
+    while (this.#latest.length - start >= CHUNK_EVENTS) {
+      const { chunk, end } = chunkFrom(this.#latest, start, this.#header!);
+      if (chunk.decision !== null) chunks.push(chunk);
+      start = end;
+    }
+    this.#latest = this.#latest.slice(start);
   }
 
   snapshot(): Uint8Array | undefined {

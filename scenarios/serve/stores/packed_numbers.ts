@@ -5,7 +5,7 @@ import { Buffer } from "node:buffer";
 
 const real = Buffer.alloc(8);
 
-export function pack(numbers: readonly number[]): Uint8Array {
+export function pack(numbers: readonly number[]): Buffer {
   const bytes: number[] = [];
   for (const number of numbers) {
     if (Number.isInteger(number) && number >= 0 && number < 2 ** 52) {

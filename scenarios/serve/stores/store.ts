@@ -14,8 +14,6 @@ export interface Change {
   readonly units: Assignment[];
   /** The reports that they change, by unit. */
   readonly reports: Map<string, Report>;
-  /** The decisions among them that the guard does not keep at hand. */
-  readonly shelved: Waiting[];
   /** How many decisions have settled on every metric, after these events. */
   settled: number;
   /** The clock. Downtime is counted from the last commit's. */

@@ -10,7 +10,7 @@ import type { UnitRow } from "./tables.ts";
 /** Only late rewards are weighed by a match's chance, which is an estimate, so four places will do. */
 const PLACES = 1e4;
 
-export function packDecision(assignment: Assignment): Uint8Array {
+export function packDecision(assignment: Assignment): Buffer {
   const { episode, action, probability, weight, due, segment, matches } = assignment;
   // A weight is nearly always 0, or 1 over the probability.
   const weighed = weight === 0 ? 0 : weight === 1 / probability ? 1 : -weight;
@@ -73,7 +73,7 @@ function takeReport(numbers: number[]): Report {
 }
 
 /** A rare report is JSON. Its brace is an odd byte, and packed flags start with an even one. */
-export function packReport(report: Report): Uint8Array {
+export function packReport(report: Report): Buffer {
   const numbers = numbersOf(report);
   return numbers ? pack(numbers) : Buffer.from(JSON.stringify(report));
 }

@@ -17,7 +17,7 @@ export interface Planned {
 
 /** Makes plans for one store. */
 export class Planner {
-  constructor(readonly durable: boolean, readonly seed: number | undefined) {}
+  constructor(readonly seed: number | undefined) {}
 
   async ofFile({ given, files }: GuardFile): Promise<Map<string, Planned>> {
     const all = new Map<string, Planned>();
@@ -57,7 +57,7 @@ export class Planner {
 
   async #of(name: string, given: Given, files: Files, stored: StoredDefinition): Promise<Planned> {
     const planning = (): Promise<ExperimentPlan> =>
-      planOf(name, given.definition, files, this.durable, this.seed);
+      planOf(name, given.definition, files, this.seed);
     return { plan: await inExperiment(name, planning), given, stored };
   }
 }

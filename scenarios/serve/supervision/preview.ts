@@ -41,11 +41,11 @@ export function preview(
       const { value: [header] } = await journal.read(0).next();
       return void demandContinuity(
         { header },
-        specOf(plan.given, durable, header.spec),
+        specOf(plan.given, header.spec),
         plan.files,
       );
     }
     const standing = await foldHistory(journal, saved?.standing, saved?.armEvidence ?? []);
-    return standing && { standing, changes: bringUp(plan, standing, durable, standing.at).changes };
+    return standing && { standing, changes: bringUp(plan, standing, standing.at).changes };
   });
 }

@@ -109,7 +109,7 @@ function refuseFlags(given: Given, keys: readonly (keyof Given)[], why: string):
 }
 
 function planned(own: Definition): Planned {
-  const { metrics, reward } = specOf(own, true);
+  const { metrics, reward } = specOf(own);
   if (metrics) return { ...own, metrics, reward };
   const { metrics: _none, ...single } = own;
   return { ...single, reward: { range: [0, 1], window: DAY_MS, ...own.reward } };

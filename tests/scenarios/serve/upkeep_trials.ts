@@ -40,7 +40,7 @@ async function demandMergedAlike(store, crash = () => store) {
   await reader.visit();
   const journal = await reader.peek("shop");
   await both((one) => play(one, 60, 160, value, 100));
-  for (let i = 160; i < 700; i += 6) await both((one) => one.decide(units(i, i + 6)));
+  for (let i = 160; i < 1300; i += 6) await both((one) => one.decide(units(i, i + 6)));
   await both((one) => one.observe(units(300, 500, { reward: 1 })));
   await until(() => count(store, "large_events where decision > 401"));
   for (const from of [0, 7, early.length - 1]) {
