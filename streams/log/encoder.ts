@@ -15,10 +15,13 @@ export class Encoder {
   readonly #values: ValueWriter;
   readonly #writers: Partial<Record<LogEvent["type"], Writer>> = {};
 
-  /** Given the log's first event, it can start at any other, and follow another encoder's lines. */
-  constructor(out: Bytes = new Bytes(), first?: FirstEvent) {
+  constructor(out: Bytes = new Bytes()) {
     this.#values = new ValueWriter(out);
-    if (first) this.#values.start(first);
+  }
+
+  /** Given a log's first event, it can start at any other, and follow another encoder's lines. */
+  restart(first: FirstEvent): void {
+    this.#values.start(first);
   }
 
   /** The function that writes the line of an event of this type. */

@@ -44,7 +44,9 @@ export async function listen(
     underWay++;
     response.on("close", () => underWay--);
     const { status, headers, text } = draining ? STOPPING : await handle(request);
-    response.writeHead(status, { ...headers, "content-length": Buffer.byteLength(text) }).end(text);
+    response.writeHead(status, { ...headers, "content-length": `${Buffer.byteLength(text)}` }).end(
+      text,
+    );
   });
   // This ends a connection that idles, or whose client never reads its answer.
   server.timeout = IDLE_MS;

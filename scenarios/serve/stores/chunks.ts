@@ -23,6 +23,7 @@ import type { Chunk } from "./tables.ts";
 const QUICK = { level: 1, memLevel: 5 };
 
 const text = new Bytes();
+const encoder = new Encoder(text);
 
 /** The chunk that starts at this index, and the index after its end. */
 export function chunkFrom(
@@ -30,7 +31,7 @@ export function chunkFrom(
   start: number,
   header: GuardStarted,
 ): { chunk: Chunk; end: number } {
-  const encoder = new Encoder(text, header);
+  encoder.restart(header);
   text.take();
   if (header.formatVersion < FORMAT_VERSION) text.ascii(`${FORMAT_LINE}\n`);
   let [end, decision]: [number, number | null] = [start, null];

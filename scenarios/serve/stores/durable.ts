@@ -81,7 +81,10 @@ export class DurableJournal implements Journal {
     const tables = this.#tables;
     const merging = Promise.resolve(merges.get(tables))
       .then(() => mergeOldest(tables, this.#id, this.#next));
-    merges.set(tables, merging.catch(() => {}).then(() => new Breath().take()));
+    merges.set(
+      tables,
+      merging.then((merged) => merged ? new Breath().take() : undefined, () => {}),
+    );
     return merging;
   }
 

@@ -45,7 +45,9 @@ export class StoreFiles {
    * another program looks like an overwritten file. With `written`, the guard has just committed.
    */
   demandUnchanged(written: boolean = false): void {
-    const [seen, now] = [this.#seen, this.#paths.map(statOf)];
+    const seen = this.#seen;
+    // A commit is in the first two files, and the others were looked at just before it.
+    const now = this.#paths.map((path, at) => written && at > 1 ? seen[at] : statOf(path));
     const fates = seen.map((before, at) => before && fateOf(before, now[at]));
     if (now[0]?.ino !== seen[0]?.ino || now[0]?.size === 0) {
       throw lost(this.#store, `was ${fates[0]}`);
