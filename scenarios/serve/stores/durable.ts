@@ -4,16 +4,20 @@ import { newKey } from "./hash.ts";
 import { DamagedHistory } from "./lost.ts";
 import type { Assignment, Waiting } from "../../../actors/experiment/serve.ts";
 import { chunkFrom, decisionsIn, eventsIn } from "./chunks.ts";
-import { mergeOldest } from "./merge.ts";
+import { CHUNK_EVENTS, mergeOldest } from "./merge.ts";
 import type { Change, Journal, SnapshotParts, Store, StoredDefinition } from "./store.ts";
 import type { Chunk, ExperimentRow, Tables, UnitRow } from "./tables.ts";
 import { assignmentIn, packDecision, packReport, reportIn } from "./unit_rows.ts";
 
 /**
- * More than any chunk makes, merged or not, since a decision takes three events at least. Many more
- * would outlive a collection, and make every caller wait for the next.
+ * More than a usual chunk makes, since a decision takes three events at least. Many more would
+ * outlive a collection, and make every caller wait for the next.
  */
 const DECISIONS_READ = 400;
+
+/** More than any chunk makes. Format 1 kept full chunks among the small, so a merge can join two. */
+const MOST_DECISIONS = CHUNK_EVENTS;
+
 const UNITS_READ = 128;
 const CHUNKS_READ = 128;
 
@@ -90,8 +94,11 @@ export class DurableJournal implements Journal {
 
   async waiting(from: number): Promise<Waiting[]> {
     const [waiting, breath]: [Waiting[], Breath] = [[], new Breath()];
-    for (const chunk of await this.#tables.chunksDeciding(this.#id, from, from + DECISIONS_READ)) {
-      waiting.push(...decisionsIn(await eventsIn(chunk, this.#header, breath), from));
+    for (const span of [DECISIONS_READ, MOST_DECISIONS]) {
+      for (const chunk of await this.#tables.chunksDeciding(this.#id, from, from + span)) {
+        waiting.push(...decisionsIn(await eventsIn(chunk, this.#header, breath), from));
+      }
+      if (waiting.length > 0) break;
     }
     const to = from + waiting.length - 1;
     if (waiting.at(-1)?.decision.proposed.episode !== to) {

@@ -102,7 +102,9 @@ export class SqliteTables extends SqliteSession implements Tables {
   }
 
   merge(id: number, { seq, decision, body }: Chunk, end: number): Promise<boolean> {
-    const add = "insert or ignore into large_events values (?, ?, ?, ?)";
+    // Its experiment may have been purged meanwhile, and the next one to be made gets the same id.
+    const add = `insert or ignore into large_events
+      select experiment, seq, ?3, ?4 from events where experiment = ?1 and seq = ?2`;
     const drop = "delete from events where experiment = ? and seq >= ? and seq < ?";
     return this.transact(() =>
       this.run(add, id, seq, decision, body) > 0 && this.run(drop, id, seq, end) > 0

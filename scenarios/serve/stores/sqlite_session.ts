@@ -82,7 +82,12 @@ export class SqliteSession {
     const group: Group = {
       committed: setImmediate().then(() => {
         if (group.failure) throw group.failure;
-        this.run("commit");
+        try {
+          this.run("commit");
+        } catch (error) {
+          // SQLite may have rolled back, and each statement of later work would then stand alone.
+          throw group.failure = error;
+        }
         this.#group = undefined;
         this.#demandSameFiles(true);
       }),
@@ -211,6 +216,8 @@ export class SqliteSession {
   reset(): Promise<void> {
     if (this.#database) this.#files?.prepareToClose();
     try {
+      // No checkpoint runs within a transaction.
+      if (this.#loss && this.#database?.isTransaction) this.#database.exec("rollback");
       // Closing leaves the -wal of a file that has moved, and it would corrupt the file now there.
       if (this.#loss) this.#database?.exec("pragma wal_checkpoint(truncate)");
     } catch {

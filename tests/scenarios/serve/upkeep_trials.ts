@@ -101,6 +101,25 @@ Deno.test("merged commits read as before, from any event, and after a crash", as
   });
 });
 
+Deno.test("decisions settle from the largest merges, which are of format 1's chunks", async () => {
+  using place = scratch();
+  const { now, pass } = testClock();
+  const open = () => shop({ wrappers: [] }, { store: place.store, now });
+  const first = await open();
+  for (const [from, to] of [[0, 330], [330, 1100]]) await first.decide(units(from, to));
+  await first.guard.close();
+  // That format kept chunks of every size in the one table.
+  await sql(place.store, "insert into events select * from large_events");
+  for (const table of ["large_events", "snapshots"]) await sql(place.store, `delete from ${table}`);
+  const second = await open();
+  await until(() => count(place.store, "large_events where seq = 1 and decision > 600"));
+  await second.guard.close();
+  await using guard = await open();
+  pass(HOUR);
+  const { settled, fault } = await guard.status();
+  assert.deepEqual([settled, fault], [1100, null]);
+});
+
 Deno.test("a large agent is saved in parts, and rebuilt if they are damaged", async () => {
   using place = scratch();
   await demandPartsAlike(place.store);
