@@ -116,7 +116,9 @@ export class Turns {
 
   #dequeue(behind: boolean): Queued[] {
     const queue = this.#queue;
-    if (behind && performance.now() - (this.#behindSince ?? Infinity) < LONGEST_WAIT) {
+    const mayWait = behind && performance.now() - (this.#behindSince ?? Infinity) < LONGEST_WAIT;
+    // A stop's snapshot overtakes no call: in memory, no start could recover a turn that came after.
+    if (mayWait && !queue.some(({ call }) => call.marks === "snapshot")) {
       this.#queue = queue.filter(({ call }) => !call.urgent);
       return queue.filter(({ call }) => call.urgent);
     }

@@ -43,6 +43,24 @@ Deno.test("one that is far behind takes rewards, and finishes, before it has cau
   assert.equal(state, "finished");
 });
 
+Deno.test("in memory, a change of arms that meets the end of a backlog loses nothing", async () => {
+  await using guard = await shop();
+  await guard.decide(units(0, 1001));
+  await guard.observe(units(1, 1000, { reward: 1, final: true }));
+  await guard.observe({ unit: "u0", reward: 1, final: true });
+  // The reward waits, and the array of units lets the turn that ends this life catch up.
+  const observing = guard.observe({ unit: "u1000", reward: 1, final: true });
+  const deciding = guard.decide(units(1001, 2000));
+  const { roster } = guard.guard;
+  const arms = [...SHOP.arms, "new"];
+  const planned = await roster.host.planner.ofRequest("shop", { ...SHOP, arms });
+  assert.equal(await roster.all.get("shop").start(planned), undefined);
+  assert.deepEqual(await observing, { status: "recorded" });
+  await deciding;
+  const { decisions, settled } = await guard.status();
+  assert.deepEqual([decisions, settled], [2000, 1001]);
+});
+
 Deno.test("experiments that share a commit are all answered, or none is", async () => {
   using place = scratch();
   const file = { experiments: { shop: SHOP, other: SHOP } };
