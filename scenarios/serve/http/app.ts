@@ -62,6 +62,8 @@ export function createApp(
         const isAnothers = shared && !guard.held.has(shared);
         answer = await (isAnothers ? relay(guard, shared, request, bytes, own) : own());
       } catch (error) {
+        // Under Deno, a long body that is left unread holds up its connection's next request.
+        request.resume();
         answer = (route.refuse ?? refuse)(name, refusalOf(error, name));
       }
       metrics.answered(id, answer.status, (performance.now() - began) / 1000);

@@ -2,8 +2,8 @@
 // `Upgrade: h2c`, which Java's default client sends.
 import { Buffer } from "node:buffer";
 import { once } from "node:events";
-import { createServer, type IncomingMessage } from "node:http";
-import type { AddressInfo } from "node:net";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo, Socket } from "node:net";
 import { setTimeout } from "node:timers/promises";
 import { InputError } from "../../../streams/model/errors.ts";
 import { type Answer, json } from "./body.ts";
@@ -27,13 +27,21 @@ export interface Server {
   drain(): Promise<void>;
 }
 
+function send(response: ServerResponse, { status, headers, text }: Answer): void {
+  const length = `${Buffer.byteLength(text)}`;
+  response.writeHead(status, { ...headers, "content-length": length }).end(text);
+}
+
 export async function listen(
   handle: (request: IncomingMessage) => Promise<Answer>,
   hostname: string,
   port: number,
   arrivalMs: number = ARRIVAL_MS,
 ): Promise<Server> {
-  let [underWay, draining] = [0, false];
+  let draining = false;
+  /** Each connection's last response. One that waits behind another never closes if the client goes. */
+  const latest = new Map<Socket, ServerResponse>();
+  const isBusy = (): boolean => latest.values().some((response) => !response.writableFinished);
   const server = createServer({
     requestTimeout: arrivalMs,
     headersTimeout: arrivalMs,
@@ -41,13 +49,15 @@ export async function listen(
     // This limit would make two timers for each request, and `timeout` does its work with none.
     keepAliveTimeout: 0,
   }, async (request, response) => {
-    underWay++;
-    response.on("close", () => underWay--);
-    const { status, headers, text } = draining ? STOPPING : await handle(request);
-    response.writeHead(status, { ...headers, "content-length": `${Buffer.byteLength(text)}` }).end(
-      text,
-    );
+    latest.set(request.socket, response);
+    try {
+      send(response, draining ? STOPPING : await handle(request));
+    } catch (error) {
+      // Left unhandled, it would end the process.
+      send(response, json({ error: `no answer could be sent: ${error}`, code: "internal" }, 500));
+    }
   });
+  server.on("connection", (socket) => socket.on("close", () => latest.delete(socket)));
   // This ends a connection that idles, or whose client never reads its answer.
   server.timeout = IDLE_MS;
   try {
@@ -63,7 +73,7 @@ export async function listen(
     async drain(): Promise<void> {
       draining = true;
       const deadline = performance.now() + DRAIN_MS;
-      while (underWay > 0 && performance.now() < deadline) await setTimeout(10);
+      while (isBusy() && performance.now() < deadline) await setTimeout(10);
       const closed = once(server.close(), "close");
       server.closeAllConnections();
       await closed;

@@ -4,8 +4,12 @@ import { execFile } from "node:child_process";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
-import { programPath, testIn } from "../../../machine.ts";
+import { within } from "../../../../scenarios/serve/driver/patience.ts";
+import { json } from "../../../../scenarios/serve/http/body.ts";
+import { listen } from "../../../../scenarios/serve/http/listen.ts";
+import { programPath, testIn, until } from "../../../machine.ts";
 import { serving, TOKENS } from "./serving.ts";
 
 const run = promisify(execFile);
@@ -65,6 +69,43 @@ Deno.test("a request that never finishes is closed", async () => {
     assert.match(answer, /^HTTP\/1.1 408 /);
   }
   assert.equal((await server.guard.status("checkout")).decisions, 0);
+});
+
+const post = (body, more = "") =>
+  "POST /v1/experiments/checkout/decide HTTP/1.1\r\nHost: localhost\r\n" +
+  `${more}Content-Length: ${body.length}\r\n\r\n${body}`;
+
+Deno.test("a connection goes on after a long body that was refused unread", async () => {
+  await using server = await serving();
+  const answers = exchange(
+    server,
+    post(" ".repeat(2 ** 21)) + post(" ".repeat(300_000), "Origin: null\r\n") +
+      post('{"unit":"u"}', "Connection: close\r\n"),
+  );
+  assert.deepEqual((await within(answers))?.match(/(?<=HTTP\/1.1 )\d+/g), ["413", "403", "200"]);
+});
+
+Deno.test("a stop waits for a request under way, and for none whose client has gone", async () => {
+  const [asked, release] = [[], Promise.withResolvers()];
+  const server = await listen((request) => (asked.push(request), release.promise), "127.0.0.1", 0);
+  const gone = connect(Number(new URL(server.url).port), "127.0.0.1");
+  gone.write(post("{}").repeat(3));
+  const staying = exchange(server, post("{}"));
+  await until(() => asked.length === 4);
+  gone.resetAndDestroy();
+  const draining = server.drain().then(() => "over");
+  assert.equal(await Promise.race([draining, setTimeout(50, "waiting")]), "waiting");
+  release.resolve(json("done"));
+  // Its limit is five seconds.
+  assert.equal(await within(draining, 4000), "over");
+  assert.match(await staying, /^HTTP\/1.1 200 .*"done"$/s);
+});
+
+Deno.test("an answer that cannot be written is a 500, and the server goes on", async () => {
+  const server = await listen(() => json({}, 200, { etag: "two\nlines" }), "127.0.0.1", 0);
+  const answers = await exchange(server, post("{}") + post("{}", "Connection: close\r\n"));
+  await server.drain();
+  assert.deepEqual(answers.match(/(?<=HTTP\/1.1 )\d+/g), ["500", "500"]);
 });
 
 Deno.test("behind a proxy, a route is refused until its token is set", async () => {
