@@ -13,6 +13,8 @@ const child = spawn(deno.runInstall(), [
   "--no-config",
   "--no-lock",
   `--import-map=${built("import_map.json")}`,
+  // For `serve`: see docs/operating.md.
+  "--v8-flags=--no-allocation-site-pretenuring",
   "--allow-read",
   "--allow-write",
   "--allow-env",

@@ -1,6 +1,5 @@
 import { format, parse } from "node:path";
 import process from "node:process";
-import { setFlagsFromString } from "node:v8";
 import { demand } from "../../streams/model/errors.ts";
 import { tokensFor } from "../serve/http/access.ts";
 import { createApp } from "../serve/http/app.ts";
@@ -28,9 +27,6 @@ export async function serve(file: string, flags: ServeFlags): Promise<void> {
   const { port, host, advertise } = flags;
   const isPort = Number.isInteger(port) && port >= 0 && port <= 65535;
   demand(isPort, "--port", port, "a whole number from 0 to 65535");
-  // V8 would learn from the start, where everything lives long, to make a request's objects in its old
-  // space. There they keep others alive, and every caller waits for longer collections.
-  setFlagsFromString("--no-allocation-site-pretenuring");
   const place = storeFor(file, flags.store);
   const isAddress = advertise === undefined || /^https?:\/\/[^/@]+\/?$/.test(advertise);
   demand(isAddress, "--advertise", advertise, "an address such as http://10.0.0.5:8080");

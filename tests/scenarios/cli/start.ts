@@ -6,11 +6,11 @@ import { ROOT, started } from "../../machine.ts";
 
 export const FIXTURES = join(ROOT, "tests/fixtures/sweep");
 
-/** A command with just the permissions of its task, as one process that can be killed. */
+/** A command with just the flags of its task, as one process that can be killed. */
 export function commandFor(name: string): string[] {
   const task = name === "check" ? "check-file" : name;
-  const permissions = manifest.tasks[task as keyof typeof manifest.tasks].match(/--allow-\S+/g)!;
-  const run = ["run", "--quiet", `--config=${ROOT}deno.json`, ...permissions];
+  const flags = manifest.tasks[task as keyof typeof manifest.tasks].match(/--(allow|v8)-\S+/g)!;
+  const run = ["run", "--quiet", `--config=${ROOT}deno.json`, ...flags];
   return [Deno.execPath(), ...run, `${ROOT}scenarios/cli/main.ts`, name];
 }
 
