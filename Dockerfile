@@ -8,5 +8,5 @@ RUN mkdir -p /var/lib/belay && chown -R deno:deno /var/lib/belay /var/cache/bela
 USER deno
 VOLUME /var/lib/belay
 EXPOSE 8080
-ENTRYPOINT ["deno", "run", "--frozen", "--cached-only", "--v8-flags=--no-allocation-site-pretenuring", "--allow-read", "--allow-write", "--allow-env", "--allow-net", "/opt/belay/scenarios/cli/main.ts"]
+ENTRYPOINT ["deno", "run", "--frozen", "--cached-only", "--v8-flags=--no-allocation-site-pretenuring,--no-memory-reducer", "--allow-read", "--allow-write", "--allow-env", "--allow-net", "/opt/belay/scenarios/cli/main.ts"]
 CMD ["serve", "/etc/belay/guard.yaml", "--host=0.0.0.0", "--store=/var/lib/belay/guard.sqlite"]

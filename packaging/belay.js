@@ -14,7 +14,7 @@ const child = spawn(deno.runInstall(), [
   "--no-lock",
   `--import-map=${built("import_map.json")}`,
   // For `serve`: see docs/operating.md.
-  "--v8-flags=--no-allocation-site-pretenuring",
+  "--v8-flags=--no-allocation-site-pretenuring,--no-memory-reducer",
   "--allow-read",
   "--allow-write",
   "--allow-env",

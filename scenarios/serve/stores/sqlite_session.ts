@@ -14,6 +14,12 @@ const CANNOT_WRITE = /unable to open database|readonly database/;
 /** For a new store. Each unit changes a page of its own, so half the usual size halves a commit. */
 const PAGE_BYTES = 2048;
 
+/**
+ * Commits. Every caller waits for a checkpoint, so small commits get short ones. Large commits reach
+ * SQLite's own limit first, which is set high, since they change the same pages again and again.
+ */
+const CHECKPOINT_EVERY = 200;
+
 /** An open transaction. */
 interface Group {
   readonly committed: Promise<void>;
@@ -31,6 +37,7 @@ export class SqliteSession {
   /** Whether another program has touched the files since they were last found whole. */
   #suspect = false;
   #justLooked = false;
+  #commits = 0;
   #group: Group | undefined;
   #loss: InputError | undefined;
   #copy: ReturnType<typeof temporaryCopy> | undefined;
@@ -89,6 +96,7 @@ export class SqliteSession {
           throw group.failure = error;
         }
         this.#group = undefined;
+        if (++this.#commits % CHECKPOINT_EVERY === 0) this.all("pragma wal_checkpoint(passive)");
         this.#demandSameFiles(true);
       }),
     };
