@@ -17,7 +17,6 @@ import { contextOf, eachOf, type Question } from "../calls/requests.ts";
 import { messageOf } from "../stores/open.ts";
 import type { MaybePromise } from "../stores/store.ts";
 import { Breath } from "../../support/breath.ts";
-import type { Known } from "./known_units.ts";
 import { PATIENCE, within } from "./patience.ts";
 import { demandCandidates, excludedBy } from "./questions.ts";
 import type { Recorder } from "./recorder.ts";
@@ -25,6 +24,9 @@ import type { RequestCounter } from "./request_counter.ts";
 import type { Restored } from "./restore.ts";
 
 const seq = UNNUMBERED;
+
+/** The decisions of a turn's units, by their hashes. */
+export type Known = Map<string, Assignment>;
 
 /** Gives units their arms. */
 export class Decider {
@@ -141,7 +143,7 @@ export class Decider {
     }
     this.fault = null;
     this.restored.dispatcher.drain([proposed, ...events, served]);
-    known.add(this.recorder.uncommitted.units.at(-1)!);
+    known.set(unit, this.recorder.uncommitted.units.at(-1)!);
   }
 
   /** The arm to propose for a caller's candidate. */

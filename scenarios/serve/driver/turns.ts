@@ -3,7 +3,7 @@ import { Breath } from "../../support/breath.ts";
 import { GuardError } from "../calls/api.ts";
 import { LIMITS } from "../../define/experiment/limits.ts";
 import type { Experiment } from "./experiment.ts";
-import { Known } from "./known_units.ts";
+import type { Known } from "./decider.ts";
 import type { Assignment } from "../../../actors/experiment/serve.ts";
 import type { MaybePromise } from "../stores/store.ts";
 
@@ -86,8 +86,10 @@ export class Turns {
         if (experiment.mustSettle) await experiment.settle();
         taken = this.#dequeue(experiment.mustSettle);
         const finding = this.#find(taken);
-        const known = new Known();
-        for (const one of finding instanceof Promise ? await finding : finding) known.add(one);
+        const known: Known = new Map();
+        for (const one of finding instanceof Promise ? await finding : finding) {
+          known.set(one.unit, one);
+        }
         for (const queued of taken) {
           try {
             const answer = queued.call.run(experiment, queued.hashes, known);
