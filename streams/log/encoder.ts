@@ -7,7 +7,7 @@ import { PolicyEncoder, PREVIOUS } from "./policy_codec.ts";
 type Writer = (event: LogEvent) => void;
 
 const POINT = phrase(".0");
-const COMMA = 0x2c;
+const [COMMA, COLON, OPEN, CLOSE, QUOTE] = Array.from(',:{}"', (mark) => mark.charCodeAt(0));
 const utf8 = new TextDecoder();
 
 /** Writes a log's events, in order, as lines of JSON. See docs/log-format.md. */
@@ -69,19 +69,22 @@ class ValueWriter {
   }
 
   hash(digits: string): void {
-    this.out.ascii(`"${digits}"`);
+    this.out.byte(QUOTE);
+    this.out.ascii(digits);
+    this.out.byte(QUOTE);
   }
 
   comparison(terms: Readonly<Record<string, number>>): void {
-    this.out.ascii("{");
-    const first = this.out.length;
+    const { out } = this;
+    out.byte(OPEN);
+    const first = out.length;
     for (const term in terms) {
-      if (this.out.length > first) this.out.byte(COMMA);
+      if (out.length > first) out.byte(COMMA);
       this.name(term);
-      this.out.ascii(":");
+      out.byte(COLON);
       this.real(terms[term]);
     }
-    this.out.ascii("}");
+    out.byte(CLOSE);
   }
 
   json(value: unknown): void {

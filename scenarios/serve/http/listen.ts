@@ -37,6 +37,7 @@ export async function listen(
   hostname: string,
   port: number,
   arrivalMs: number = ARRIVAL_MS,
+  idleMs: number = IDLE_MS,
 ): Promise<Server> {
   let draining = false;
   /** Each connection's last response. One that waits behind another never closes if the client goes. */
@@ -46,7 +47,7 @@ export async function listen(
     requestTimeout: arrivalMs,
     headersTimeout: arrivalMs,
     connectionsCheckingInterval: Math.ceil(arrivalMs / 10),
-    // This limit would make two timers for each request, and `timeout` does its work with none.
+    // This limit, like `timeout`, would set timers for each request. `endIdle` does its work.
     keepAliveTimeout: 0,
   }, async (request, response) => {
     latest.set(request.socket, response);
@@ -58,8 +59,6 @@ export async function listen(
     }
   });
   server.on("connection", (socket) => socket.on("close", () => latest.delete(socket)));
-  // This ends a connection that idles, or whose client never reads its answer.
-  server.timeout = IDLE_MS;
   try {
     await once(server.listen(port, hostname.replace(/^\[(.*)\]$/, "$1")), "listening");
   } catch (error) {
@@ -67,11 +66,19 @@ export async function listen(
     const cause = code === "EADDRINUSE" ? "it is in use; choose another with --port" : message;
     throw new InputError(`cannot listen on port ${port} of ${hostname}: ${cause}`);
   }
+  let before = new Map(latest);
+  /** Ends the connections that have had no request since the last call, or never read its answer. */
+  function endIdle(): void {
+    for (const [socket, response] of before) if (latest.get(socket) === response) socket.destroy();
+    before = new Map(latest);
+  }
+  const sweep = setInterval(endIdle, idleMs);
   const { address, port: bound } = server.address() as AddressInfo;
   return {
     url: `http://${address.includes(":") ? `[${address}]` : address}:${bound}`,
     async drain(): Promise<void> {
       draining = true;
+      clearInterval(sweep);
       const deadline = performance.now() + DRAIN_MS;
       while (isBusy() && performance.now() < deadline) await setTimeout(10);
       const closed = once(server.close(), "close");

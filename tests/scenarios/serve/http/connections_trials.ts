@@ -125,3 +125,12 @@ Deno.test("behind a proxy, a route is refused until its token is set", async () 
   assert.equal((await open.guard.status("checkout")).state, "running");
   assert.equal((await open.send(PAUSE, "")).status, 200);
 });
+
+Deno.test("a connection that idles after its answer is closed", async () => {
+  const server = await listen(() => Promise.resolve(json("done")), "127.0.0.1", 0, undefined, 200);
+  try {
+    assert.match(await exchange(server, post("{}")), /^HTTP\/1.1 200 [^]*"done"$/);
+  } finally {
+    await server.drain();
+  }
+});
