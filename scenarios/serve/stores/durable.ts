@@ -174,15 +174,8 @@ function rowsOf({ units, reports }: Change): UnitRow[] {
 }
 
 export function durableStore(tables: Tables): Store {
-  return {
-    name: tables.name,
+  return Object.assign(tables, {
     durable: true,
-    shared: tables.shared,
-    connect: async () => await tables.connect(),
-    visit: async () => await tables.visit(),
-    survey: async (team, address) => await tables.survey(team, address),
-    acquire: async (experiments) => await tables.acquire(experiments),
-    release: (experiment) => tables.release(experiment),
     async journal(experiment: string): Promise<Journal> {
       await tables.enrol(experiment, newKey());
       return (await DurableJournal.open(tables, experiment))!;
@@ -191,13 +184,5 @@ export function durableStore(tables: Tables): Store {
       const journal = await DurableJournal.open(tables, experiment);
       return journal?.length ? journal : undefined;
     },
-    definition: async (experiment) => await tables.definition(experiment),
-    remove: async (experiment, tombstone, at) => await tables.remove(experiment, tombstone, at),
-    purge: async () => await tables.purge(),
-    wasTold: async (id) => await tables.wasTold(id),
-    noteTold: async (experiment, id) => await tables.noteTold(experiment, id),
-    check: () => tables.check(),
-    reset: () => tables.reset(),
-    close: () => tables.close(),
-  };
+  });
 }

@@ -102,35 +102,34 @@ class MemoryJournal implements Journal {
 
 /** A store that lasts as long as its guard. */
 export function memoryStore(): Store {
-  const done = (): Promise<void> => Promise.resolve();
-  const journals = new Map<string, Journal>();
+  const nothing = (): void => {};
+  const journals = new Map<string, MemoryJournal>();
   const removed = new Map<string, StoredDefinition>();
   return {
     name: "memory",
     durable: false,
     shared: false,
-    connect: done,
-    visit: done,
-    survey: () =>
-      Promise.resolve({
-        listings: Array.from(removed, ([name, one]) => ({ ...one, name, owner: null })),
-        servers: 0,
-      }),
-    acquire: () => Promise.resolve(true),
-    release: done,
-    journal(name: string): Promise<Journal> {
+    connect: nothing,
+    visit: nothing,
+    survey: () => ({
+      listings: Array.from(removed, ([name, one]) => ({ ...one, name, owner: null })),
+      servers: 0,
+    }),
+    acquire: () => true,
+    release: nothing,
+    journal(name: string): Journal {
       removed.delete(name);
       if (!journals.has(name)) journals.set(name, new MemoryJournal());
-      return Promise.resolve(journals.get(name)!);
+      return journals.get(name)!;
     },
     peek: (name) => Promise.resolve(journals.get(name)),
-    definition: (name) => Promise.resolve(journals.get(name)?.definition),
-    remove: (name, tombstone) => (journals.delete(name), removed.set(name, tombstone), done()),
-    purge: () => Promise.resolve(false),
-    wasTold: () => Promise.resolve(false),
-    noteTold: done,
-    check: done,
-    reset: done,
-    close: done,
+    definition: (name) => journals.get(name)?.definition,
+    remove: (name, tombstone) => void (journals.delete(name), removed.set(name, tombstone)),
+    purge: () => false,
+    wasTold: () => false,
+    noteTold: nothing,
+    check: nothing,
+    reset: nothing,
+    close: nothing,
   };
 }

@@ -21,9 +21,7 @@ export class SqliteTables extends SqliteSession implements Tables {
     return true;
   }
 
-  release(): Promise<void> {
-    return Promise.resolve();
-  }
+  release(): void {}
 
   survey(): Survey {
     const sql = "select name, file, deleted is not null as deleted, null as owner from definitions";

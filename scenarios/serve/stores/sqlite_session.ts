@@ -204,8 +204,8 @@ export class SqliteSession {
     return Number(this.#prepared(sql).run(...values).changes);
   }
 
-  check(): Promise<void> {
-    return new Promise((resolve) => resolve(this.#demandSameFiles()));
+  check(): void {
+    this.#demandSameFiles();
   }
 
   #disconnect(): void {
@@ -221,7 +221,7 @@ export class SqliteSession {
     this.#lock = undefined;
   }
 
-  reset(): Promise<void> {
+  reset(): void {
     if (this.#database) this.#files?.prepareToClose();
     try {
       // No checkpoint runs within a transaction.
@@ -234,11 +234,10 @@ export class SqliteSession {
     this.#disconnect();
     // The lock's own file may be gone, so it is taken again.
     if (this.#suspect) this.#unlock();
-    return Promise.resolve();
   }
 
-  async close(): Promise<void> {
-    await this.reset();
+  close(): void {
+    this.reset();
     this.#unlock();
     this.#copy?.remove();
   }

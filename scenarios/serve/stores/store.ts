@@ -90,28 +90,28 @@ export interface Store {
   /** Whether other guards may use it at the same time. */
   readonly shared: boolean;
   /** Connects to write, or with `visit` only to read, beside any writer. */
-  connect(): Promise<void>;
-  visit(): Promise<void>;
+  connect(): MaybePromise<void>;
+  visit(): MaybePromise<void>;
   /** Tells who writes what. With an address, it makes this guard known as a server of the team. */
-  survey(team: string, address?: string): Promise<Survey>;
+  survey(team: string, address?: string): MaybePromise<Survey>;
   /** Becomes the one writer of all these experiments, or else of none of them. */
-  acquire(experiments: readonly string[]): Promise<boolean>;
-  release(experiment: string): Promise<void>;
-  journal(experiment: string): Promise<Journal>;
+  acquire(experiments: readonly string[]): MaybePromise<boolean>;
+  release(experiment: string): MaybePromise<void>;
+  journal(experiment: string): MaybePromise<Journal>;
   /** The same to read only, if the experiment has a history. */
   peek(experiment: string): Promise<Journal | undefined>;
   /** As its journal gives it, though the history be damaged. */
-  definition(experiment: string): Promise<StoredDefinition | undefined>;
+  definition(experiment: string): MaybePromise<StoredDefinition | undefined>;
   /** Frees an experiment's name, and leaves a note of when. Its rows are left to `purge`. */
-  remove(experiment: string, tombstone: StoredDefinition, at: number): Promise<void>;
+  remove(experiment: string, tombstone: StoredDefinition, at: number): MaybePromise<void>;
   /** Deletes some rows of removed experiments. False once none is left. */
-  purge(): Promise<boolean>;
+  purge(): MaybePromise<boolean>;
   /** Whether the webhook has had the news with this id, and a note that it has. */
-  wasTold(id: string): Promise<boolean>;
-  noteTold(experiment: string, id: string): Promise<void>;
+  wasTold(id: string): MaybePromise<boolean>;
+  noteTold(experiment: string, id: string): MaybePromise<void>;
   /** Fails if it may no longer be the writer. */
-  check(): Promise<void>;
+  check(): MaybePromise<void>;
   /** Drops what a failure may have broken. `connect` comes next. */
-  reset(): Promise<void>;
-  close(): Promise<void>;
+  reset(): MaybePromise<void>;
+  close(): MaybePromise<void>;
 }

@@ -1,5 +1,5 @@
 import { InputError } from "../../../streams/model/errors.ts";
-import type { MaybePromise, Store, StoredDefinition, Survey } from "./store.ts";
+import type { MaybePromise, Store, StoredDefinition } from "./store.ts";
 
 /** The version of the tables' layout, which docs/guard.md describes. */
 export const STORE_FORMAT = 3;
@@ -62,23 +62,12 @@ export interface Rows {
 }
 
 /** What a database does for a store. Ranges of decisions include both ends. */
-export interface Tables
-  extends Pick<Store, "name" | "shared" | "release" | "check" | "reset" | "close"> {
-  /** These do as a store's do. */
-  connect(): MaybePromise<void>;
-  visit(): MaybePromise<void>;
-  survey(team: string, address?: string): MaybePromise<Survey>;
-  acquire(experiments: readonly string[]): MaybePromise<boolean>;
-  remove(name: string, tombstone: StoredDefinition, at: number): MaybePromise<void>;
-  purge(): MaybePromise<boolean>;
-  wasTold(id: string): MaybePromise<boolean>;
-  noteTold(name: string, id: string): MaybePromise<void>;
+export interface Tables extends Omit<Store, "durable" | "journal" | "peek"> {
   /** The experiments that have a history. */
   names(): MaybePromise<string[]>;
   /** Adds an experiment, unless it is there. */
   enrol(name: string, key: string): MaybePromise<void>;
   experiment(name: string): MaybePromise<ExperimentRow | undefined>;
-  definition(name: string): MaybePromise<StoredDefinition | undefined>;
   units(id: number, units: readonly string[]): MaybePromise<UnitRow[]>;
   /** In order, from the last large chunk that starts at or before `seq`, and any small one at it. */
   chunksFrom(id: number, seq: number, limit: number): MaybePromise<Chunk[]>;

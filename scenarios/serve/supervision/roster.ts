@@ -7,7 +7,7 @@ import { Breath } from "../../support/breath.ts";
 import type { Call } from "../driver/turns.ts";
 import { DamagedHistory } from "../stores/lost.ts";
 import { messageOf } from "../stores/open.ts";
-import type { Listing, Survey } from "../stores/store.ts";
+import type { Listing, MaybePromise, Survey } from "../stores/store.ts";
 import { isServed, type Planned } from "./definitions.ts";
 import { Sharing } from "./sharing.ts";
 import { type Host, Supervisor } from "./supervisor.ts";
@@ -92,7 +92,7 @@ export class Roster {
   }
 
   /** Asks the store something, and starts afresh if it fails. */
-  async asking<Result>(work: () => Promise<Result>): Promise<Result> {
+  async asking<Result>(work: () => MaybePromise<Result>): Promise<Result> {
     if (this.#refusal) throw this.#refusal;
     try {
       return await work();
@@ -126,7 +126,7 @@ export class Roster {
   }
 
   /** What the store lists. It takes and gives up nothing. */
-  look(): Promise<Survey> {
+  look(): MaybePromise<Survey> {
     // Only servers with the same experiments in their files can take each other's.
     const team = hash("sha256", JSON.stringify([...this.file.keys()].sort()), "base64");
     return this.host.store.survey(team, this.address ?? undefined);

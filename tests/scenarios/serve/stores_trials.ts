@@ -113,21 +113,19 @@ Deno.test("a store that fails gives no answer, and the guard is rebuilt from it"
     using place = scratch();
     const [store, heard, { now }] = [await storeAt(place.store), [], testClock()];
     let full = false;
-    const failing = {
-      ...store,
-      async journal(name) {
-        const journal = await store.journal(name);
-        const append = journal.append.bind(journal);
-        journal.append = async (change) => {
-          if (!full || written) await append(change);
-          if (full) throw new Error("database or disk is full");
-        };
-        return journal;
-      },
+    const sound = store.journal;
+    store.journal = async (name) => {
+      const journal = await sound(name);
+      const append = journal.append.bind(journal);
+      journal.append = async (change) => {
+        if (!full || written) await append(change);
+        if (full) throw new Error("database or disk is full");
+      };
+      return journal;
     };
     const file = loadGuardFile({ experiments: { shop: SHOP } });
     const notify = (message) => heard.push(message);
-    await using guard = shopOf(await guardOn(file, failing, { seed: 1, now, notify }));
+    await using guard = shopOf(await guardOn(file, store, { seed: 1, now, notify }));
     await using control = await shop({}, { now });
     assert.deepEqual(await play(guard, 0, 100, pays), await play(control, 0, 100, pays));
     full = true;
