@@ -1,24 +1,10 @@
 // Lets a test read as: given these events, when the learner proposes this, then these events.
 import { Agent } from "../../streams/agent/agent.ts";
 import { deterministic } from "../../streams/model/policy.ts";
+import { unknownBandit } from "../../streams/model/problem.ts";
 import { scripted } from "../support.ts";
 
-/** A bandit as an agent knows it: no means, only arms and the range of a reward. */
-export function armsProblem(arms, range = [0, 1]) {
-  return {
-    states: 1,
-    actions: arms,
-    horizon: 1,
-    open: [Array.from({ length: arms }, (_, arm) => arm)],
-    start: [1],
-    rewardRange: range,
-    returnRange: range,
-    noise: 0,
-    randomRewards: true,
-    stationary: true,
-    endsEarly: false,
-  };
-}
+export const armsProblem = (arms, range = [0, 1]) => unknownBandit(arms, range);
 
 export const arm = (index) => deterministic([[index]]);
 
