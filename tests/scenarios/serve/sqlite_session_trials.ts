@@ -50,8 +50,8 @@ Deno.test("a store that is moved during a transaction keeps its earlier commits"
   const noting = assert.rejects(tables.noteTold("shop", "some news"));
   const moved = `${place.folder}/moved.db`;
   renameSync(place.store, moved);
-  await assert.rejects(tables.check(), /while in use/);
-  await tables.reset();
+  assert.throws(() => tables.check(), /while in use/);
+  tables.reset();
   await noting;
   assert.deepEqual(lengthsIn(moved), [1, 1]);
 });
