@@ -39,8 +39,6 @@ const HUNG = 60_000;
 export class Experiment {
   readonly journal: Journal;
   readonly hash: (text: string) => string;
-  /** How many more decisions this turn may settle, so that a long run does not stop traffic. */
-  maySettle = 0;
   readonly #live: LiveAgent;
   readonly #settler: Settler;
   readonly #rewards: Rewards;
@@ -170,11 +168,10 @@ export class Experiment {
     return this.#settler.next(this.#at) !== undefined;
   }
 
-  /** Settles what is due, in order, as far as `maySettle` goes. */
-  async settle(): Promise<void> {
+  /** Settles what is due, in order, up to `most` decisions, and gives how many it did. */
+  settle(most: number): Promise<number> {
     // A test's answers must not depend on how its calls fall into turns.
-    const most = this.#clock.isGiven ? Infinity : this.maySettle;
-    this.maySettle -= await this.#settler.settle(this.#at, most);
+    return this.#settler.settle(this.#at, this.#clock.isGiven ? Infinity : most);
   }
 
   /**

@@ -7,7 +7,7 @@ import type { Known } from "./decider.ts";
 import type { Assignment } from "../../../actors/experiment/serve.ts";
 import type { MaybePromise } from "../stores/store.ts";
 
-/** A turn settles this many decisions, and as many more as its calls have units. */
+/** A turn settles this many decisions, and as many more as its calls have units, so traffic goes on. */
 const SETTLED_IN_A_TURN = 200;
 
 /** Once an experiment has been behind for this many milliseconds, no call waits for it to catch up. */
@@ -82,8 +82,8 @@ export class Turns {
       let taken: readonly Queued[] = [];
       try {
         experiment.readClock();
-        experiment.maySettle = SETTLED_IN_A_TURN;
-        if (experiment.mustSettle) await experiment.settle();
+        let maySettle = SETTLED_IN_A_TURN;
+        if (experiment.mustSettle) maySettle -= await experiment.settle(maySettle);
         taken = this.#dequeue(experiment.mustSettle);
         const finding = this.#find(taken);
         const known: Known = new Map();
@@ -98,8 +98,8 @@ export class Turns {
             if (!(error instanceof GuardError)) throw error;
             queued.answer = error;
           }
-          experiment.maySettle += queued.hashes.length;
-          if (experiment.mustSettle) await experiment.settle();
+          maySettle += queued.hashes.length;
+          if (experiment.mustSettle) maySettle -= await experiment.settle(maySettle);
         }
         if (taken.length === 0) await new Breath().take();
         const committing = this.#commit(taken);
