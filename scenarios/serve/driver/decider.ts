@@ -62,7 +62,7 @@ export class Decider {
     known: Known,
     at: number,
   ): MaybePromise<Decided[]> {
-    const standing = this.#standing;
+    const { standing, timed } = this.restored;
     this.#at = at;
     const isRunning = standing.state === "running";
     const isDecided = units.map((unit) => known.get(unit) !== undefined);
@@ -75,17 +75,19 @@ export class Decider {
     const from = (first: number): MaybePromise<Decided[]> => {
       for (let i = first; isRunning && this.stuckSince === undefined && i < units.length; i++) {
         if (known.get(units[i]) || pendingOf(standing) >= standing.maxPending) continue;
-        if (breath?.isDue) return breath.take().then(() => from(i));
+        if (breath?.isDue) return breath.take().then(() => timed(() => from(i)));
         this.referee();
         const proposed = this.#propose(questions[i], contexts[i], excluded[i]);
         if (proposed instanceof Promise) {
-          return proposed.then((made) => (this.#serve(made, units[i], known), from(i + 1)));
+          return proposed.then((made) =>
+            timed(() => (this.#serve(made, units[i], known), from(i + 1)))
+          );
         }
         this.#serve(proposed, units[i], known);
       }
       return units.map((unit, i) => this.#answer(known.get(unit), isDecided[i], excluded[i]));
     };
-    return from(0);
+    return timed(() => from(0));
   }
 
   /** A unit that has its arm needs no context. */

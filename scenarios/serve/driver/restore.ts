@@ -3,7 +3,6 @@ import { randomInt } from "node:crypto";
 import { aimsOf } from "../../../actors/experiment/aims.ts";
 import type { Aims } from "../../../streams/model/aims.ts";
 import { agentActor } from "../../../actors/experiment/agent.ts";
-import type { Agent } from "../../../streams/agent/agent.ts";
 import { Dispatcher } from "../../../streams/runtime/dispatcher.ts";
 import type { SetUpWrapper } from "../../../streams/agent/set_up.ts";
 import { FORMAT_VERSION } from "../../../streams/events/events.ts";
@@ -36,6 +35,8 @@ import { LiveBacklog } from "./backlog.ts";
 import type { Clock } from "./clock.ts";
 import { type ArmEvidence, refutationActor } from "../../../actors/experiment/refute.ts";
 import { agentIn, decodeSnapshot, partsOf } from "./snapshot.ts";
+import { type Timed, timeLimited, untimed } from "./time_limit.ts";
+import { Breath } from "../../support/breath.ts";
 
 /** An experiment of the file, whose parts have been found to fit each other. */
 export interface ExperimentPlan {
@@ -133,6 +134,8 @@ export interface Restored {
   readonly armEvidence: ArmEvidence[];
   /** Its stream, with the status, the tests of its assumptions and the agent subscribed. */
   readonly dispatcher: Dispatcher<LiveEvent>;
+  /** Runs the work in which its agent decides or learns. */
+  readonly timed: Timed;
   /** What the agent was built from. */
   readonly fingerprint: string;
   /** Of the snapshot that it started from, if any: its parts, and whether its agent did too. */
@@ -207,9 +210,12 @@ export async function restore(
   const dispatcher = new Dispatcher<LiveEvent>(standing.next);
   agentActor(live.agent, dispatcher);
   dispatcher.fold(["ArmServed"], (served) => backlog.serve(served));
+  // In memory, an agent that was stopped could never be rebuilt.
+  const hasModule = plan.header.files.some(({ role }) => role === "module");
+  const timed = hasModule && durable ? timeLimited() : untimed;
   // A finished experiment never asks its agent again.
   if (!isOver) {
-    await replay(journal, isUsed ? savedAt : 0, live.agent, backlog, dispatcher);
+    await replay(journal, isUsed ? savedAt : 0, backlog, { live, dispatcher, timed });
     for (const event of opening) dispatcher.restore(event);
   }
   // What the replay has left at hand has no rewards, which the journal holds.
@@ -219,7 +225,7 @@ export async function restore(
   });
   observe(standing, armEvidence, live.agent.wrappers, dispatcher);
   return {
-    ...{ standing, live, backlogs, armEvidence, dispatcher, opening, promised, aims },
+    ...{ standing, live, backlogs, armEvidence, dispatcher, timed, opening, promised, aims },
     ...{ fingerprint, durable, saved: saved && { parts: partsOf(saved), isUsed } },
   };
 }
@@ -283,17 +289,24 @@ export async function foldHistory(
 async function replay(
   journal: Journal,
   from: number,
-  agent: Agent,
   backlog: LiveBacklog,
-  dispatcher: Dispatcher<LiveEvent>,
+  { live: { agent }, dispatcher, timed }: Pick<Restored, "live" | "dispatcher" | "timed">,
 ): Promise<void> {
+  const mustFetch = ({ type }: LiveEvent): boolean =>
+    type === "EpisodeCompleted" && !backlog.oldest;
+  const breath = new Breath();
   backlog.refill(agent.settled, []);
   for await (const events of journal.read(from)) {
-    for (const event of events) {
-      if (event.type === "EpisodeCompleted" && !backlog.oldest) {
+    for (let i = 0; i < events.length;) {
+      if (mustFetch(events[i])) {
         backlog.refill(agent.settled, await journal.waiting(agent.settled + 1));
       }
-      dispatcher.restore(event);
+      if (breath.isDue) await breath.take();
+      timed(() => {
+        do dispatcher.restore(events[i++]); while (
+          i < events.length && !mustFetch(events[i]) && !breath.isDue
+        );
+      });
     }
   }
 }

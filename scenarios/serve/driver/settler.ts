@@ -37,9 +37,9 @@ export class Settler {
   async settle(at: number, most: number, overdueAt?: number): Promise<number> {
     const lanes = this.#lanes.length;
     let [breath, count] = [new Breath(), 0];
-    const { standing, backlogs, dispatcher } = this.restored;
+    const { standing, backlogs, dispatcher, timed } = this.restored;
     for (let lane; count < most * lanes && (lane = this.next(at, overdueAt));) {
-      if (count % 8 === 7 && breath.isDue) await breath.take();
+      if (breath.isDue) await breath.take();
       const [backlog, { settled }] = [backlogs[lane.index], standing.tallies[lane.index]];
       if (!backlog.oldest) {
         await this.flush();
@@ -47,7 +47,8 @@ export class Settler {
         breath = new Breath();
         continue;
       }
-      dispatcher.drain(settlementOf(standing, lane, backlog.oldest, at));
+      const events = settlementOf(standing, lane, backlog.oldest, at);
+      timed(() => dispatcher.drain(events));
       // The agent takes the goal's off as it hears of the outcome.
       if (!lane.isGoal) backlog.shift();
       count++;

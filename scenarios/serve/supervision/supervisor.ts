@@ -7,6 +7,7 @@ import type { Clock } from "../driver/clock.ts";
 import { Experiment } from "../driver/experiment.ts";
 import { within } from "../driver/patience.ts";
 import { inExperiment, restore } from "../driver/restore.ts";
+import { Overran } from "../driver/time_limit.ts";
 import { type Call, Turns } from "../driver/turns.ts";
 import { DamagedHistory, lost } from "../stores/lost.ts";
 import { messageOf } from "../stores/open.ts";
@@ -72,6 +73,7 @@ export class Supervisor {
   #stopped: Promise<unknown> = Promise.resolve();
   #retry = { at: Infinity, after: FIRST_RETRY };
   #hadHistory = false;
+  #hasOverrun = false;
   #isRetry = false;
   #ticking = false;
   #told: string | null = null;
@@ -229,7 +231,9 @@ export class Supervisor {
     if (life.refusal || life !== this.#life) return life.refusal ?? this.#refusal;
     const cause = messageOf(error).replace(`experiment ${quote(this.name)}: `, "");
     const fault = error instanceof InputError ? cause : `it failed: ${cause}`;
-    const { after } = this.#retry;
+    // Once may be a pause of the machine. Each try of a module that loops holds everyone up.
+    const after = error instanceof Overran && this.#hasOverrun ? LAST_RETRY : this.#retry.after;
+    this.#hasOverrun ||= error instanceof Overran;
     this.stop(new Down(this.name, fault, true), false);
     if (this.host.store.durable) {
       this.#retry = { at: performance.now() + after, after: Math.min(2 * after, LAST_RETRY) };

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
+import { setTimeout } from "node:timers/promises";
 import { createGuard } from "../../../scenarios/serve/mod.ts";
 import { Sharing } from "../../../scenarios/serve/supervision/sharing.ts";
 import { until } from "../../machine.ts";
@@ -60,6 +61,38 @@ Deno.test("a module that throws as it learns stops its own experiment alone", as
   assert.match((await guard.status("odd")).fault, /oops/);
   assert.equal((await guard.decide("shop", { unit: "a" })).decision, 1);
   assert.deepEqual((await guard.overview()).map(({ fault }) => fault !== null), [true, false]);
+});
+
+Deno.test("a module that loops as it decides is stopped, and then seldom tried", async () => {
+  using place = scratch();
+  const odd = learnerIn(place, "(_, episode) => { while (episode > 1); return arm; }");
+  await using guard = await open({ odd, shop: SHOP }, place.options);
+  const first = await guard.decide("odd", { unit: "a" });
+  assert.deepEqual(await guard.decide("odd", { unit: "b" }), BASELINE);
+  assert.match((await guard.status("odd")).fault, /ran for 5 seconds without returning/);
+  await until(() => guard.heard.includes('"odd" decides again'));
+  assert.deepEqual(await guard.decide("odd", { unit: "a" }), first);
+  assert.deepEqual(await guard.decide("odd", { unit: "b" }), BASELINE);
+  await setTimeout(3500);
+  assert.match((await guard.status("odd")).fault, /without returning/);
+  assert.equal((await guard.decide("shop", { unit: "a" })).decision, 1);
+});
+
+Deno.test("so is one that loops as it learns, from a reward or from its history", async () => {
+  using place = scratch();
+  const evolve = `(_, { type }) => { while (type === "EpisodeCompleted" && globalThis.loops); }`;
+  const experiments = { odd: learnerIn(place, "() => arm", evolve), shop: SHOP };
+  using _ = { [Symbol.dispose]: () => delete globalThis.loops };
+  await using guard = await open(experiments, place.options);
+  await guard.decide("odd", [{ unit: "a" }, { unit: "b" }]);
+  await guard.observe("odd", { unit: "a", reward: 1, final: true });
+  globalThis.loops = true;
+  await assert.rejects(guard.observe("odd", { unit: "b", reward: 1, final: true }), /returning/);
+  await guard.close();
+  await using again = await open(experiments, place.options);
+  assert.deepEqual(await again.decide("odd", { unit: "c" }), BASELINE);
+  assert.match(again.heard.join(), /"odd" gives the baseline.*without returning/);
+  assert.equal((await again.decide("shop", { unit: "a" })).decision, 1);
 });
 
 Deno.test("a damaged history stops its own experiment alone", async () => {
