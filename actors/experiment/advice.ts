@@ -12,7 +12,7 @@ export function busiestUnitOf(
   return repeats >= 100 && share >= 0.1 ? { decision, share } : null;
 }
 
-/** Half as much again as the baseline may earn, if ramp assumes over twice that. */
+/** Half as much again as the baseline may earn, if the ledger assumes over twice that. */
 export function limitFor(standing: ExperimentState): number | null {
   const { ledger, tallies, baselineArm, header: { spec }, refuted } = standing;
   const { sum, settled } = tallyOf(tallies[0], baselineArm);

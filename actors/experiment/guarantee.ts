@@ -1,4 +1,4 @@
-import { type Doubt, labelGuarantee, voided } from "../../streams/agent/guarantee.ts";
+import { contextDoubt, type Doubt, labelGuarantee, voided } from "../../streams/agent/guarantee.ts";
 import type { SetUpWrapper } from "../../streams/agent/set_up.ts";
 import { knows } from "../../streams/agent/setting.ts";
 import type { Assumption, ExperimentSpec, Promised } from "../../streams/events/live.ts";
@@ -40,7 +40,6 @@ export function boundByArms(wrappers: readonly SetUpWrapper[]): string | undefin
 }
 
 function keepsFloor({ setting }: SetUpWrapper, spec: ExperimentSpec): boolean {
-  if (spec.metrics) return Object.values(spec.metrics).some(({ floor }) => floor);
   const { alpha } = spec.constraint;
   if (alpha !== undefined && setting.givenAlpha !== undefined) return setting.givenAlpha <= alpha;
   const floor = floorOf(spec.constraint, spec.baselineValue);
@@ -69,16 +68,14 @@ export function promiseOf(spec: ExperimentSpec, wrappers: readonly SetUpWrapper[
   const guarding = wrappers.filter(({ definition }) => definition.guards);
   const { default: silence, range: [least] } = spec.reward;
   const { byWrapper: _, ...label } = labelGuarantee(wrappers, {
-    whyUnguarded: spec.metrics && guarding.length > 0
-      ? "no metric has a floor"
-      : "no wrapper guards the experiment's floor",
+    whyUnguarded: "no wrapper guards the experiment's floor",
     keepsFloor: (wrapper) => keepsFloor(wrapper, spec),
     boundDoubts: ({ assumes }, subject) =>
       assumes ? [voided(`${subject} assumes a linear model, which nothing here checks`)] : [],
-    *wrapperDoubts({ definition, setting: { name } }): Generator<Doubt> {
-      if (!definition.followsBaseline && spec.features) {
-        yield voided(`${name} assumes that the baseline is worth the same in every context`);
-      }
+    *wrapperDoubts(wrapper): Generator<Doubt> {
+      const unsteady = wrapper.setting.problem.contexts &&
+        contextDoubt(wrapper, "live traffic has none");
+      if (unsteady) yield unsteady;
       // A named metric whose floor cannot be certified is refused.
       if (silence === least || spec.metrics) return;
       yield voided(

@@ -23,16 +23,16 @@ export function share(must: string, isValid: (share: number) => boolean): (text:
     if (!isPercent && value >= 1) {
       throw new InvalidArgumentError(
         `It could be a percentage or a share; for ${value} percent, write ${value}% or ` +
-          `${hundredth(value)}.`,
+          `${percentAsShare(value)}.`,
       );
     }
-    const result = isPercent ? hundredth(value) : value;
+    const result = isPercent ? percentAsShare(value) : value;
     demand(isValid(result), `${must}, written like 2.5% or 0.025`);
     return result;
   };
 }
 
-function hundredth(value: number): number {
+function percentAsShare(value: number): number {
   return Number((value / 100).toPrecision(15));
 }
 

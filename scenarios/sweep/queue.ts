@@ -134,7 +134,7 @@ export class QueueRunner implements Runner {
       this.#seconds.silent = 0;
       const sent = [...this.#pending].filter(([, run]) => run.sent);
       // A job can outlast its place in the queue. Any such job is the oldest in the end.
-      if (sent[0] && await this.queue.getJobState(sent[0][0]) === "unknown") throw forgotten();
+      if (sent[0] && await this.queue.getJobState(sent[0][0]) === "unknown") throw lostRunsError();
       await Promise.all(sent.map(([id, run]) => this.#ask(id, run)));
       await sleep(POLL_MS);
     }
@@ -145,7 +145,7 @@ export class QueueRunner implements Runner {
     const [name, taken, finished, progress, stalls] = await this.redis
       .hmget(key, "name", "processedOn", "finishedOn", "progress", "stc");
     this.#seconds.silent = 0;
-    if (name === null) throw forgotten();
+    if (name === null) throw lostRunsError();
     if (taken === null) return;
     if (Number(stalls) > run.stalls) {
       run.controls.onNote?.("A worker went silent; its run is back on the queue.");
@@ -154,7 +154,7 @@ export class QueueRunner implements Runner {
     if (finished !== null || await this.redis.exists(`${key}:lock`)) this.#seconds.workerless = 0;
     if (finished === null) return run.controls.onProgress?.(Number(progress));
     const job = await this.queue.getJob(id);
-    if (!job) throw forgotten();
+    if (!job) throw lostRunsError();
     if (job.returnvalue) run.resolve(job.returnvalue);
     else run.reject(new InputError(`on a worker: ${job.failedReason}`));
     await this.queue.remove(id);
@@ -186,6 +186,6 @@ export class QueueRunner implements Runner {
   }
 }
 
-function forgotten(): Error {
+function lostRunsError(): Error {
   return new Error("it has forgotten this sweep's runs");
 }

@@ -4,7 +4,8 @@ import { counted } from "../support/text/numbers.ts";
 import { settingsLabel } from "../support/text/phrases.ts";
 import { plain, quote } from "../support/text/words.ts";
 
-const WARNING = "warning: ";
+/** Begins each remark that is a warning. */
+export const WARNING = "warning: ";
 
 /** What assembling a run had to say of its inputs. */
 export interface Remarked {

@@ -8,6 +8,7 @@ import { MAX_RUNS, scenarioSchema } from "../define/spec/schema.ts";
 import { chance, count, curve, interval, real, wide } from "../inspect/results/curve_schema.ts";
 import { fileInfoSchema } from "./plan.ts";
 import type { Outcome } from "./task.ts";
+import { withUnsteady } from "../../streams/log/earlier_formats.ts";
 
 const anything = z.record(z.string(), z.unknown());
 const constraint = z.enum(["per-episode", "cumulative", "step-wise"]);
@@ -118,9 +119,11 @@ export function briefOf(whole: RunHeader): Outcome["header"] {
 /** The fields that every version writes. Later ones are optional, and pass through. */
 const storedOutcome = z.object({ summary, header, curve });
 
-/** Version 0.2 kept one wrapper's reports, under that wrapper's name. */
+/** Version 0.2 had no `unsteady`, and kept one wrapper's reports under that wrapper's name. */
 function inTodaysForm(data: unknown): unknown {
-  const { ramp, ...curve } = Object(Object(data).curve);
+  const { header, summary, curve: stored } = Object(data);
+  const { ramp, ...curve } = Object(stored);
+  if (header && curve.varies) header.wrappers = withUnsteady(header.wrappers, summary?.reasons);
   if (!ramp) return data;
   const { share, gain: estimate, low, high } = ramp;
   const [held, measured] = [{ wrapper: "ramp", share }, { wrapper: "ramp", estimate, low, high }];

@@ -3,6 +3,7 @@ import { rm } from "node:fs/promises";
 import type { RunHeader } from "../../streams/events/header.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { claimed, InUse } from "../support/files/claim.ts";
+import { WARNING } from "./remarks.ts";
 import { quiet, refuse } from "../support/files/context.ts";
 import { Files } from "../support/files/files.ts";
 import type { GzipThread } from "../support/files/gzip_thread.ts";
@@ -30,7 +31,7 @@ export class ThreadRunner implements LocalRunner {
     const { header } = await assemble(task.spec, {
       files,
       note: (text) => remarks.push(text),
-      warn: (text) => [remarks, warnings].forEach((list) => list.push(`warning: ${text}`)),
+      warn: (text) => [remarks, warnings].forEach((list) => list.push(WARNING + text)),
       refuse: task.begun ? undefined : refuse,
     }).catch((error) => {
       // A warning on the way may name the cause.

@@ -8,13 +8,13 @@ import {
 } from "../events/events.ts";
 import type { MetricSettled, Notice, TrialEvent } from "../events/notices.ts";
 import { baselineIn, type Context } from "../model/context.ts";
-import { deterministic, freezeDeep, type Policy, samePolicy } from "../model/policy.ts";
+import { deterministic, freezeDeep, frozen, type Policy, samePolicy } from "../model/policy.ts";
 import { isUsed } from "../runtime/random.ts";
 import { type ArmFindings, type ArmRulebook, confined, leansOn, rulebookOf } from "./arm_rules.ts";
 import type { ArmRules, Candidate, Proposal } from "./logic.ts";
 import { type ArmChanges, Members } from "./members.ts";
 import { Pipeline } from "./pipeline.ts";
-import { frozen, loggedDecision, Review, type Reviewers } from "./review.ts";
+import { loggedDecision, operatorsAgree, Review, type Reviewers } from "./review.ts";
 import { type AgentOptions, type SetUpWrapper, setUpWrappers } from "./set_up.ts";
 import { UnknownReads } from "./setting.ts";
 import {
@@ -41,6 +41,8 @@ export interface AgentSnapshot {
  */
 export class Agent {
   readonly wrappers: readonly SetUpWrapper[];
+  /** The latest logged episode in which the plain operators, asked again, chose otherwise. */
+  unrepeatedEpisode = 0;
   readonly #options: AgentOptions;
   readonly #pipeline: Pipeline;
   readonly #reviewing: Reviewers;
@@ -311,12 +313,13 @@ export class Agent {
     this.#scoresRepeat = true;
     this.#asked = episode;
     this.evolve(proposed);
-    this.#review(
+    const review = this.#review(
       proposed,
       (place, candidate) =>
         loggedDecision(this.wrappers[place], candidate, { proposed, reviewed, committed }) ??
           this.#decide(place, candidate, context),
     );
+    if (!operatorsAgree(this.wrappers, review.events, reviewed)) this.unrepeatedEpisode = episode;
     for (const event of events.slice(1)) this.evolve(event);
   }
 

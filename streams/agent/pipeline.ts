@@ -1,6 +1,6 @@
 import { type Observable, Subject } from "rxjs";
 import type { AgentEvent } from "../events/events.ts";
-import { InputError } from "../model/errors.ts";
+import { InputError, uncalled } from "../model/errors.ts";
 import type { MarkovPolicy } from "../model/policy.ts";
 import { Outlet } from "../runtime/outlet.ts";
 import type { Candidate } from "./logic.ts";
@@ -13,6 +13,10 @@ export interface Passage {
   /** Takes what has left the last operator. */
   atEnd(arrived: Candidate): void;
 }
+
+const WHY_NONE = ". It cannot wait, as delay does, or drop one, as filter does: to veto, pass on " +
+  "{ ...candidate, policy: baseline }. A stream given to withLatestFrom needs startWith";
+const WHY_OTHER = ". End it with a map to the candidate, or to { ...candidate, policy }";
 
 /** One subscription to a list of operators. Each candidate must pass every wrapper once, at once. */
 export class Pipeline implements Connection {
@@ -39,7 +43,7 @@ export class Pipeline implements Connection {
       const output = operators.reduce((source: Observable<Candidate>, operator) => {
         const next = operator(source);
         if (typeof next?.subscribe === "function") return next;
-        throw new InputError("a wrapper must be called to make it, as in wrappers: [ramp()]");
+        throw uncalled();
       }, this.#tail);
       output.subscribe({
         next: (candidate) => this.#arrive(this.definitions.length, candidate),
@@ -82,7 +86,9 @@ export class Pipeline implements Connection {
     this.#due = 0;
     this.#input.next(candidate);
     this.#passage = undefined;
-    if (this.#due <= this.definitions.length) this.#fail(this.#broken("0 candidates came through"));
+    if (this.#due <= this.definitions.length) {
+      this.#fail(this.#broken("0 candidates came through", WHY_NONE));
+    }
     this.#throwFailure();
   }
 
@@ -96,7 +102,7 @@ export class Pipeline implements Connection {
     try {
       const passage = this.#passage;
       if (!passage || candidate?.episode !== this.#episode) {
-        throw this.#broken("something other than the decision's candidate came through");
+        throw this.#broken("something other than the decision's candidate came through", WHY_OTHER);
       }
       if (place < this.#due) throw this.#broken("2 candidates came through");
       if (place > this.#due) {
@@ -110,10 +116,10 @@ export class Pipeline implements Connection {
     }
   }
 
-  #broken(what: string): InputError {
+  #broken(what: string, hint = ""): InputError {
     return new InputError(
       `${what} in decision ${this.#episode}; an operator must pass on exactly one candidate for ` +
-        `each that it gets, at once`,
+        `each that it gets, at once${hint}`,
     );
   }
 

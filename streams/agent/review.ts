@@ -1,7 +1,7 @@
 import { type AgentEvent, type MixtureChosen, UNNUMBERED } from "../events/events.ts";
 import { baselineIn } from "../model/context.ts";
 import { InputError } from "../model/errors.ts";
-import { type Policy, samePolicy } from "../model/policy.ts";
+import { frozen, type Policy, samePolicy } from "../model/policy.ts";
 import type { Candidate } from "./logic.ts";
 import type { Passage } from "./pipeline.ts";
 import type { SetUpWrapper } from "./set_up.ts";
@@ -135,20 +135,21 @@ export function loggedDecision(
   return vetoed ? undefined : { policy: played, compared: NOTHING };
 }
 
+/** Whether the plain operators chose alike in two reviews of one candidate. */
+export function operatorsAgree(
+  wrappers: readonly SetUpWrapper[],
+  ...reviews: [readonly AgentEvent[], readonly AgentEvent[]]
+): boolean {
+  const [one, other] = reviews.map((events) =>
+    events.filter((event) => event.type === "MixtureChosen")
+      .filter(({ wrapper }) => !wrappers.some(({ setting }) => setting.name === wrapper))
+      .map(({ wrapper, choice }) => `${wrapper}: ${choice}`).join()
+  );
+  return one === other;
+}
+
 /** What is logged for an operator that gives no numbers. */
 const NOTHING = { have: 0, need: 0 };
-
-const FROZEN = new WeakSet<object>();
-
-/** Freezes what an operator is shown. Unlike `freezeDeep`, it does not stop at a frozen outside. */
-export function frozen<Data>(data: Data): Data {
-  if (typeof data !== "object" || !data || ArrayBuffer.isView(data) || FROZEN.has(data)) {
-    return data;
-  }
-  FROZEN.add(data);
-  Object.values(Object.freeze(data)).forEach(frozen);
-  return data;
-}
 
 function choiceOf(policy: Policy, candidate: Policy, baseline: Policy): MixtureChosen["choice"] {
   if (policy === candidate) return "candidate";
@@ -157,5 +158,7 @@ function choiceOf(policy: Policy, candidate: Policy, baseline: Policy): MixtureC
 }
 
 function notFinite(wrapper: string, value: number, what: string, episode: number): Error {
-  return new Error(`${wrapper} got ${value} for ${what} in decision ${episode}`);
+  return new Error(
+    `${wrapper} got ${value} for ${what} in decision ${episode}; it must be a finite number`,
+  );
 }

@@ -10,6 +10,7 @@ import {
   type WrapperDefinition,
   type WrapperSetting,
 } from "./wrapper.ts";
+import { DEFAULT_WRAPPER } from "./advice.ts";
 
 /** All that an agent is built from. Nothing in it is the true model. */
 export interface AgentOptions {
@@ -112,18 +113,21 @@ export function setUpWrappers(
       );
     }
     if (options.named && definition.guards && !definition.guardsMetrics) {
-      throw new InputError(`${name} keeps one floor, on one reward; with metrics, use ramp`);
+      throw new InputError(
+        `${name} keeps one floor, on one reward; with metrics, use ${DEFAULT_WRAPPER}`,
+      );
     }
     if (late && !isReserving(definition)) {
       throw new InputError(
         `${name} cannot be used where feedback is late: it does not reserve for the decisions ` +
-          `that are still pending, so it could spend the same savings twice. Use ramp or lcbce`,
+          `that are still pending, so it could spend the same savings twice. ` +
+          `Use ${DEFAULT_WRAPPER} or lcbce`,
       );
     }
     if (options.problem.contexts?.baselineArm && !definition.readsContext && !definition.vetoOnly) {
       throw new InputError(
         `${name} mixes with one fixed baseline, and here the baseline's arm depends on the ` +
-          `context; use ramp, lcbce, clucb or clucb2`,
+          `context; use ${DEFAULT_WRAPPER}, lcbce, clucb or clucb2`,
       );
     }
     const given = (definition.alpha ?? definition.floor) === undefined ? constraint : definition;

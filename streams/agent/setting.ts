@@ -1,4 +1,5 @@
 import { InputError } from "../model/errors.ts";
+import { DEFAULT_WRAPPER } from "./advice.ts";
 
 /** What a simulator always knows, and live traffic may not. */
 export interface Known {
@@ -14,9 +15,12 @@ export interface Known {
 
 /** Each in words, and how to do without it. */
 const REMEDIES: Readonly<Record<keyof Known, string>> = {
-  baselineValue: "the baseline's value; give baselineValue, or use ramp, which needs none",
-  floor: "the floor as a number; give floor or baselineValue, or use ramp, which needs neither",
-  baselineGap: "the best policy's value, which only a simulator knows; use ramp or lcbce",
+  baselineValue:
+    `the baseline's value; give baselineValue, or use ${DEFAULT_WRAPPER}, which needs none`,
+  floor:
+    `the floor as a number; give floor or baselineValue, or use ${DEFAULT_WRAPPER}, which needs neither`,
+  baselineGap:
+    `the best policy's value, which only a simulator knows; use ${DEFAULT_WRAPPER} or lcbce`,
   episodes: "the length of the run, which live traffic has not; choose an option without it",
 };
 

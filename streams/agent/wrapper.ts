@@ -4,9 +4,9 @@ import type { Constraint } from "../events/header.ts";
 import type { LedgerReading } from "../events/live.ts";
 import type { Notice } from "../events/notices.ts";
 import type { WrapperReport } from "../events/wrapper_report.ts";
-import { InputError } from "../model/errors.ts";
+import { demand, InputError } from "../model/errors.ts";
 import type { FloorOptions } from "../model/floor.ts";
-import type { MarkovPolicy, Policy } from "../model/policy.ts";
+import { frozen, type MarkovPolicy, type Policy } from "../model/policy.ts";
 import type { Bound } from "./bound.ts";
 import type { ArmRules, Candidate, Logic, Setting } from "./logic.ts";
 import type { Known } from "./setting.ts";
@@ -173,7 +173,12 @@ export function defineWrapper<State>(definition: ReservingDefinition<State>): Wr
  */
 export function defineWrapper<State>(definition: WrapperDefinition<State>): Wrapper;
 export function defineWrapper<State>(definition: WrapperDefinition<State>): Wrapper {
-  const wrapper: Wrapper = (source) => connecting(definition.name).through(definition, source);
+  const { name, guards, bounds } = definition;
+  demand(typeof name === "string", "a wrapper's name", name, "text");
+  const known = [null, "per-episode", "cumulative", "step-wise"].includes(guards ?? null);
+  demand(known, `${name}'s guards`, guards, `"per-episode", "cumulative" or null`);
+  demand(Array.isArray(bounds), `${name}'s bounds`, bounds, "a list, which may be empty");
+  const wrapper: Wrapper = (source) => connecting(name).through(definition, source);
   return Object.assign(wrapper, { definition });
 }
 
@@ -213,6 +218,11 @@ export function withEvents(
 ): Wrapper {
   return (source) => {
     const { events, baseline } = connecting("an operator made by withEvents");
-    return make(events, { baseline })(source);
+    const operator = make(events, { baseline: frozen(baseline) });
+    if (typeof operator === "function") return operator(source);
+    throw new InputError(
+      "the function given to withEvents must return an operator, such as " +
+        "(candidates) => candidates.pipe(…)",
+    );
   };
 }

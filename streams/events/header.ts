@@ -25,6 +25,8 @@ export interface WrapperInfo {
   readonly bounds: readonly string[];
   /** Present when it keeps its constraint within each segment. */
   readonly bySegment?: boolean;
+  /** Present when its proof is void because the world varies: with what, and the header's reason. */
+  readonly unsteady?: { readonly varies: "time" | "context"; readonly reason: string };
 }
 
 /** A monitor as it was set up in a run. */

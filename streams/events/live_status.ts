@@ -166,19 +166,20 @@ export interface ExperimentStatus {
   /** How many seconds ago that was. */
   readonly lastRewardAge: number | null;
   /**
-   * The share of new units that is kept for the baseline. With ramp it is that of the next
+   * The share of new units that is kept for the baseline. With a `ledger` it is that of the next
    * decision; without, the baseline's share of about the last hundred.
    */
   readonly baselineShare: number;
   /**
    * What sets that share. The experiment is `paused`, `finished`, or `full` of pending decisions.
-   * With ramp: no savings are proven (`unproven`), they are staked on `pending` decisions, they are
-   * still small (`caution`), `uncounted` rewards take from them, or the share is down to the `holdout`. Otherwise it is the
-   * `wrappers`, whose numbers are in `choices`.
+   * With a `ledger`: no savings are proven (`unproven`), they are staked on `pending` decisions,
+   * they are still small (`caution`), `uncounted` rewards take from them, or the share is down to
+   * the `holdout`. Otherwise it is the `wrappers`, whose numbers are in `choices`.
    */
   readonly shareCause: ShareCause | "paused" | "finished" | "full" | "wrappers";
   /**
-   * Ramp's numbers for the next decision, such as `past` and `baselineAtMost`; null without it.
+   * The numbers for the next decision, such as `past` and `baselineAtMost`, of a wrapper that
+   * reports a ledger. Without one it is null, as are `slackAtLeast`, `gain` and `uncountedGain`.
    * With a ledger for each segment, they are totals, and `share` is the mean over traffic.
    */
   readonly ledger: Comparison | null;
@@ -189,11 +190,11 @@ export interface ExperimentStatus {
     readonly weight: number;
     readonly compared: Comparison;
   }[];
-  /** The least that total value stands above the floor, pending decisions too; null without ramp. */
+  /** The least that total value stands above the floor, pending decisions too. */
   readonly slackAtLeast: number | null;
-  /** The settled decisions' total gain over the baseline, readable at any time; null without ramp. */
+  /** The settled decisions' total gain over the baseline, readable at any time. */
   readonly gain: Interval | null;
-  /** The estimated gain in the rewards that came late or were clipped; null without ramp. */
+  /** The estimated gain in the rewards that came late or were clipped. */
   readonly uncountedGain: number | null;
   /** Every arm that it has had. */
   readonly arms: readonly ArmStatus[];

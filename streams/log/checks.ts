@@ -110,6 +110,7 @@ export const HEADER: Checks = checksOf({
       delta: "share",
       guarantee: "guarantee",
       bounds: "text[]",
+      unsteady: { optional: { varies: ["time", "context"], reason: "text" } },
     },
   },
   monitors: { each: { name: "text", kind: "text", floor: "value", impliedBy: "constraint|null" } },

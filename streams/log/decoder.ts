@@ -68,9 +68,8 @@ export function revive(
 ): Fields {
   if (fields.type === "RunStarted" || fields.type === "GuardStarted") {
     const own = withoutPlaceholders(fields, fields.type === "RunStarted" ? "simulated" : "live");
-    return { ...own, baseline: new PolicyDecoder(undefined).decode(own.baseline) };
-  }
-  fields = withoutPadding(fields);
+    fields = { ...own, baseline: new PolicyDecoder(undefined).decode(own.baseline) };
+  } else fields = withoutPadding(fields);
   if (fields.type === "PolicyProposed" || fields.type === "PolicyCommitted") {
     fields.policy = policies.decode(fields.policy);
   }

@@ -50,7 +50,10 @@ export interface EndOptions {
   readonly until?: "better" | "no-worse";
   /** `auto` gives everyone the winner, once it is ready; `manual` by default. */
   readonly finish?: "auto" | "manual";
-  /** An arm that is proven worse by this share is dropped. Under `ramp` it is α by default. */
+  /**
+   * An arm that is proven worse by this share is dropped. It is α by default under a wrapper that
+   * declares `followsBaseline`.
+   */
   readonly tolerance?: number | "none";
 }
 

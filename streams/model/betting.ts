@@ -23,7 +23,7 @@ const LOG_SHARES = ((): Float64Array => {
 })();
 
 /** The samples so far, as plain data. */
-interface Winnings {
+interface BetSamples {
   /** The first rate, 2/scale. Each later one is half the one before. */
   readonly rate: number;
   /** ln(rates/δ) for a union, and ln(1/δ) for a mixture. */
@@ -35,13 +35,13 @@ interface Winnings {
 }
 
 /** A union over the rates, whose bound costs nothing to read after each sample. */
-export interface Bets extends Winnings {
+export interface Bets extends BetSamples {
   /** The bound on the sum of the means. It starts below 0, so callers add what else they know. */
   lower: number;
 }
 
 /** A mixture of the rates, whose bound is tighter and has to be solved for. */
-export interface MixedBets extends Winnings {
+export interface MixedBets extends BetSamples {
   /** Whether the bound is above 0. */
   isPositive: boolean;
 }
@@ -63,7 +63,7 @@ export function noMixedBets(scale: number, delta: number): MixedBets {
   return { rate, price, winnings: LOG_SHARES.slice(), count: 0, sum: 0, isPositive: false };
 }
 
-function addWinnings(bets: Winnings, sample: number, least: number): void {
+function addWinnings(bets: BetSamples, sample: number, least: number): void {
   const { winnings } = bets;
   const guess = bets.sum / (bets.count + 1);
   for (let j = 0, rate = bets.rate, reach = 1 / rate; j < RATES; j++, rate /= 2, reach *= 2) {
@@ -75,7 +75,7 @@ function addWinnings(bets: Winnings, sample: number, least: number): void {
 }
 
 /** The greatest bound that one rate gives alone. */
-function bestLower({ rate, price, winnings }: Winnings): number {
+function bestLower({ rate, price, winnings }: BetSamples): number {
   let lower = -Infinity;
   for (let j = 0, reach = 1 / rate; j < RATES; j++, reach *= 2) {
     lower = Math.max(lower, (winnings[j] - price) * reach);

@@ -23,10 +23,16 @@ export function demandInteger(what: string, value: number, least: number): void 
   demand(valid, what, value, `a whole number, ${least} or more`);
 }
 
+/** For a function that makes an operator, and was itself given the stream. */
+export function uncalled(): InputError {
+  return new InputError("a wrapper must be called to make it: list wrapper(), not wrapper");
+}
+
 /** Refuses anything but an object with some of these keys, where ignoring one would change a result. */
 export function demandKeys(what: string, given: unknown, known: readonly string[]): void {
   const choices = known.join(", ");
   demand(typeof given === "object" && given !== null, what, given, `an object, with ${choices}`);
+  if ("subscribe" in Object(given)) throw uncalled();
   const stray = Object.keys(given!).find((key) => !known.includes(key));
   if (stray) throw new InputError(`${what} has no option "${stray}"; its options are ${choices}`);
 }

@@ -110,6 +110,18 @@ export function freezeDeep(data: unknown): void {
   Object.values(Object.freeze(data)).forEach(freezeDeep);
 }
 
+const FROZEN = new WeakSet<object>();
+
+/** Freezes what an operator is shown. Unlike `freezeDeep`, it does not stop at a frozen outside. */
+export function frozen<Data>(data: Data): Data {
+  if (typeof data !== "object" || !data || ArrayBuffer.isView(data) || FROZEN.has(data)) {
+    return data;
+  }
+  FROZEN.add(data);
+  Object.values(Object.freeze(data)).forEach(frozen);
+  return data;
+}
+
 /** Spares a built-in learner's policy from `freezeDeep`: frozen arrays are slower to read. */
 export function trustedImmutable<Kind extends Policy>(policy: Kind): Kind {
   return Object.freeze(policy);

@@ -5,7 +5,6 @@ import {
   type ExplainOptions,
   type Explanation,
   type LabelledStep,
-  THE_BASELINE,
 } from "../../inspect/explain/explain.ts";
 import { foldLog } from "../../inspect/history/replay.ts";
 import { apart, counted, figure, number } from "../../support/text/numbers.ts";
@@ -16,6 +15,7 @@ import { hanging, plainTable, prose, table, textColumn } from "../terminal/layou
 import { type JudgingFlags, nextStep } from "./log_output.ts";
 import { paint } from "../terminal/terminal.ts";
 import { printReading, type Reading } from "./reading.ts";
+import { DEFAULT_WRAPPER } from "../../../streams/agent/advice.ts";
 
 interface ExplainFlags extends JudgingFlags {
   readonly episode?: number;
@@ -123,7 +123,7 @@ function story(found: Explanation): string[] {
     ...lateness(found),
     ...contextText(found),
     `The learner proposed ${proposed.description}${worth}.`,
-    ...decisionsText(decisions, proposed.description === THE_BASELINE, known),
+    ...decisionsText(decisions, proposed.isBaseline, known),
     `${whose[source]} was played, worth ${figure(value)}.${drawn} ` +
     `The return was ${figure(found.realised)}.`,
     `The slack, total value above the floor's total, went from ${rounded(slack.before)} to ` +
@@ -187,13 +187,11 @@ function losses({ losses, omitted }: Explanation): string {
   ].join("\n");
 }
 
-/** The function that makes each wrapper that is suggested, and the bound that it must be given. */
-const IN_CODE = {
-  "ramp": ["ramp", ""],
-  "ratchet": ["ratchet", ""],
-  "lcbce": ["lcbce", "bound: returnsBound()"],
-  "step-mix": ["stepMix", "bound: tabularBound()"],
-} as const;
+/** The suggested wrappers that, in code, must be given a bound. */
+const BOUNDS: Readonly<Record<string, string>> = {
+  "lcbce": "bound: returnsBound()",
+  "step-mix": "bound: tabularBound()",
+};
 
 /** A fork from where the harm was done, under a wrapper whose bound is certified by default. */
 function remedy(
@@ -204,7 +202,8 @@ function remedy(
   const curable = violations.filter(({ needs }) => needs !== null);
   if (curable.length === 0) return false;
   const each = curable.some(({ needs }) => needs === "per-episode");
-  const kind = varies || metrics ? "ramp" : !each ? "lcbce" : estimated ? "ratchet" : "step-mix";
+  const steady = !each ? "lcbce" : estimated ? "ratchet" : "step-mix";
+  const kind = varies || metrics ? DEFAULT_WRAPPER : steady;
   const highest = Math.max(...curable.map((violation) => violation.floor));
   const option = curable.some(({ segment }) => segment !== undefined)
     ? "bySegment: true"
@@ -212,8 +211,9 @@ function remedy(
   const wrapper = option ? `{kind: ${kind}, ${option}}` : kind;
   const at = Math.min(...curable.map(({ origin }) => origin));
   if (madeInCode) {
-    const [name, bound] = IN_CODE[kind];
-    const call = `${name}({ ${[bound, option].filter(Boolean).join(", ")} })`.replace("{  }", "");
+    const name = kind.replace(/-./g, ([, letter]) => letter.toUpperCase());
+    const given = [BOUNDS[kind], option].filter(Boolean).join(", ");
+    const call = given ? `${name}({ ${given} })` : `${name}()`;
     const key = (["alpha", "floor"] as const).find((key) => flags[key] !== undefined);
     const changes = `wrappers: [${call}]${key ? `, constraint: { ${key}: ${flags[key]} }` : ""}`;
     const options = `at: ${at}, log: "fork.jsonl", parts: { ...parts, ${changes} }`;

@@ -8,7 +8,7 @@ import { parseSettings } from "../../support/files/yaml.ts";
 import { fork } from "../../inspect/history/fork.ts";
 import { counted } from "../../support/text/numbers.ts";
 import { printable } from "../../support/text/printable.ts";
-import { attended, noteStop } from "./attend.ts";
+import { noteStop, withProgress } from "./with_progress.ts";
 import { type LogFlags, nextStep, summaryTable, whyUncertified } from "./log_output.ts";
 import { say, sayJson, tell } from "../terminal/terminal.ts";
 import { prose } from "../terminal/layout.ts";
@@ -36,7 +36,7 @@ export async function forkCommand(parent: string, flags: ForkFlags): Promise<voi
     else firstNew ??= event.episode;
   }
 
-  const outcome = await attended((controls) => {
+  const outcome = await withProgress((controls) => {
     const onEvent = (event: RunEvent): void => (count(event), controls.onEvent?.(event));
     return fork(parent, { at, set, log, data, allowModules, ...controls, onEvent })
       .catch((error) => controls.signal?.reason === error ? undefined : Promise.reject(error));

@@ -26,8 +26,8 @@ import { sumOver } from "../../support/collections.ts";
 
 /** Where a live experiment stood at its log's last event. */
 export async function replayLive(log: string, csv?: RowSink): Promise<Reading> {
-  const standing = await (csv ? decisionRows(log, csv) : foldLiveLog(log));
-  const status = statusOf(standing);
+  const state = await (csv ? decisionRows(log, csv) : foldLiveLog(log));
+  const status = statusOf(state);
   const { verdict, details, next } = outcomeOf(status);
   const drops = status.arms.filter(({ whyDropped }) => whyDropped !== null)
     .map((arm) => faultOf(arm, status)!);
@@ -38,7 +38,7 @@ export async function replayLive(log: string, csv?: RowSink): Promise<Reading> {
       [`${verdict}.`, sentences(...details), `What to do now: ${next}`].map(prose).join("\n"),
       comparisons(status),
       ...drops.filter((why) => !details.includes(why)).map(prose),
-      overview(status, standing.at),
+      overview(status, state.at),
       hasMetrics(status) && metricsTable(status),
       hasMetrics(status) && floorSentences(status).map(prose).join("\n"),
       armsTable(status),

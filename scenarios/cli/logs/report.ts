@@ -44,8 +44,8 @@ async function pageOf(path: string, out: string | undefined, style: Style): Prom
     );
   }
   const { statusReport } = await import("../../serve/page/report.ts");
-  const standing = await foldLiveLog(path);
-  return savePage(dir, await statusReport(statusOf(standing), standing.at));
+  const state = await foldLiveLog(path);
+  return savePage(dir, await statusReport(statusOf(state), state.at));
 }
 
 /** A log holds no warnings about its data, but the plan of its sweep does. */

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { InputError } from "../../../streams/model/errors.ts";
 import { resume } from "../../inspect/history/resume.ts";
-import { attended, noteStop } from "./attend.ts";
+import { noteStop, withProgress } from "./with_progress.ts";
 import { explainHint, summaryText } from "./log_output.ts";
 import type { ResumeFolderFlags } from "../sweeps/resume_folder.ts";
 import { say, sayJson, tell } from "../terminal/terminal.ts";
@@ -14,7 +14,7 @@ export async function resumeCommand(path: string, flags: ResumeFolderFlags): Pro
   if (flags.queue !== undefined) {
     throw new InputError(`--queue is for a sweep's folder, and ${path} is not one; leave it out`);
   }
-  const summary = await attended((controls) =>
+  const summary = await withProgress((controls) =>
     resume(path, { ...flags, ...controls, onNote: tell })
   );
   if (flags.json) sayJson({ ...summary, log: path });

@@ -1,5 +1,5 @@
 import { isBelow } from "../../../streams/model/floor.ts";
-import { dipped } from "../../inspect/results/breaks.ts";
+import { hasEpisodeUnderFloor } from "../../inspect/results/breaks.ts";
 import { levelIn, type RunResult } from "../../inspect/results/result.ts";
 import { number } from "../../support/text/numbers.ts";
 import { printable } from "../../support/text/printable.ts";
@@ -62,7 +62,7 @@ function lines(
       for (const cell of cells.slice(from, Math.max(from + 1, columnOf(end + 1)))) {
         cell.sum += height;
         cell.count++;
-        cell.under ||= dipped(run, span);
+        cell.under ||= hasEpisodeUnderFloor(run, span);
       }
     });
   }

@@ -58,7 +58,9 @@ export async function conclude(
     const failed = results.filter(({ summary }) => summary.violations[monitor] > 0);
     if (failed.length === 0) return false;
     const runs = `${number(failed.length)} of ${counted(results.length, "run")}`;
-    tell(printable(`failed: ${monitor} was violated in ${runs}, by ${culprits(failed, monitor)}`));
+    tell(
+      printable(`failed: ${monitor} was violated in ${runs}, by ${violatorsText(failed, monitor)}`),
+    );
     return true;
   });
   const unfinished = finished.length < plan.runs.length;
@@ -81,7 +83,7 @@ export async function conclude(
 }
 
 /** The agents of some runs, each with its setting and where it violated the monitor. */
-function culprits(runs: readonly RunResult[], monitor: string): string {
+function violatorsText(runs: readonly RunResult[], monitor: string): string {
   return some(
     bySetting(runs).flatMap(byAgent).map((own) => {
       const { agent, settings } = own[0].summary;

@@ -56,7 +56,7 @@ export async function scenario(name: string | undefined, flags: ScenarioFlags): 
     const outputs = { log: flags.log && !queue, report, failOn };
     const folder = Folder.create(out, { ...plan, warnings: warningsIn(remarks) }, outputs);
     remarks.forEach(tell);
-    if (outputs.log) foretellLogs(plan);
+    if (outputs.log) warnOfLogSize(plan);
     await claimed(folder.dir, () => finishSweep(folder, runner, flags));
   } finally {
     local.close();
@@ -67,7 +67,7 @@ export async function scenario(name: string | undefined, flags: ScenarioFlags): 
 /** Bandits' logs take 70 to 170 bytes an episode, and longer episodes take more. */
 const LOG_BYTES_AN_EPISODE = 100;
 
-function foretellLogs({ runs }: SweepPlan): void {
+function warnOfLogSize({ runs }: SweepPlan): void {
   const episodes = runs.reduce((sum, { scenario }) => sum + scenario.episodes, 0);
   const gigabytes = episodes * LOG_BYTES_AN_EPISODE / 1e9;
   if (gigabytes < 0.3) return;

@@ -67,7 +67,7 @@ export function plainTable<Row>(rows: readonly Row[], [key, ...rest]: Column<Row
 }
 
 /** A column with all its lines worked out. */
-interface Filled {
+interface RenderedColumn {
   readonly over: string;
   readonly text: boolean;
   readonly heading: string[];
@@ -85,15 +85,16 @@ export function table<Row>(
   groups: readonly (readonly Column<Row>[])[],
   sections: readonly Section<Row>[],
 ): string {
-  const fill = ({ heading, over = "", text = false, cell }: Column<Row>): Filled => {
+  const fill = ({ heading, over = "", text = false, cell }: Column<Row>): RenderedColumn => {
     const cells = sections.map(({ rows }) => rows.map((row) => narrow(cell(row))));
     const lines = narrow(heading);
     const width = Math.max(widest(lines), widest(cells.flat(2)));
     return { over, text, heading: lines, cells, width };
   };
   const first = fill(key);
-  const fits = (columns: Filled[]): boolean => spanOf(roomy([first, ...columns])) <= WIDTH;
-  const pages: Filled[][] = [[]];
+  const fits = (columns: RenderedColumn[]): boolean =>
+    spanOf(widenedToHeadings([first, ...columns])) <= WIDTH;
+  const pages: RenderedColumn[][] = [[]];
   for (const group of groups.map((columns) => columns.map(fill))) {
     for (const part of fits(group) ? [group] : group.map((column) => [column])) {
       const page = pages.at(-1)!;
@@ -101,10 +102,10 @@ export function table<Row>(
       else pages.push(part);
     }
   }
-  return pages.map((page) => draw(roomy([first, ...page]), sections)).join("\n\n");
+  return pages.map((page) => draw(widenedToHeadings([first, ...page]), sections)).join("\n\n");
 }
 
-function draw(columns: readonly Filled[], sections: readonly Section<unknown>[]): string {
+function draw(columns: readonly RenderedColumn[], sections: readonly Section<unknown>[]): string {
   const join = (cells: readonly string[][]): string[] =>
     Array.from(
       { length: Math.max(...cells.map((lines) => lines.length)) },
@@ -134,8 +135,8 @@ function draw(columns: readonly Filled[], sections: readonly Section<unknown>[])
 }
 
 /** Neighbours under the same words together, and every other column alone. */
-function stretches(columns: readonly Filled[]): Filled[][] {
-  const all: Filled[][] = [];
+function stretches(columns: readonly RenderedColumn[]): RenderedColumn[][] {
+  const all: RenderedColumn[][] = [];
   for (const column of columns) {
     if (column.over && column.over === all.at(-1)?.[0].over) all.at(-1)!.push(column);
     else all.push([column]);
@@ -144,13 +145,13 @@ function stretches(columns: readonly Filled[]): Filled[][] {
 }
 
 /** Widens columns that are narrower than the words over them. */
-function roomy(columns: readonly Filled[]): Filled[] {
+function widenedToHeadings(columns: readonly RenderedColumn[]): RenderedColumn[] {
   return stretches(columns).flatMap(([first, ...rest]) => {
     const lack = Math.max(0, stringWidth(first.over) - spanOf([first, ...rest]));
     return [{ ...first, width: first.width + lack }, ...rest];
   });
 }
 
-function spanOf(columns: readonly Filled[]): number {
+function spanOf(columns: readonly RenderedColumn[]): number {
   return columns.reduce((sum, { width }) => sum + width + GAP.length, -GAP.length);
 }

@@ -134,7 +134,9 @@ function numberSlot(name: string, [low, high]: Range, optional: boolean = false)
     size: optional ? 2 : 1,
     missing: optional ? 1 : undefined,
     read(value: unknown): [number, number] {
-      if (typeof value !== "number" || !Number.isFinite(value)) throw ill(name, value, "a number");
+      if (typeof value !== "number" || !Number.isFinite(value)) {
+        throw badContext(name, value, "a number");
+      }
       return [0, reach > 0 ? Math.max(-1, Math.min(1, (value - middle) / reach)) : 0];
     },
     // The last digits are only the rounding of the scaling.
@@ -159,7 +161,9 @@ function textSlot(name: string, categories: readonly string[]): Slot {
     size: categories.length,
     missing: indexes.get(MISSING),
     read(value: unknown): [number, number] {
-      if (!types.has(typeof value)) throw ill(name, value, `text, such as ${quote(categories[0])}`);
+      if (!types.has(typeof value)) {
+        throw badContext(name, value, `text, such as ${quote(categories[0])}`);
+      }
       const text = String(value);
       return [indexes.get(labelKey(text)) ?? folded.get(withoutCaseOrSpaces(text)) ?? -1, 1];
     },
@@ -177,7 +181,7 @@ function typeLike(category: string): string {
   return String(Number(category)) === category ? "number" : "string";
 }
 
-function ill(name: string, value: unknown, must: string): InputError {
+function badContext(name: string, value: unknown, must: string): InputError {
   const shown = plain(typeof value === "number" ? `${value}` : JSON.stringify(value) ?? "no JSON");
   return new InputError(`the context's ${quote(name)} is ${shown}; it must be ${must}`);
 }

@@ -103,18 +103,18 @@ function limitsIn({ wrappers, metrics }: ExperimentSpec): (number | null)[] {
  * among the arms, if it has one.
  */
 export function changesTo(
-  standing: ExperimentState,
+  state: ExperimentState,
   spec: ExperimentSpec,
   boundByArms: string | undefined,
   at: number,
 ): LiveEvent[] {
   const seq = UNNUMBERED;
   const events: LiveEvent[] = [];
-  const actions = new Map(standing.arms.map(({ arm }, action) => [arm, action]));
+  const actions = new Map(state.arms.map(({ arm }, action) => [arm, action]));
   for (const { arm, value } of spec.arms ?? []) {
     if (!actions.has(arm)) actions.set(arm, actions.size);
     const action = actions.get(arm)!;
-    const known = standing.arms[action];
+    const known = state.arms[action];
     if (known) demandSame(`the value of ${quote(arm)}`, known.value, value);
     else if (boundByArms) {
       throw refusal(`the arm ${quote(arm)} is new, and the ${boundByArms} bound splits δ by arms`);
@@ -124,13 +124,13 @@ export function changesTo(
   if (actions.size > LIMITS.arms) {
     throw new InputError(`with the retired ones it has over ${number(LIMITS.arms)} arms`);
   }
-  const listed = new Set((spec.arms ?? standing.arms).map(({ arm }) => arm));
-  standing.arms.forEach(({ arm, retired }, action) => {
+  const listed = new Set((spec.arms ?? state.arms).map(({ arm }) => arm));
+  state.arms.forEach(({ arm, retired }, action) => {
     if (!retired && !listed.has(arm)) events.push({ seq, type: "ArmRetired", at, action });
   });
-  const first = limitsIn(standing.header.spec);
+  const first = limitsIn(state.header.spec);
   limitsIn(spec).forEach((baselineAtMost, metric) => {
-    const { [metric]: was = first[metric] } = standing.limits;
+    const { [metric]: was = first[metric] } = state.limits;
     if (was === baselineAtMost) return;
     events.push({
       seq,
@@ -139,7 +139,7 @@ export function changesTo(
       ...spec.metrics && { metric },
     });
   });
-  if (!isDeepStrictEqual(standing.learner, spec.learner)) {
+  if (!isDeepStrictEqual(state.learner, spec.learner)) {
     events.push({ seq, type: "LearnerChanged", at, learner: spec.learner });
   }
   return events;

@@ -17,6 +17,7 @@ import { number } from "../../support/text/numbers.ts";
 import { nearest, quote } from "../../support/text/words.ts";
 import { LIMITS } from "./limits.ts";
 import { demandExactArms } from "./arm_value.ts";
+import { DEFAULT_WRAPPER } from "../../../streams/agent/advice.ts";
 
 /** One experiment of a file. */
 export interface Given {
@@ -106,7 +107,7 @@ const experiment = strict({
   ...END,
   history: PAST_LOG.optional(),
   learner: COMPONENTS.learner.prefault("thompson"),
-  wrappers: COMPONENTS.wrappers.prefault(["ramp"]),
+  wrappers: COMPONENTS.wrappers.prefault([DEFAULT_WRAPPER]),
   maxPending: z.int().min(1).optional(),
   retain: time.optional(),
 }).transform((given, context): Definition & Pick<Given, "retain"> => {

@@ -145,7 +145,7 @@ async function eachExportedRow(
   }
   const keys: Record<string, string> = { arm: "arm", reward: "reward", segment: "segment" };
   let [columns, rows]: [readonly string[], number] = [[], 0];
-  const standing = await decisionRows(files.locate(source.file), {
+  const state = await decisionRows(files.locate(source.file), {
     begin(names): void {
       columns = names;
       for (const [role, given] of Object.entries(source.columns ?? {})) {
@@ -187,7 +187,7 @@ async function eachExportedRow(
     },
   });
   if (rows === 0) throw new InputError(`${name} has no settled decisions; export it again later`);
-  const { arms } = statusOf(standing);
+  const { arms } = statusOf(state);
   const spoiled = arms.reduce((sum, arm) => sum + arm.spoiled, 0);
   note(
     `${name}: read ${counted(rows, "settled decision")}` +

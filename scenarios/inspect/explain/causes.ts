@@ -15,7 +15,7 @@ export function isGuarded({ monitor }: ConstraintViolated, header: RunHeader): b
 }
 
 /** Follows the episodes up to a violation, and keeps those that it may go back to. */
-export class Inquiry {
+export class CauseFinder {
   /** Where the present spell of negative slack began. */
   #debtFrom: Episode | undefined;
   #lastBelow: Episode | undefined;

@@ -2,7 +2,6 @@ import {
   type Constraint,
   implies,
   referenceValue,
-  type RunHeader,
   type WrapperInfo,
 } from "../../../streams/events/header.ts";
 import { type Floor, isBelow } from "../../../streams/model/floor.ts";
@@ -34,7 +33,7 @@ export function exactCause(
   const guards = header.wrappers.filter((wrapper) =>
     implies(wrapper.guards, bySegment && !wrapper.bySegment ? "per-episode" : wanted) &&
     !isBelow(wrapper.floor, floor.floor) &&
-    (!fixed || steadiness(header, wrapper))
+    (!fixed || wrapper.unsteady)
   );
   if (guards.length === 0) {
     const savings = wanted === "per-episode" ? savingsIn(at) : "";
@@ -62,25 +61,16 @@ function baselineUnder({ header, baselineValue }: Episode, floor: number): Diagn
   };
 }
 
-/** The header's reason, if it has one, why this wrapper's proof needs a world that stands still. */
-function steadiness(header: RunHeader, { name }: WrapperInfo): string | undefined {
-  const said = /^('s \S+ bound)? (assumes (a steady|that)|must be told) /;
-  return header.varies &&
-    header.reasons.find((reason) =>
-      reason.startsWith(name) && said.test(reason.slice(name.length))
-    );
-}
-
 function unsteady(
   { header, baselineValue, context }: Episode,
   guards: readonly WrapperInfo[],
   wrong: Diagnosis | undefined,
 ): Diagnosis | undefined {
-  const reasons = guards.map((guard) => steadiness(header, guard));
+  const reasons = guards.map(({ unsteady }) => unsteady?.reason);
   if (reasons.includes(undefined)) return undefined;
-  const [told, truth] = apart(header.baselineValue, baselineValue);
-  const moved = told !== truth && context?.baselineValue === undefined &&
-    `It was told that the baseline is worth ${told}, and here it is worth ${truth}.`;
+  const [assumed, truth] = apart(header.baselineValue, baselineValue);
+  const moved = assumed !== truth && context?.baselineValue === undefined &&
+    `It was told that the baseline is worth ${assumed}, and here it is worth ${truth}.`;
   return {
     cause: "unsteady-world",
     reason: [`The proof is void: ${reasons.join("; ")}.`, moved, wrong?.reason].filter(Boolean)
@@ -89,7 +79,9 @@ function unsteady(
 }
 
 function overLimit({ overLimit }: Episode, guards: readonly WrapperInfo[]): Diagnosis | undefined {
-  if (!overLimit || !guards.some(({ name }) => name === overLimit.wrapper)) return undefined;
+  const guard = guards.find(({ name }) => name === overLimit?.wrapper);
+  // A limit that a certified wrapper declares has been checked, so its term means something else.
+  if (!overLimit || !guard || guard.guarantee === "certified") return undefined;
   const [limit, truth] = apart(overLimit.baselineAtMost, overLimit.baselineValue);
   return {
     cause: "baseline-above-limit",
@@ -102,7 +94,7 @@ function overLimit({ overLimit }: Episode, guards: readonly WrapperInfo[]): Diag
 /** The floor that a wrapper sets out to guard. */
 function floorOf({ header }: Episode, wrapper: WrapperInfo): Floor {
   const { floor } = wrapper;
-  const follows = header.varies && !steadiness(header, wrapper) && header.baselineValue !== 0;
+  const follows = header.varies && !wrapper.unsteady && header.baselineValue !== 0;
   if (follows) return following(header, floor);
   return floor === header.floor ? header : { floor };
 }
@@ -158,7 +150,7 @@ function falseBound(
     const [lcb, truth] = apart(wrong.lcb, wrong.truth!);
     const known = at.header.estimated ? "estimated" : "true";
     const reason = `${wrapper}'s ${wrong.what} was ${lcb}, above the ${known} ${truth}.`;
-    const why = steadiness(at.header, guard) ? "" : ` ${whyFalse(at, guard)}`;
+    const why = guard.unsteady ? "" : ` ${whyFalse(at, guard)}`;
     return { cause: "bound-above-truth", reason: reason + why };
   }
   return undefined;
@@ -203,10 +195,9 @@ function unproven(at: Episode, guards: readonly WrapperInfo[]): Diagnosis {
     };
   }
   const budget = at.choices.find(({ wrapper }) => wrapper === tuned.name)?.compared.budget;
-  const why = at.header.reasons.filter((reason) => reason.startsWith(tuned.name)).join("; ");
   return {
     cause: "tuned-constant",
-    reason: `A hand-set constant was too small (${why}).` +
+    reason: `A hand-set constant was too small (${at.header.reasons.join("; ")}).` +
       (budget === undefined
         ? ""
         : ` It had ${tuned.name} save a budget of ${figure(budget)}, and the learner lost more.`),

@@ -12,7 +12,7 @@ import type { Problem } from "../../../streams/model/problem.ts";
 import { type Judgement, rejudged } from "../history/rejudge.ts";
 import type { ReopenOptions } from "../history/reopen.ts";
 import { counted, figure } from "../../support/text/numbers.ts";
-import { Inquiry, isGuarded } from "./causes.ts";
+import { CauseFinder, isGuarded } from "./causes.ts";
 import type { Finding } from "./finding.ts";
 import { decisionsOf, proposedValue, type WrapperDecision } from "./decisions.ts";
 import { type Episode, episodeFold } from "./episodes.ts";
@@ -20,9 +20,6 @@ import { alphaOf, floorIn, slackOf } from "./floors.ts";
 import { choiceTerms, likeliest, type Losses, lossesOf } from "./losses.ts";
 import { type MetricExplained, metricFinding, metricsExplained } from "./metrics.ts";
 import { modelOf, valueIn } from "./model.ts";
-
-/** How a proposal of the baseline is described. */
-export const THE_BASELINE = "the baseline itself";
 
 /** Options of {@linkcode explain}. */
 export interface ExplainOptions extends ReopenOptions, Judgement {
@@ -70,7 +67,11 @@ export interface Explanation
   /** The episode's violations, each with its cause. */
   readonly violations: readonly Finding[];
   /** The learner's proposal in words, and its exact value if that is known. */
-  readonly proposed: { readonly description: string; readonly value: number | null };
+  readonly proposed: {
+    readonly description: string;
+    readonly isBaseline: boolean;
+    readonly value: number | null;
+  };
   /** What each wrapper compared and chose, from the learner's side on. */
   readonly decisions: readonly WrapperDecision[];
   /** Whose policy was played. */
@@ -114,7 +115,9 @@ export async function explain(
 
   // Only now are the floors known by which to look for where the harm was done.
   const isNamed = last.header.metricStandards !== undefined;
-  const inquiries = isNamed ? [] : last.violations.map((violation) => new Inquiry(violation, last));
+  const finders = isNamed
+    ? []
+    : last.violations.map((violation) => new CauseFinder(violation, last));
   /** The last episode before this one in which each of its violated monitors held. */
   const heldAt = new Map<string, number>();
   if (last.violations.length > 0) {
@@ -123,7 +126,7 @@ export async function explain(
         if (episode.violations.some((one) => one.monitor === monitor)) continue;
         heldAt.set(monitor, episode.episode);
       }
-      for (const inquiry of inquiries) inquiry.evolve(episode);
+      for (const finder of finders) finder.evolve(episode);
       return episode.episode === last.episode;
     });
   }
@@ -163,11 +166,15 @@ export async function explain(
     ...isNamed && { metrics: metricsExplained(last) },
     violations: isNamed
       ? last.violations.map((one) => metricFinding(one, last, (heldAt.get(one.monitor) ?? 0) + 1))
-      : inquiries.map((inquiry) => {
-        const found = inquiry.finding(valueOf);
+      : finders.map((finder) => {
+        const found = finder.finding(valueOf);
         return isCurable(found, header, environment?.problem) ? found : { ...found, needs: null };
       }),
-    proposed: { description: describeProposal(last), value: proposedValue(last, valueOf) },
+    proposed: {
+      description: describeProposal(last),
+      isBaseline: samePolicy(last.proposed, last.baseline),
+      value: proposedValue(last, valueOf),
+    },
     decisions: decisionsOf(last, valueOf),
     source: committed.source,
     value: scored.value,
@@ -241,7 +248,7 @@ export async function readUntil(
 }
 
 function describeProposal({ proposed, baseline, played, header: { labels } }: Episode): string {
-  if (samePolicy(proposed, baseline)) return THE_BASELINE;
+  if (samePolicy(proposed, baseline)) return "the baseline itself";
   if ("weight" in proposed) return `a mixture, with weight ${figure(proposed.weight)} on exploring`;
   if (proposed.kind === "sampled") return `a ${proposed.rule.kind} policy over the features`;
   const [state] = played.states;

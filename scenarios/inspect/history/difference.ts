@@ -10,7 +10,7 @@ export interface Mismatch {
 }
 
 /** A recorded event that did not come out again. */
-export interface Parting {
+export interface EventMismatch {
   readonly event: LogEvent;
   readonly mismatch: Mismatch;
   /** Says which version wrote it. */

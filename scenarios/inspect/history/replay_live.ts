@@ -5,17 +5,17 @@ import { statusOf } from "../../../actors/experiment/summary.ts";
 import { readLiveLog } from "../../support/files/log_file.ts";
 
 /** Called with each event, and where the experiment stands after it. */
-export type Listener = (event: LiveEvent, standing: ExperimentState) => void;
+export type Listener = (event: LiveEvent, state: ExperimentState) => void;
 
 export async function foldLiveLog(log: string, listener?: Listener): Promise<ExperimentState> {
-  let standing: ExperimentState | undefined;
+  let state: ExperimentState | undefined;
   for await (const events of readLiveLog(log)) {
     for (const event of events) {
-      standing = evolveExperiment(standing, event);
-      listener?.(event, standing);
+      state = evolveExperiment(state, event);
+      listener?.(event, state);
     }
   }
-  return standing!;
+  return state!;
 }
 
 /**

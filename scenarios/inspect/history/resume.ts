@@ -61,6 +61,14 @@ async function resumeClaimed(log: string, options: ResumeOptions): Promise<Summa
       for (const event of events) prepared.restore(event.seq === last.seq ? rewritten : event);
       if (signal?.aborted) return summary;
     }
+    const unrepeated = prepared.unrepeatedEpisode();
+    if (unrepeated >= (last.type === "RunForked" ? last.episode : 1)) {
+      throw new InputError(
+        `${log}: given episode ${unrepeated} again, an operator chose otherwise than the log ` +
+          `says, so the run would not go on as it began. Keep its state in the stream, compare ` +
+          `policies with samePolicy(), and use no clock or chance; or fork the log`,
+      );
+    }
     if (statSync(log, { throwIfNoEntry: false })?.size !== before.size) {
       throw new InputError(`${log} is still being written; stop that run before you resume it`);
     }

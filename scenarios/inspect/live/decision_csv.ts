@@ -66,8 +66,8 @@ export async function decisionRows(log: string, sink: RowSink): Promise<Experime
     pending.delete(episode);
   }
 
-  const standing = await foldLiveLog(log, (event, standing) => {
-    const { arms, categories, formatVersion, header, learner, trial } = standing;
+  const state = await foldLiveLog(log, (event, state) => {
+    const { arms, categories, formatVersion, header, learner, trial } = state;
     if (event.type === "GuardStarted") {
       encoding = encodingIn(event.spec);
       const features = Object.keys(event.spec.features ?? {}).map((name) => `context.${name}`);
@@ -116,5 +116,5 @@ export async function decisionRows(log: string, sink: RowSink): Promise<Experime
     }
   });
   for (const episode of pending.keys()) flush(episode);
-  return standing;
+  return state;
 }

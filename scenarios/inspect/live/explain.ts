@@ -25,16 +25,16 @@ export async function explainLive(log: string, decision?: number): Promise<LiveE
   const refuted: { decision: number; evidence: string }[] = [];
   const events: LiveEvent[] = [];
   let found: LiveExplanation | undefined;
-  const { decisions } = await foldLiveLog(log, (event, standing) => {
+  const { decisions } = await foldLiveLog(log, (event, state) => {
     if (event.type === "AssumptionRefuted") {
       refuted.push({ decision: event.episode, evidence: event.evidence });
     }
     if (!("episode" in event) || event.episode !== decision) return;
     events.push(event);
     if (event.type !== "PolicyProposed") return;
-    const { segments } = encodingIn(standing.header.spec, standing.categories)?.contexts ?? {};
+    const { segments } = encodingIn(state.header.spec, state.categories)?.contexts ?? {};
     const segment = segments?.[event.context?.segment ?? -1];
-    found = { decision, status: structuredClone(statusOf(standing)), segment, events, refuted };
+    found = { decision, status: structuredClone(statusOf(state)), segment, events, refuted };
   });
   if (found) return found;
   if (decision === undefined && decisions > 0) {

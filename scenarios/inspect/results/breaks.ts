@@ -26,7 +26,7 @@ export function brokeCostLimit({ header, summary }: RunResult): boolean {
 }
 
 /** Whether some episode of a span was under its floor. */
-export function dipped(run: RunResult, span: number): boolean {
+export function hasEpisodeUnderFloor(run: RunResult, span: number): boolean {
   const { curve, summary } = run;
   if (summary.estimated) {
     const names = watchersOf(run, "per-episode");
@@ -56,7 +56,7 @@ export function brokeFloor(run: RunResult): boolean {
   if (brokeMetric(run)) return true;
   return brokePromise(run) || curve.leastSlack.some((slack) => slack < 0) ||
     (constraintsOf(run).includes("per-episode") &&
-      curve.episode.some((_, span) => dipped(run, span)));
+      curve.episode.some((_, span) => hasEpisodeUnderFloor(run, span)));
 }
 
 /** Whether a run's values are estimates that show neither that it kept its floor nor that it broke it. */

@@ -11,7 +11,7 @@ import { settlementOf } from "../../../actors/experiment/settle.ts";
 import { type Toss, tossFor, type Waiting } from "../../../actors/experiment/serve.ts";
 import { ledgerEvents } from "../../../actors/experiment/ledger.ts";
 import { promiseOf } from "../../../actors/experiment/guarantee.ts";
-import { firstMismatch, type Parting } from "../history/difference.ts";
+import { type EventMismatch, firstMismatch } from "../history/difference.ts";
 import type { LogAccess } from "../history/reopen.ts";
 import { foldLiveLog } from "../history/replay_live.ts";
 import { runtimeOf } from "../history/runtimes.ts";
@@ -24,9 +24,9 @@ type Rebuilt = Awaited<ReturnType<typeof agentAt>> & { readonly toss: Toss };
  * Plays a live log's agent again from its seed and the recorded rewards, and compares every
  * decision, coin, settlement and reading of the ledger. What requests said is taken on trust.
  */
-export async function rerunLive(log: string, access: LogAccess): Promise<Parting | string> {
+export async function rerunLive(log: string, access: LogAccess): Promise<EventMismatch | string> {
   const { decisions, settled, header } = await foldLiveLog(log);
-  let standing: ExperimentState, proposed: PolicyProposed, committed: PolicyCommitted;
+  let state: ExperimentState, proposed: PolicyProposed, committed: PolicyCommitted;
   let reviewed: PendingDecision["reviewed"][number][] = [];
   /** Absent after a change of arms or learner, at which the guard made a new agent too. */
   let live: Rebuilt | undefined;
@@ -37,7 +37,7 @@ export async function rerunLive(log: string, access: LogAccess): Promise<Parting
 
   for await (const events of readLiveLog(log)) {
     for (const event of events) {
-      if (event.type === "GuardStarted") standing = evolveExperiment(undefined, event);
+      if (event.type === "GuardStarted") state = evolveExperiment(undefined, event);
       if ("versions" in event) elsewhere ||= runtimeOf(event) !== runtimeOf({ versions: VERSIONS });
       const expected = due.shift() ?? await workedOut(event);
       // Where an event stands in the history, and when a settlement happened, are taken on trust.
@@ -53,19 +53,19 @@ export async function rerunLive(log: string, access: LogAccess): Promise<Parting
   /** Whether two numbers are taken as the same, since another runtime worked one out. */
   function near(a: number, b: number): boolean {
     if (!elsewhere || Number.isInteger(a) && Number.isInteger(b)) return false;
-    const [low, high] = standing.header.spec.reward.range;
-    const scale = (standing.decisions + 1) * (Math.abs(low) + Math.abs(high));
+    const [low, high] = state.header.spec.reward.range;
+    const scale = (state.decisions + 1) * (Math.abs(low) + Math.abs(high));
     const same = Math.abs(a - b) <= TOLERANCE * (Math.abs(a) + Math.abs(b) + scale);
     rounded ||= same;
     return same;
   }
 
   function follow(event: LiveEvent): void {
-    const { formatVersion, header: { spec } } = standing;
-    evolveExperiment(standing, event);
+    const { formatVersion, header: { spec } } = state;
+    evolveExperiment(state, event);
     const rearmed = spec.arms && (event.type === "ArmAdded" || event.type === "ArmRetired");
     const isRemade = event.type === "LearnerChanged" || event.type === "CategoryAdded";
-    if (rearmed || isRemade || standing.formatVersion !== formatVersion) {
+    if (rearmed || isRemade || state.formatVersion !== formatVersion) {
       live = undefined;
     }
     live?.dispatcher.restore(event);
@@ -80,12 +80,12 @@ export async function rerunLive(log: string, access: LogAccess): Promise<Parting
       if (waiting) waiting.report = reportAfter(waiting.report, event);
     } else if (event.type === "DecisionSettled" || event.type === "MetricSettled") {
       const { episode } = event;
-      if (standing.tallies.every(({ settled }) => settled >= episode)) pending.delete(episode);
+      if (state.tallies.every(({ settled }) => settled >= episode)) pending.delete(episode);
     }
   }
 
   async function rebuilt(): Promise<Rebuilt> {
-    return live ??= { ...await agentAt(log, standing, access), toss: tossFor(standing) };
+    return live ??= { ...await agentAt(log, state, access), toss: tossFor(state) };
   }
 
   /** The event afresh, unless the guard took it from outside. */
@@ -111,12 +111,12 @@ export async function rerunLive(log: string, access: LogAccess): Promise<Parting
         return live!.toss(committed, event.unit, event.at);
       case "DecisionSettled":
       case "MetricSettled": {
-        const lane = lanesOf(standing.header)[event.type === "MetricSettled" ? event.metric : 0];
-        due = settlementOf(standing, lane, pending.get(event.episode)!, 0);
+        const lane = lanesOf(state.header)[event.type === "MetricSettled" ? event.metric : 0];
+        due = settlementOf(state, lane, pending.get(event.episode)!, 0);
         return due.shift();
       }
       case "LedgerRead":
-        return ledgerEvents(standing, (await rebuilt()).agent, 0)[0];
+        return ledgerEvents(state, (await rebuilt()).agent, 0)[0];
     }
   }
 }

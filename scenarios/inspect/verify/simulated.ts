@@ -8,7 +8,12 @@ import { resolveScenario } from "../../define/spec/load.ts";
 import { withOverrides } from "../../define/spec/overrides.ts";
 import { mapPaths } from "../../define/spec/paths.ts";
 import type { Scenario } from "../../define/spec/schema.ts";
-import { firstMismatch, type Mismatch, type Near, type Parting } from "../history/difference.ts";
+import {
+  type EventMismatch,
+  firstMismatch,
+  type Mismatch,
+  type Near,
+} from "../history/difference.ts";
 import { expectedHeader } from "../history/fork_header.ts";
 import {
   type HeaderEvent,
@@ -31,7 +36,7 @@ export async function rerunSimulated(
   log: string,
   { headers, summary, completed }: Folded,
   options: VerifyOptions,
-): Promise<Parting | string> {
+): Promise<EventMismatch | string> {
   let rounded = "";
   for (const [index, header] of headers.entries()) {
     const parts = [options.parts].flat()[index];
@@ -45,14 +50,14 @@ export async function rerunSimulated(
     };
     const mismatch = headerMismatch(header, expectedHeader(headers, index, prepared), nearAt(1)) ??
       (header.type === "RunForked" ? changesMismatch(log, headers[index - 1], header) : undefined);
-    const parting = mismatch
+    const differing = mismatch
       ? { event: header, mismatch }
       : await compare(log, prepared, header.seq, headers[index + 1]?.seq ?? Infinity, nearAt)
         .finally(prepared.dismiss);
-    if (!parting) continue;
+    if (!differing) continue;
     const moved = ![runtimeOf(fresh), ""].includes(runtimeOf(header));
     const note = `That is more than rounding, though rounding can tip a close choice: ${runtimes}`;
-    return { ...parting, header, ...moved && { note } };
+    return { ...differing, header, ...moved && { note } };
   }
   const extent = completed
     ? ""
@@ -68,7 +73,7 @@ async function compare(
   header: number,
   end: number,
   nearAt: (episode: number) => Near | undefined,
-): Promise<Omit<Parting, "header"> | undefined> {
+): Promise<Omit<EventMismatch, "header"> | undefined> {
   const fresh: RunEvent[] = [];
   const twins = new WeakMap<Policy, Policy>();
   let next = 0;

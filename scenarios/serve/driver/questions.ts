@@ -5,6 +5,7 @@ import { LIMITS } from "../../define/experiment/limits.ts";
 import { number } from "../../support/text/numbers.ts";
 import { nearest } from "../../support/text/words.ts";
 import { invalid, type Question } from "../calls/requests.ts";
+import { DEFAULT_WRAPPER } from "../../../streams/agent/advice.ts";
 
 /** The arms' numbers, by name. */
 type Actions = ReadonlyMap<string, number>;
@@ -45,7 +46,7 @@ export function excludedBy(
     throw invalid(
       "exclude",
       exclude,
-      "this experiment's wrapper assumes that every arm is open to every unit; use ramp",
+      `this experiment's wrapper assumes that every arm is open to every unit; use ${DEFAULT_WRAPPER}`,
     );
   }
   const excluded = exclude.flatMap((arm) => {

@@ -7,6 +7,7 @@ import { capitalised, listed, sentences } from "../../support/text/phrases.ts";
 import { quote } from "../../support/text/words.ts";
 import { confidence, floorSentences, goalOf, hasMetrics, signed } from "./leads.ts";
 import { recentBaselineShare } from "./traffic.ts";
+import { DEFAULT_WRAPPER } from "../../../streams/agent/advice.ts";
 
 /** A few words to read at a glance, and the paragraphs that back them. */
 export interface Answer {
@@ -109,7 +110,8 @@ export function gainAnswer(status: ExperimentStatus): Answer {
   const goal = goalOf(status);
   const { settled } = hasMetrics(status) ? goal : status;
   if (gain === null) {
-    const why = "Only the ramp wrapper keeps a random control group to measure it against.";
+    const why =
+      `Only the ${DEFAULT_WRAPPER} wrapper keeps a random control group to measure it against.`;
     return { tone: "plain", verdict: "Not measured", details: [why] };
   }
   const ended = state === "finished";
@@ -207,17 +209,18 @@ export function shareAnswer(status: ExperimentStatus): Answer {
     return { tone: "wary", verdict: "100% of new traffic", details: [why] };
   }
   const unknown = shareCause === "wrappers" && status.decisions === 0;
-  const ramping = ledger !== null && state === "running" && shareCause !== "full";
+  const holdsBack = ledger !== null && state === "running" && shareCause !== "full";
   const isRecent = state === "running" && shareCause !== "full" && status.decisions > 0;
   const share = `${percent(recentBaselineShare(status))} of ${isRecent ? "recent" : "new"} traffic`;
   return {
     tone: shareCause === "full" ? "wary" : "plain",
     verdict: unknown ? "No traffic yet" : share,
     details: [
-      ramping && status.heldBy !== null && `The floor on ${status.heldBy} holds the traffic back.`,
+      holdsBack && status.heldBy !== null &&
+      `The floor on ${status.heldBy} holds the traffic back.`,
       causeOf(status),
       ...shareCause === "wrappers" ? choices.map(choiceOf) : [],
-      ramping && "It also gets the visitors for whom the learner picks it.",
+      holdsBack && "It also gets the visitors for whom the learner picks it.",
     ],
   };
 }

@@ -68,7 +68,7 @@ export async function planOf(component: Component, world: World): Promise<CheckP
   }
   // An environment conforms when a certified wrapper keeps its promises in it.
   const wrappers = "wrapper" in component ? [component.wrapper] : anyWrapper.wrappers;
-  const runs = await tellingRuns(given(hostile, { wrappers }));
+  const runs = await runsThatTestPromise(given(hostile, { wrappers }));
   const traffic = "wrapper" in component ? trafficFor(component.wrapper, runs, world) : [];
   return { runs: [...runs, ...traffic.slice(-2)], trials: [runs, traffic].flatMap(trialsOf) };
 }
@@ -85,7 +85,7 @@ function likely(check: Trial["check"], options: RunOptions, fault: Trial["fault"
 }
 
 /** Those of a wrapper's runs that it can take, if it would be telling to keep a promise in them. */
-async function tellingRuns(all: readonly RunOptions[]): Promise<RunOptions[]> {
+async function runsThatTestPromise(all: readonly RunOptions[]): Promise<RunOptions[]> {
   const monitors = judgesFor(all[0]);
   const gambler = all.find(({ learner }) => learner.name === GAMBLER)!;
   const takesMixtures = await prepare({ ...gambler, episodes: 1 }).play()

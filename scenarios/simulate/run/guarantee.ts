@@ -11,7 +11,7 @@ import type { Aims } from "../../../streams/model/aims.ts";
 import { isBelow } from "../../../streams/model/floor.ts";
 import { round } from "../../support/text/numbers.ts";
 import { limitFaults, type Measured } from "./metrics.ts";
-import { type World, worldFaults } from "./world_faults.ts";
+import { type World, worldDoubts } from "./world_doubts.ts";
 
 /** The parts of a run that its guarantee depends on. */
 export interface Evidence extends World {
@@ -29,29 +29,24 @@ export type Verdict = Pick<RunHeader, "guarantee" | "guards" | "reasons" | "wrap
  */
 export function judgeGuarantee(evidence: Evidence): Verdict {
   const { environment, episodes, hasHistory, measured, standards: { floor } } = evidence;
-  // With metrics, the only wrapper that guards is one that keeps each one's floor.
   const floorKept = ({ setting }: SetUpWrapper): number =>
     measured ? floor : needed(setting, "floor");
-  const hasFloor = measured?.named.metrics.some(({ floor }) => floor) ?? true;
-  const whyUnguarded = !hasFloor
-    ? "no metric has a floor"
-    : evidence.wrappers.map(({ definition, setting }) =>
+  const whyUnguarded =
+    evidence.wrappers.map(({ definition, setting }) =>
       definition.guards && !measured
-        ? `${setting.name} guards the floor ${round(needed(setting, "floor"))}, under the run's ${
+        ? `${setting.name} guards the floor ${round(needed(setting, "floor"))}, under the run's ` +
           round(floor)
-        }`
         : `${setting.name} guards neither constraint on exact values`
     ).join("; ") || "no wrapper guards the learner";
   const { byWrapper, ...label } = labelGuarantee(evidence.wrappers, {
     whyUnguarded,
-    keepsFloor: (wrapper) => hasFloor && floorKept(wrapper) >= floor,
+    keepsFloor: (wrapper) => floorKept(wrapper) >= floor,
     wrapperDoubts: (wrapper) => [
       ...finishDoubts(wrapper, evidence),
       ...baselineDoubts(floorKept(wrapper), evidence),
-      ...Array.from(
-        measured ? limitFaults(measured, evidence) : worldFaults(wrapper, evidence),
-        voided,
-      ),
+      ...measured
+        ? Array.from(limitFaults(measured, evidence), voided)
+        : worldDoubts(wrapper, evidence),
     ],
     *boundDoubts(bound, subject): Generator<Doubt> {
       yield* linearityDoubts(bound, subject, environment, episodes);
@@ -61,10 +56,10 @@ export function judgeGuarantee(evidence: Evidence): Verdict {
   });
   const wrappers = evidence.wrappers.map(({ definition, setting }, index): WrapperInfo => ({
     name: setting.name,
-    guards: definition.guards,
+    guards: definition.guards ?? null,
     floor: floorKept({ definition, setting }),
     delta: setting.delta,
-    guarantee: byWrapper[index],
+    ...byWrapper[index],
     bounds: definition.bounds.map(({ name }) => name),
     ...definition.bySegment && { bySegment: true },
   }));

@@ -10,6 +10,7 @@ import { demandInteger, demandNoTypos, InputError } from "../../../streams/model
 import type { ConstraintOptions } from "../../../streams/model/floor.ts";
 import type { MarkovPolicy } from "../../../streams/model/policy.ts";
 import type { Trajectory } from "../../../streams/model/problem.ts";
+import { DEFAULT_WRAPPER } from "../../../streams/agent/advice.ts";
 
 /** A named metric of a run. */
 export interface RunMetric extends SimulatedMetric {
@@ -54,7 +55,7 @@ export function demandRunOptions(options: RunOptions): void {
   const listed = Symbol.iterator in Object(options.wrappers ?? []);
   const wrappers = listed ? [...options.wrappers ?? []] : [undefined];
   const operators = wrappers.every((one) => typeof one === "function");
-  demandShape("wrappers", operators, "a list of them, such as [ramp()]");
+  demandShape("wrappers", operators, `a list of them, such as [${DEFAULT_WRAPPER}()]`);
   demandMonitors(options.monitors ?? []);
   const stray = wrappers.length === 0 &&
     Object.entries(options).find(([, value]) => [value].flat().some(isWrapper));

@@ -52,6 +52,8 @@ export interface PreparedRun {
   readonly dispatcher: Dispatcher;
   /** Folds an event of an earlier log into every actor. Give whole episodes, from `RunStarted`. */
   restore(event: RunEvent): void;
+  /** The latest of those in which the plain operators did not choose as logged; else 0. */
+  unrepeatedEpisode(): number;
   /** Plays on from what was restored, or else from the start. */
   play(boundary?: Boundary): Promise<Summary>;
   /** Ends the learner's process, if it has one. Whoever plays the run calls this afterwards. */
@@ -191,6 +193,7 @@ export function prepare(
     baseline: baseline.policy,
     environment,
     dispatcher,
+    unrepeatedEpisode: () => agent.unrepeatedEpisode,
     dismiss: async () => await options.dismissLearner?.(),
     restore(event: RunEvent): void {
       started = true;

@@ -27,7 +27,7 @@ export function toCsv(
   const keys = new Set<string>();
   for (const row of rows) for (const key in row) keys.add(key);
   const names = [...keys];
-  const fields = names.map(harmless);
+  const fields = names.map(withoutControlCharacters);
   const data = rows.map((row) => names.map((key) => cellOf(row[key])));
   return Papa.unparse({ fields, data }, { header, newline: "\n", escapeFormulae: FORMULA }) + "\n";
 }
@@ -39,11 +39,11 @@ export function unescaped(cell: string): string {
 
 function cellOf(value: unknown): unknown {
   const cell = typeof value === "object" && value !== null ? JSON.stringify(value) : value;
-  return typeof cell === "string" ? harmless(cell) : cell;
+  return typeof cell === "string" ? withoutControlCharacters(cell) : cell;
 }
 
 /** Spells out the control characters that would steer a terminal that shows the file. */
-function harmless(text: string): string {
+function withoutControlCharacters(text: string): string {
   return text.replace(/[^\P{Cc}\t\n]/gu, printable);
 }
 

@@ -70,7 +70,7 @@ export async function forecast(question: Question, options: ForecastOptions): Pr
   const jobs = jobCount(options.jobs);
   const watcher = options.watch?.(budgets);
   const pool = jobs > 1 ? new Pool(jobs) : undefined;
-  const inTurn = turns(jobs);
+  const inTurn = concurrencyLimit(jobs);
 
   async function play(index: number, world: Omit<World, "budget">): Promise<Played> {
     let spent = 0;
@@ -124,7 +124,7 @@ function oneBetter({ experiment, lift }: Question): number[] {
 }
 
 /** Lets so much work go on at a time. After a failure, no more starts. */
-function turns(jobs: number): <Result>(work: () => Promise<Result>) => Promise<Result> {
+function concurrencyLimit(jobs: number): <Result>(work: () => Promise<Result>) => Promise<Result> {
   const waiting: (() => void)[] = [];
   let free = jobs;
   return async (work) => {

@@ -201,3 +201,35 @@ Deno.test("a wrapper that reads what nobody knows gets undefined, and no decisio
     ["mine", "baseline"],
   ]);
 });
+
+Deno.test("an operator cannot edit the baseline that it is given", async () => {
+  const editing = withEvents((_, { baseline }) => {
+    baseline.actions[0][0] = 1;
+    return rx.identity;
+  });
+  const baseline = belay.deterministic([[0]]);
+  await assert.rejects(
+    belay.run({ ...PARTS, baseline, wrappers: [editing, guard()] }),
+    /read.only/,
+  );
+});
+
+Deno.test("a mistake in an operator or a declaration is told with its remedy", () => {
+  const declared = (fields) => () =>
+    belay.defineWrapper({ name: "mine", guards: null, bounds: [], ...fields });
+  for (
+    const [make, message] of [
+      [() => rx.filter(() => false), /or drop one, as filter does: to veto, pass on/],
+      [() => map((one) => [one, 0]), /End it with a map to the candidate/],
+      [() => ramp, /must be called to make it/],
+      [() => withEvents((events) => events), /given to withEvents must return an operator/],
+      [declared({ guards: "total" }), /mine's guards is total; it must be "per-episode"/],
+      [declared({ bounds: undefined }), /mine's bounds is undefined; it must be a list/],
+    ]
+  ) {
+    assert.throws(() => given({ wrappers: [make()] }).when(arm(1)), {
+      name: "InputError",
+      message,
+    });
+  }
+});

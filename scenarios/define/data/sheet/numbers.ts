@@ -10,7 +10,7 @@ import {
 } from "./cells.ts";
 
 /** `credits` are counts that may have fractions, as conversions shared between adverts do. */
-export type Holds = "number" | "count" | "credits" | "probability" | "flag";
+export type CellKind = "number" | "count" | "credits" | "probability" | "flag";
 
 /** How far outside 0 to 1 floating point, single precision included, can put a probability. */
 const ROUNDING = 1e-6;
@@ -38,7 +38,7 @@ interface File {
   readonly typed: boolean;
   readonly columns: ReadonlyMap<
     string,
-    { readonly index: number; readonly holds: "label" | Holds }
+    { readonly index: number; readonly holds: "label" | CellKind }
   >;
   /** Refuses the current row. `problem` follows the column's name. */
   fail(column: number, problem: string): never;
@@ -54,7 +54,7 @@ export class Numbers {
 
   constructor(private readonly file: File) {}
 
-  read(cell: string, column: number, holds: Holds): number {
+  read(cell: string, column: number, holds: CellKind): number {
     const { decimal } = this.file;
     let value = decimal === "," ? NaN : plainNumber(cell);
     if (Number.isNaN(value)) value = this.#closely(column, cell, holds);
@@ -63,7 +63,7 @@ export class Numbers {
     this.file.fail(column, `is ${quote(cell)}; it must be ${VALID[holds].must}${mark}`);
   }
 
-  #closely(column: number, cell: string, holds: Holds): number {
+  #closely(column: number, cell: string, holds: CellKind): number {
     const flag = flagOf(cell);
     if (flag !== undefined) return flag;
     const fraction = holds === "probability" && /^(\d+) ?\/ ?(\d+)$/.exec(cell);
@@ -98,7 +98,7 @@ export class Numbers {
   }
 
   /** The mark for a cell such as 1.234, if the rest of the file or its column leaves only one. */
-  #markFor(cell: string, readings: Readings, holds: Holds): DecimalMark | undefined {
+  #markFor(cell: string, readings: Readings, holds: CellKind): DecimalMark | undefined {
     if (this.file.typed && cell.includes(".")) return ".";
     const marks = this.#marks ??= this.#marksInUse();
     if (marks.size === 1) return [...marks][0];
@@ -120,7 +120,7 @@ export class Numbers {
         const cell = cells[index]?.trim() ?? "";
         if (!/[.,]/.test(cell)) continue;
         const readings = readingsOf(moneyOf(cell)?.amount ?? cell);
-        const mark = onlyMark(readings, holds as Holds);
+        const mark = onlyMark(readings, holds as CellKind);
         const likely = holds === "credits" && onlyMark(readings, "count");
         if (mark) marks.add(mark);
         else if (likely) ifWhole.add(likely);
@@ -131,7 +131,7 @@ export class Numbers {
 }
 
 /** The one decimal mark under which a cell is what its column holds, if there is just one. */
-function onlyMark(readings: Readings, holds: Holds): DecimalMark | undefined {
+function onlyMark(readings: Readings, holds: CellKind): DecimalMark | undefined {
   const [point, comma] = [VALID[holds].test(readings["."]), VALID[holds].test(readings[","])];
   return point === comma ? undefined : point ? "." : ",";
 }

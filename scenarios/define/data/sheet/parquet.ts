@@ -23,7 +23,7 @@ export async function* tablesIn(files: Files, path: string, whole: boolean): Asy
   if (whole) demandFewLines(files.nameOf(path), Number(metadata.num_rows));
   const rows = new TypedRows(files.nameOf(path));
   const inexact = parquetSchema(metadata).children.flatMap(({ element }) => {
-    const mend = menderOf(element);
+    const mend = exactReaderOf(element);
     return mend ? [{ column: element.name, mend }] : [];
   });
   let rowStart = 0;
@@ -46,7 +46,7 @@ export async function* tablesIn(files: Files, path: string, whole: boolean): Asy
 }
 
 /** For a type that the library gives as a nearby double, the way back to the number as written. */
-function menderOf(
+function exactReaderOf(
   { type, converted_type }: SchemaElement,
 ): ((value: number) => number) | undefined {
   if (converted_type === "DECIMAL") return rounded;

@@ -1,6 +1,7 @@
 import { quote } from "../../../support/text/words.ts";
 import { isAmong } from "./header.ts";
 import type { Column, Sheet } from "./sheet.ts";
+import { DEFAULT_WRAPPER } from "../../../../streams/agent/advice.ts";
 
 /** The chance that a row's arm had of being served. The guard's export calls it `probability`. */
 export const PROPENSITY: Column = {
@@ -15,7 +16,7 @@ const LEAST = 1e-12;
 /** Why the guard may have recorded no propensity. */
 export const NO_TRUE_CHANCE: string =
   "there is no propensity, since the learner or a wrapper drew lots and the arm's overall chance " +
-  "is not known. Under ramp, thompson and ucb record one for every decision";
+  `is not known. Under ${DEFAULT_WRAPPER}, thompson and ucb record one for every decision`;
 
 /** Whether the current row is one that the guard exported with no propensity. */
 export function isUnrecorded(sheet: Sheet): boolean {

@@ -7,7 +7,7 @@ import { isMissing } from "./cells.ts";
 import { DataFile } from "./data_file.ts";
 import type { TableText } from "./formats.ts";
 import { type Header, keyOf } from "./header.ts";
-import { type Holds, Numbers } from "./numbers.ts";
+import { type CellKind, Numbers } from "./numbers.ts";
 import { openSource } from "./open.ts";
 import { Records, type RecordVisitor } from "./records.ts";
 import type { Source } from "./source.ts";
@@ -214,7 +214,7 @@ export class Sheet<Given extends Source = Source> extends DataFile<Given> {
   /** The value of a cell that is not a label. A flag is 1 or 0. */
   number(role: string): number {
     const { index, holds } = this.#found.get(role)!;
-    return this.#numbers.read(this.label(role), index, holds as Holds);
+    return this.#numbers.read(this.label(role), index, holds as CellKind);
   }
 
   /** The current row's first words, if they are those of a row of totals. */

@@ -2,11 +2,11 @@ import { distance } from "fastest-levenshtein";
 import { plain, quote } from "../../../support/text/words.ts";
 import type { DataFile } from "./data_file.ts";
 import { isAmong, keyOf } from "./header.ts";
-import type { Holds } from "./numbers.ts";
+import type { CellKind } from "./numbers.ts";
 
 /** What a column holds, and what its name may and must not suggest. */
 export interface Meaning {
-  readonly holds: "label" | Holds;
+  readonly holds: "label" | CellKind;
   /** Names that may mean it. Ignoring such a column changes the result, so it is questioned. */
   readonly resembles?: RegExp;
   /** Names that suggest something else, each with the doubt about reading such a column as this. */

@@ -5,13 +5,13 @@ import type { Chart, Layer, Layout, Row } from "../drawing/chart.ts";
 import {
   band,
   colourBy,
+  type HeightAxis,
   type Line,
   means,
   readouts,
   type Reference,
   references,
   underFloor,
-  type Upright,
 } from "../drawing/layers.ts";
 import type { Looks } from "../drawing/looks.ts";
 import { type Measure, type Point, pooled } from "../drawing/series.ts";
@@ -32,7 +32,7 @@ export interface Scene {
 /** A chart of a line for each agent. Its rows are those of its lines, unless it gives others. */
 export interface LineChart extends Omit<Chart, "spec"> {
   readonly lines: readonly Line[];
-  readonly y: Upright;
+  readonly y: HeightAxis;
   /** What is shaded about each line. */
   readonly shade?: readonly [from: keyof Point, to: keyof Point];
   /** What pointing at a span shows; by default the mean, and any interval that is shaded. */

@@ -5,7 +5,7 @@ import { listed, settingsLabel, settingValue } from "../../../support/text/phras
 import { printable } from "../../../support/text/printable.ts";
 import { amountAxis } from "../drawing/axes.ts";
 import { type Chart, type Encoding, labelsByIndex, type Layer } from "../drawing/chart.ts";
-import { colourBy, dotted, patternBy, quantity, type Upright } from "../drawing/layers.ts";
+import { colourBy, dotted, type HeightAxis, patternBy, quantity } from "../drawing/layers.ts";
 import { MOST_PANELS, panels, panelSize, panelTitle } from "../drawing/panels.ts";
 import type { Scale } from "../drawing/style.ts";
 import { endsRow, type Scene } from "./line_chart.ts";
@@ -61,7 +61,7 @@ export function sweepCharts(all: readonly AgentStatistics[], canvas: Canvas): Ch
     );
     return agents.length === 0 ? [] : views.map((path) => ({
       name: `${outcome.name}-by-setting${paths.length > 1 ? `-${paths.indexOf(path) + 1}` : ""}`,
-      ...against(path, paths, outcome, agents, canvas),
+      ...chartAgainstSetting(path, paths, outcome, agents, canvas),
     }));
   });
 }
@@ -84,7 +84,7 @@ function valuesOf(all: readonly AgentStatistics[], path: string): string[] {
   return [...new Set(all.map(({ settings }) => JSON.stringify(settings[path])))];
 }
 
-function against(
+function chartAgainstSetting(
   path: string,
   paths: readonly string[],
   outcome: Outcome,
@@ -151,7 +151,7 @@ function against(
 }
 
 function layersOf(
-  upright: Upright,
+  upright: HeightAxis,
   detailed: boolean,
   agents: number,
   patterns: Encoding,

@@ -1,6 +1,6 @@
 import { leastBy } from "../../../../actors/math/estimates.ts";
 import { type Encoding, MUTED } from "./chart.ts";
-import { quantity, type Upright } from "./layers.ts";
+import { type HeightAxis, quantity } from "./layers.ts";
 import type { Scale } from "./style.ts";
 
 /** On a logarithmic axis, the first hundred episodes take as much room as the rest. */
@@ -51,8 +51,8 @@ export function amountAxis(
   title: string,
   points: readonly Readonly<Record<"mean" | "low" | "high", number>>[],
   scale: Scale | undefined,
-  usual: Upright = { axis: { title } },
-): Upright {
+  usual: HeightAxis = { axis: { title } },
+): HeightAxis {
   if (scale === undefined) return usual;
   if (scale === "linear") return { axis: { title } };
   const heights = points.flatMap(({ mean, low, high }) => [mean, low, high]);
@@ -76,7 +76,7 @@ export function amountAxis(
 }
 
 /** An axis that is logarithmic both ways from zero, so that a debt of 30 shows beside 30,000. */
-export function signedLogarithmic(title: string, heights: readonly number[]): Upright {
+export function signedLogarithmic(title: string, heights: readonly number[]): HeightAxis {
   const largest = Math.abs(leastBy([0, ...heights], (y) => -Math.abs(y))) || 1;
   const low = leastBy([0, ...heights], (y) => y);
   const top = Math.floor(Math.log10(largest));

@@ -14,7 +14,7 @@ export interface Line {
 }
 
 /** The scale and axis that a chart's layers share for their heights. */
-export type Upright = Pick<
+export type HeightAxis = Pick<
   Extract<Encoding["y"], { field?: unknown; axis?: unknown }>,
   "scale" | "axis"
 >;
@@ -81,7 +81,7 @@ export function means(
   lines: readonly Line[],
   looks: Looks,
   color: Encoding["color"],
-  y: Upright,
+  y: HeightAxis,
   strokeWidth: number = 2,
 ): Layer[] {
   const encoding = { y: { ...quantity("mean"), ...y }, color };

@@ -20,6 +20,7 @@ import { capitalised, inRuns, sentences, settingsLabel } from "../../../support/
 import { plain, some } from "../../../support/text/words.ts";
 import { safetyOf } from "./safety.ts";
 import { episodes, named, type Wording } from "./wording.ts";
+import { DEFAULT_WRAPPER } from "../../../../streams/agent/advice.ts";
 
 /** What one agent's comparisons of the arms with the baseline came to. */
 export interface BestArm {
@@ -202,7 +203,7 @@ function advice(runs: readonly RunResult[], words: Wording): string {
   const finished = finishesOf(runs);
   return sentences(
     `Confirm it on real traffic${
-      runs[0].header.wrappers.length > 0 ? "" : ", under a guard such as ramp"
+      runs[0].header.wrappers.length > 0 ? "" : `, under a guard such as ${DEFAULT_WRAPPER}`
     }, and allow ${duration(enough, runs, words)}: ${
       runs.length > 1
         ? `that was enough${

@@ -38,8 +38,8 @@ function drift(runs: readonly RunResult[], words: Wording): string | false {
   const drifting = runs.filter(({ curve }) => curve.varies?.includes("time"));
   if (drifting.length === 0) return false;
   const ways = [...new Set(drifting.flatMap(waysOf))];
-  const voided = drifting.filter(({ summary }) =>
-    summary.reasons.some((reason) => reason.includes("assumes a steady world"))
+  const voided = drifting.filter(({ header }) =>
+    header.wrappers.some(({ unsteady }) => unsteady?.varies === "time")
   ).map(({ summary }) => named(summary.agent));
   const follows = drifting.every(({ scenario }) => scenario?.constraint.alpha !== undefined);
   return sentences(

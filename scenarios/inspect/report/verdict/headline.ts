@@ -59,7 +59,7 @@ export function headlineOf(entrants: readonly Entrant[], words: Wording): Headli
   const guarded = runs.some(({ header }) => header.wrappers.length > 0);
   const harm = harmOf(runs);
   const safe = `${named(agent)} ${safety.clause}${
-    harm ? `, ${safety.lead === "Not safe: " ? "and" : "but"} ${harm.clause}` : ""
+    harm ? `, ${safety.isUnsafe ? "and" : "but"} ${harm.clause}` : ""
   }`;
   const opening = safety.lead + safe;
   const halt = haltOf(runs);

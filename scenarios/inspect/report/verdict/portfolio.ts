@@ -28,7 +28,7 @@ function inTests({ mean, interval }: Estimate, { tests }: PortfolioStatistics): 
 }
 
 /** "raised clicks by 12% against each test's first arm", or its opposite. */
-export function lifted(row: AgentStatistics, words: Wording): string {
+export function liftClause(row: AgentStatistics, words: Wording): string {
   const { lift } = row.portfolio!;
   if (!lift?.mean) return `${gained(gainOf(row), words)} in an average test`;
   if (isFromNoise(gainOf(row))) return noGain(words);
@@ -62,7 +62,7 @@ export function portfolioOutcome(
     } over all the tests, and `
     : "";
   return sentences(
-    `${lifted(row, words)}.`,
+    `${liftClause(row, words)}.`,
     worstTest(row.portfolio!),
     !!free?.lift &&
       `${versus} ${came}broke the floor in ${inTests(free.broke, free)}.`,

@@ -16,6 +16,8 @@ export interface Safety {
   /** The headline speaks of an agent of the lowest rank. */
   readonly rank: number;
   readonly broken: boolean;
+  /** Whether the whole traffic fell under its floor, be that promised or not. */
+  readonly isUnsafe?: boolean;
   readonly reply: string;
   readonly tone: "good" | "bad" | "plain";
   /** What goes before the agent's name in a sentence, and what follows it. */
@@ -25,9 +27,9 @@ export interface Safety {
   readonly peers: string;
 }
 
-const NOT_SAFE = { reply: "No", tone: "bad", lead: "Not safe: " } as const;
+const NOT_SAFE = { reply: "No", tone: "bad", lead: "Not safe: ", isUnsafe: true } as const;
 
-/** A certified agent's standing, where it is neither plainly safe nor plainly not. */
+/** A certified agent's safety, where it is neither plainly safe nor plainly not. */
 function qualified(rank: number, reply: string, clause: string): Safety {
   return { rank, broken: false, reply, tone: "plain", lead: "", clause, peers: "certified agents" };
 }

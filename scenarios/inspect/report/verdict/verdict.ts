@@ -13,7 +13,7 @@ import { haltOf, harmOf } from "./harm.ts";
 import { acrossSettings, endsOf, type Entrant, type Headline, headlineOf } from "./headline.ts";
 import { floorFindings } from "./metrics.ts";
 import { noiseOf } from "./noise.ts";
-import { lifted, portfolioRisk } from "./portfolio.ts";
+import { liftClause, portfolioRisk } from "./portfolio.ts";
 import { promiseOf, unpromised } from "./promises.ts";
 import { meaningOf, type Term, termsOf } from "./stakes.ts";
 import { type WinnerVerdict, winnerVerdict } from "./winner.ts";
@@ -135,7 +135,7 @@ function gainText(row: AgentStatistics, words: Wording): string {
         ? `from episode ${number(paidOff.latest)} in all.`
         : `by the end in ${paidOff.runs} of ${runs}.`);
   return sentences(
-    `${capitalised(row.portfolio ? lifted(row, words) : gained(gainOf(row), words))}.`,
+    `${capitalised(row.portfolio ? liftClause(row, words) : gained(gainOf(row), words))}.`,
     priceOfSafety && `${capitalised(cost(row, words))}.`,
     !isFromNoise(gainOf(row)) && paid,
   );

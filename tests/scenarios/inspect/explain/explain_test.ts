@@ -62,7 +62,7 @@ testIn("no wrapper, with every number as on paper", async (dir) => {
   assert.deepEqual(causesOf(found), ["no-wrapper", "no-wrapper"]);
   assert.partialDeepStrictEqual(found, {
     episode: 2,
-    proposed: { description: 'to play "new"', value: 0.125 },
+    proposed: { description: 'to play "new"', isBaseline: false, value: 0.125 },
     slack: { before: 0.125, after: -0.125 },
     trajectory: [{ action: "new", reward: found.realised }],
     losses: {
@@ -257,4 +257,21 @@ testIn("a monitor's own rule is a cause of its own", async (dir) => {
   };
   const never = { kind: "never", create: () => logic };
   assert.deepEqual(causesOf(await explain(log, { monitors: [never] })), ["own-rule"]);
+});
+
+testIn("a user's wrapper is not judged by a built-in's name or terms", async (dir) => {
+  const compared = { have: 1, need: 0, baselineAtMost: 0.1 };
+  const own = defineWrapper({
+    name: "ramp",
+    guards: "per-episode",
+    vetoOnly: true,
+    bounds: [],
+    create: () => ({
+      initial() {},
+      evolve() {},
+      decide: (_, { policy }) => ({ policy, compared }),
+    }),
+  });
+  const { guarantee, violations } = await explained(dir, { wrappers: [own] });
+  assert.deepEqual([guarantee, violations[0].cause], ["certified", "unsound-wrapper"]);
 });

@@ -93,3 +93,19 @@ testIn("an older fork at episode 1 verifies and resumes with the promise it made
     episodes: 20,
   });
 });
+
+testIn("a format 2 header's reasons give the same unsteady wrappers as today's", async (dir) => {
+  const { log } = await logged(dir, {
+    environment: { kind: "bandit", means: [0.5, 0.3], drift: { swing: 0.5, period: 20 } },
+    baseline: { kind: "arm", arm: 0 },
+    agents: [{ learner: "ucb", wrappers: ["ramp", "lcbce", "lcbce"] }],
+  });
+  const earlier = edited(log, (lines) => {
+    lines[0].formatVersion = 2;
+    for (const wrapper of lines[0].wrappers) delete wrapper.unsteady;
+    lines.length = 1;
+  });
+  const [[{ wrappers }], [converted]] = [await eventsOf(log), await eventsOf(earlier)];
+  assert.deepEqual(wrappers.map(({ unsteady }) => unsteady?.varies), [undefined, "time", "time"]);
+  assert.deepEqual(converted.wrappers, wrappers);
+});

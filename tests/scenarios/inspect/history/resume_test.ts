@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { cliff, type Learner, resume, run, ucbvi, verify } from "../../../../mod.ts";
+import { map } from "rxjs";
+import { cliff, fork, type Learner, resume, run, ucbvi, verify } from "../../../../mod.ts";
 import type { RunEvent } from "../../../../streams/events/events.ts";
 import { testIn } from "../../../machine.ts";
 import { cut, edited, eventsOf, logged, refusal, tellTaleLearner, textOf } from "./logs.ts";
@@ -130,4 +131,29 @@ testIn("a log's modules run only with leave, even if its header hides them", asy
   assert.equal(learner.ran(), false);
   assert.deepEqual(await resume(log, { allowModules: true }), summary);
   assert.equal(learner.ran(), true);
+});
+
+testIn("resume refuses an operator that chooses otherwise the second time", async (dir) => {
+  const baseline = cliff().baseline!;
+  const vetoing = (episode: number) => ({
+    environment: cliff(),
+    constraint: { alpha: 0.2 },
+    learner: ucbvi(),
+    wrappers: [map((one) => one.episode === episode ? { ...one, policy: baseline } : one)],
+    episodes: 12,
+  });
+  const whole = join(dir, "run.jsonl");
+  await run(vetoing(3), { log: whole });
+  const halved = (log: string) => edited(log, (lines) => lines.splice(lines.length * 0.7));
+  const log = halved(whole);
+  const before = textOf(log);
+  await assert.rejects(resume(log, { parts: vetoing(4) }), refusal(/given episode 4 again/));
+  assert.equal(textOf(log), before);
+  await resume(log, { parts: vetoing(3) });
+  assert.equal(textOf(log), textOf(whole));
+
+  // A fork's operators did not make the choices that it inherits.
+  const forked = join(dir, "fork.jsonl");
+  const outcome = await fork(whole, { at: 5, log: forked, parts: vetoing(4) });
+  assert.deepEqual(await resume(halved(forked), { parts: vetoing(4) }), outcome.fork);
 });

@@ -9,7 +9,7 @@ import { Progress } from "../terminal/progress.ts";
 import { tell } from "../terminal/terminal.ts";
 
 /** Does work that goes on from a log, with a progress bar, and stops it at Ctrl-C. */
-export async function attended<Result>(
+export async function withProgress<Result>(
   work: (controls: CarryOnControls) => Promise<Result>,
 ): Promise<Result> {
   let planned: number;

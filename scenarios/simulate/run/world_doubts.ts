@@ -1,5 +1,7 @@
 import { roundsOf, standardsIn } from "../../../actors/environments/rounds.ts";
 import type { Environment } from "../../../actors/environments/environment.ts";
+import { DEFAULT_WRAPPER } from "../../../streams/agent/advice.ts";
+import { contextDoubt, type Doubt, voided } from "../../../streams/agent/guarantee.ts";
 import type { SetUpWrapper } from "../../../streams/agent/set_up.ts";
 import { needed } from "../../../streams/agent/setting.ts";
 import { isBelow } from "../../../streams/model/floor.ts";
@@ -20,50 +22,36 @@ export interface World {
  * Why a wrapper's proof does not fit this world. A proof assumes that V0 stands still, or is told
  * it in each context, or follows it within a stated limit.
  */
-export function* worldFaults(wrapper: SetUpWrapper, world: World): Generator<string> {
+export function* worldDoubts(wrapper: SetUpWrapper, world: World): Generator<Doubt> {
   const { definition: { followsBaseline, baselineAtMost }, setting } = wrapper;
   const { name, givenAlpha } = setting;
   const floor = needed(setting, "floor");
   const { standards: { varies, alpha }, baseline } = world;
   const keep = 1 - (givenAlpha ?? 0);
-  const fault = !followsBaseline && varies?.includes("time")
-    ? `${name} assumes a steady world, and this one drifts; ramp does not`
-    : varies?.includes("context") && contextFault(wrapper);
-  if (fault) yield fault;
+  const unsteady = !followsBaseline && varies?.includes("time")
+    ? driftDoubt(name)
+    : varies?.includes("context") && contextDoubt(wrapper, "here that would give the reward away");
+  if (unsteady) yield unsteady;
   else if (varies && !(alpha !== undefined && (givenAlpha ?? 0) <= alpha)) {
-    yield `${name}'s floor moves with the baseline's value, and may fall under the run's`;
+    yield voided(`${name}'s floor moves with the baseline's value, and may fall under the run's`);
   } else if (followsBaseline && baseline.offline && isBelow(keep * baseline.credit, floor)) {
-    yield `${name} keeps ${round(keep)} of the learned baseline's value, which is proven ` +
-      `only to be ${round(baseline.credit)}, and that is under the floor ${round(floor)}`;
+    yield voided(
+      `${name} keeps ${round(keep)} of the learned baseline's value, which is proven ` +
+        `only to be ${round(baseline.credit)}, and that is under the floor ${round(floor)}`,
+    );
   }
   const greatest = baselineAtMost === undefined ? -Infinity : greatestBaselineValue(world);
   if (baselineAtMost !== undefined && isBelow(baselineAtMost, greatest)) {
-    yield `${name}'s baselineAtMost is ${baselineAtMost}, and the baseline's value reaches ` +
-      `${round(greatest)}`;
+    yield voided(
+      `${name}'s baselineAtMost is ${baselineAtMost}, and the baseline's value reaches ` +
+        `${round(greatest)}`,
+    );
   }
 }
 
-function contextFault({ definition, setting }: SetUpWrapper): string | undefined {
-  const { followsBaseline, readsContext, bounds } = definition;
-  const { name, alpha, problem: { contexts } } = setting;
-  if (!followsBaseline) {
-    if (readsContext !== "baselineValue") {
-      return `${name} assumes that the baseline is worth the same in every context; ramp does not`;
-    }
-    if (!contexts?.baselineValue) {
-      return `${name} must be told the baseline's value in each context, and here that would ` +
-        `give the reward away; ramp needs no such value`;
-    }
-    if (alpha === undefined) {
-      return `${name}'s floor is a number, which the baseline itself may miss in some contexts; ` +
-        `give alpha`;
-    }
-  } else if (contexts?.baselineArm && !readsContext) {
-    return `${name} assumes that the baseline plays alike in every context`;
-  }
-  const blind = bounds.find((bound) => !bound.readsContext);
-  return blind && `${name}'s ${blind.name} bound assumes that an arm is worth the same in every ` +
-      `context; the returns and betting bounds do not`;
+function driftDoubt(name: string): Doubt {
+  const reason = `${name} assumes a steady world, and this one drifts; ${DEFAULT_WRAPPER} does not`;
+  return { ...voided(reason), varies: "time" };
 }
 
 function greatestBaselineValue(world: World): number {
