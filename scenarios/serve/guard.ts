@@ -24,7 +24,7 @@ import {
 import { FINISH_REQUEST, RESTORE_REQUEST } from "./calls/schemas.ts";
 import { Clock } from "./driver/clock.ts";
 import type { Experiment } from "./driver/experiment.ts";
-import { Breath } from "../support/breath.ts";
+import { TimeSlice } from "../support/time_slice.ts";
 import { within } from "./driver/patience.ts";
 import type { Call } from "./driver/turns.ts";
 import { type GuardFile, loadGuardFile } from "../define/experiment/file.ts";
@@ -202,11 +202,11 @@ export async function guardOn(
   }
 
   async function overview(): Promise<Outline[]> {
-    const [outlines, breath]: [Outline[], Breath] = [[], new Breath()];
+    const [outlines, timeSlice]: [Outline[], TimeSlice] = [[], new TimeSlice()];
     for (const [name, supervisor] of [...roster.all]) {
       const refusal = roster.refusalFor(name);
       outlines.push(refusal ? unknownOutline(name, refusal.message) : digestOf(supervisor).outline);
-      if (breath.isDue) await breath.take();
+      if (timeSlice.isDue) await timeSlice.giveWay();
     }
     return structuredClone(outlines);
   }

@@ -127,7 +127,8 @@ function comparison({ have, need, ...terms }: Comparison): string {
       `${allowance ? `the allowance of ${figure(allowance)} and ` : ""}what ` +
       `${counted(baselineEpisodes, "play")} of the baseline had earned`;
   }
-  if ([budget, margin].every(Number.isFinite)) {
+  // A user's wrapper may well have terms of these names, so its numbers must bear the sentence out.
+  if (need === Math.min(Math.ceil(budget / margin) + 1, Number.MAX_SAFE_INTEGER)) {
     return `saves a budget of ${figure(budget)} at ${figure(margin)} a baseline episode, and so ` +
       `lets the learner go from episode ${needed}`;
   }

@@ -138,7 +138,10 @@ function falseBound(
     if (report?.slackAtLeast !== undefined) {
       const truth = slackBefore(at, guard);
       claims.push({ what: "bound on the slack", lcb: report.slackAtLeast, truth, error });
-    } else if ("past" in compared && choice === "candidate" && !at.onBaseline) {
+    } else if (
+      "past" in compared && "baselineEpisodes" in compared && choice === "candidate" &&
+      !at.onBaseline
+    ) {
       const what = `bound on ${SUBJECTS.past} plus ${SUBJECTS.candidate}`;
       const past = pastFor(at, compared, compared.have - at.scored.value);
       claims.push({ what, lcb: compared.have, truth: past + at.scored.value, error });

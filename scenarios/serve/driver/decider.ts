@@ -16,7 +16,7 @@ import type { Decided } from "../calls/api.ts";
 import { contextOf, eachOf, type Question } from "../calls/requests.ts";
 import { messageOf } from "../stores/open.ts";
 import type { MaybePromise } from "../stores/store.ts";
-import { Breath } from "../../support/breath.ts";
+import { TimeSlice } from "../../support/time_slice.ts";
 import { PATIENCE, within } from "./patience.ts";
 import { demandCandidates, excludedBy } from "./questions.ts";
 import type { Recorder } from "./recorder.ts";
@@ -71,11 +71,11 @@ export class Decider {
     }
     const excluded = eachOf(questions, (one) => excludedBy(standing, this.actions, one));
     const contexts = isRunning ? this.#contextsOf(questions, isDecided) : [];
-    const breath = units.length > 1 ? new Breath() : undefined;
+    const timeSlice = units.length > 1 ? new TimeSlice() : undefined;
     const from = (first: number): MaybePromise<Decided[]> => {
       for (let i = first; isRunning && this.stuckSince === undefined && i < units.length; i++) {
         if (known.get(units[i]) || pendingOf(standing) >= standing.maxPending) continue;
-        if (breath?.isDue) return breath.take().then(() => timed(() => from(i)));
+        if (timeSlice?.isDue) return timeSlice.giveWay().then(() => timed(() => from(i)));
         this.referee();
         const proposed = this.#propose(questions[i], contexts[i], excluded[i]);
         if (proposed instanceof Promise) {

@@ -36,7 +36,7 @@ import type { Clock } from "./clock.ts";
 import { type ArmEvidence, refutationActor } from "../../../actors/experiment/refute.ts";
 import { agentIn, decodeSnapshot, partsOf } from "./snapshot.ts";
 import { type Timed, timeLimited, untimed } from "./time_limit.ts";
-import { Breath } from "../../support/breath.ts";
+import { TimeSlice } from "../../support/time_slice.ts";
 
 /** An experiment of the file, whose parts have been found to fit each other. */
 export interface ExperimentPlan {
@@ -294,17 +294,17 @@ async function replay(
 ): Promise<void> {
   const mustFetch = ({ type }: LiveEvent): boolean =>
     type === "EpisodeCompleted" && !backlog.oldest;
-  const breath = new Breath();
+  const timeSlice = new TimeSlice();
   backlog.refill(agent.settled, []);
   for await (const events of journal.read(from)) {
     for (let i = 0; i < events.length;) {
       if (mustFetch(events[i])) {
         backlog.refill(agent.settled, await journal.waiting(agent.settled + 1));
       }
-      if (breath.isDue) await breath.take();
+      if (timeSlice.isDue) await timeSlice.giveWay();
       timed(() => {
         do dispatcher.restore(events[i++]); while (
-          i < events.length && !mustFetch(events[i]) && !breath.isDue
+          i < events.length && !mustFetch(events[i]) && !timeSlice.isDue
         );
       });
     }

@@ -1,7 +1,7 @@
 import { type Lane, lanesOf } from "../../../actors/experiment/lanes.ts";
 import { isDue, settlementOf } from "../../../actors/experiment/settle.ts";
 import type { Journal, MaybePromise } from "../stores/store.ts";
-import { Breath } from "../../support/breath.ts";
+import { TimeSlice } from "../../support/time_slice.ts";
 import type { Restored } from "./restore.ts";
 
 /** Settles each metric of an experiment's decisions, in order, as its windows close. */
@@ -36,15 +36,15 @@ export class Settler {
   /** Settles what is due, up to `most` decisions' worth of metrics, and gives how many it did. */
   async settle(at: number, most: number, overdueAt?: number): Promise<number> {
     const lanes = this.#lanes.length;
-    let [breath, count] = [new Breath(), 0];
+    let [timeSlice, count] = [new TimeSlice(), 0];
     const { standing, backlogs, dispatcher, timed } = this.restored;
     for (let lane; count < most * lanes && (lane = this.next(at, overdueAt));) {
-      if (breath.isDue) await breath.take();
+      if (timeSlice.isDue) await timeSlice.giveWay();
       const [backlog, { settled }] = [backlogs[lane.index], standing.tallies[lane.index]];
       if (!backlog.oldest) {
         await this.flush();
         backlog.refill(settled, await this.journal.waiting(settled + 1));
-        breath = new Breath();
+        timeSlice = new TimeSlice();
         continue;
       }
       const events = settlementOf(standing, lane, backlog.oldest, at);

@@ -7,7 +7,7 @@ import type { ExperimentState } from "../../../actors/experiment/state.ts";
 import { VERSIONS } from "../../support/files/versions.ts";
 import type { ArmEvidence } from "../../../actors/experiment/refute.ts";
 import type { SnapshotParts } from "../stores/store.ts";
-import { Breath } from "../../support/breath.ts";
+import { TimeSlice } from "../../support/time_slice.ts";
 
 /** Another's snapshot is ignored. Raise the count when any state that is saved changes its shape. */
 const VERSION = `${VERSIONS.belay}/5`;
@@ -75,7 +75,7 @@ async function readParts(
   hashes: readonly string[],
   parts: SnapshotParts,
 ): Promise<Uint8Array | undefined> {
-  const [bytes, breath] = [Buffer.alloc(hashes.length * PART_BYTES), new Breath()];
+  const [bytes, timeSlice] = [Buffer.alloc(hashes.length * PART_BYTES), new TimeSlice()];
   const places = new Map<string, number>();
   for (const [i, name] of hashes.entries()) {
     const earlier = places.get(name);
@@ -85,7 +85,7 @@ async function readParts(
     if (!part || earlier === undefined && hash("sha256", part, "base64") !== name) return undefined;
     bytes.set(part, i * PART_BYTES);
     places.set(name, i * PART_BYTES);
-    if (breath.isDue) await breath.take();
+    if (timeSlice.isDue) await timeSlice.giveWay();
   }
   return bytes;
 }
@@ -104,10 +104,10 @@ export async function writeParts(
   parts: SnapshotParts,
   stored: readonly string[],
 ): Promise<string[]> {
-  const [known, breath] = [new Set(stored), new Breath()];
+  const [known, timeSlice] = [new Set(stored), new TimeSlice()];
   const hashes: string[] = [];
   for (let at = 0; at < bytes.length; at += PART_BYTES) {
-    if (breath.isDue) await breath.take();
+    if (timeSlice.isDue) await timeSlice.giveWay();
     const part = bytes.subarray(at, at + PART_BYTES);
     const name = hash("sha256", part, "base64");
     if (!known.has(name)) await parts.write(name, deflateSync(part, { level: 1 }));

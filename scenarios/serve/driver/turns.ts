@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { Breath } from "../../support/breath.ts";
+import { TimeSlice } from "../../support/time_slice.ts";
 import { GuardError } from "../calls/api.ts";
 import { LIMITS } from "../../define/experiment/limits.ts";
 import type { Experiment } from "./experiment.ts";
@@ -76,7 +76,11 @@ export class Turns {
     const experiment = this.#experiment;
     do {
       // Waiting lets the requests that have reached the machine join the commit.
-      await (this.isBehind ? new Breath().take() : this.#durable ? setImmediate() : undefined);
+      await (this.isBehind
+        ? new TimeSlice().giveWay()
+        : this.#durable
+        ? setImmediate()
+        : undefined);
       // A stop has taken its snapshot, and in memory nothing else is left of an experiment.
       if (this.#refusal) break;
       let taken: readonly Queued[] = [];
@@ -101,7 +105,7 @@ export class Turns {
           maySettle += queued.hashes.length;
           if (experiment.mustSettle) maySettle -= await experiment.settle(maySettle);
         }
-        if (taken.length === 0) await new Breath().take();
+        if (taken.length === 0) await new TimeSlice().giveWay();
         const committing = this.#commit(taken);
         if (committing) await committing;
         this.#behindSince = experiment.mustSettle

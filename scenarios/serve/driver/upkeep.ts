@@ -1,6 +1,6 @@
 import { CHUNK_EVENTS } from "../stores/merge.ts";
 import type { Journal } from "../stores/store.ts";
-import { Breath } from "../../support/breath.ts";
+import { TimeSlice } from "../../support/time_slice.ts";
 import type { Restored } from "./restore.ts";
 import { decodeSnapshot, encodeAgent, encodeSnapshot, PART_BYTES, writeParts } from "./snapshot.ts";
 
@@ -84,13 +84,13 @@ export class Upkeep {
 
   /** The last snapshot stays whole until the next one is. */
   async #save(): Promise<void> {
-    const [large, parts, breath] = [this.#large, this.#journal.parts!, new Breath()];
+    const [large, parts, timeSlice] = [this.#large, this.#journal.parts!, new TimeSlice()];
     [this.#large, this.#hasUnusedParts] = [undefined, false];
     if (large) {
       const agent = await writeParts(large.agent, parts, this.#parts);
       await parts.complete(encodeSnapshot({ ...decodeSnapshot(large.rest)!, agent }));
       this.#parts = agent;
     }
-    while (await parts.dropAllBut(this.#parts)) await breath.take();
+    while (await parts.dropAllBut(this.#parts)) await timeSlice.giveWay();
   }
 }

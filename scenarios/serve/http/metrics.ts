@@ -7,7 +7,7 @@ import type {
 } from "../../../streams/events/live_status.ts";
 import type { Judged } from "../../../streams/events/verdicts.ts";
 import { GuardError } from "../calls/api.ts";
-import { Breath } from "../../support/breath.ts";
+import { TimeSlice } from "../../support/time_slice.ts";
 import type { ServedGuard } from "../guard.ts";
 import { type Answer, HEADERS } from "./body.ts";
 import { GATE_VERDICTS } from "./verdict.ts";
@@ -100,9 +100,9 @@ export function metricsOf(guard: ServedGuard): Metrics {
   return {
     answered: (route, status, seconds) => durations.observe({ route, status }, seconds),
     async scrape(): Promise<Answer> {
-      const [texts, breath]: [string[], Breath] = [[], new Breath()];
+      const [texts, timeSlice]: [string[], TimeSlice] = [[], new TimeSlice()];
       for (const write of writersOf(guard.experiments, await statusesOf(guard))) {
-        if (breath.isDue) await breath.take();
+        if (timeSlice.isDue) await timeSlice.giveWay();
         texts.push(await write());
       }
       texts.push(await requests.metrics());
@@ -118,12 +118,12 @@ export function metricsOf(guard: ServedGuard): Metrics {
  */
 async function statusesOf(guard: ServedGuard): Promise<ExperimentStatus[] | undefined> {
   if (guard.readiness !== "ready") return undefined;
-  const [asked, breath]: [Promise<ExperimentStatus[]>[], Breath] = [[], new Breath()];
+  const [asked, timeSlice]: [Promise<ExperimentStatus[]>[], TimeSlice] = [[], new TimeSlice()];
   for (const name of [...guard.held]) {
     const none = (error: unknown): Promise<never> | [] =>
       error instanceof GuardError ? [] : Promise.reject(error);
     asked.push(guard.status(name).then((status) => [status], none));
-    if (asked.length % 10 === 0) await breath.take();
+    if (asked.length % 10 === 0) await timeSlice.giveWay();
   }
   return (await Promise.all(asked)).flat();
 }

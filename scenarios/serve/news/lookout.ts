@@ -1,7 +1,7 @@
 // Tells what holds of a server's experiments and has not been told. The store notes what has, so
 // there is no queue to lose, and whoever writes an experiment next goes on from there.
 import { clearInterval, setInterval } from "node:timers";
-import { Breath } from "../../support/breath.ts";
+import { TimeSlice } from "../../support/time_slice.ts";
 import { entryOf } from "../../support/collections.ts";
 import { GuardError } from "../calls/api.ts";
 import { within } from "../driver/patience.ts";
@@ -100,7 +100,7 @@ export class Lookout {
     const { held, all, host: { clock } } = this.roster;
     const open = new Set([...held].map((name) => all.get(name)!).filter(({ isOpen }) => isOpen));
     for (const one of this.#seen.keys()) if (all.get(one.name) !== one) this.#seen.delete(one);
-    const [found, breath, now]: [News[], Breath, number] = [[], new Breath(), clock.now()];
+    const [found, timeSlice, now]: [News[], TimeSlice, number] = [[], new TimeSlice(), clock.now()];
     for (const one of open) {
       if (one.hasFinishedFor(STALE_MS)) continue;
       const { since, told } = entryOf(this.#seen, one, () => ({ since: now, told: new Set() }));
@@ -108,7 +108,7 @@ export class Lookout {
         const isEarly = news.kind === "rewards-stopped" && now - since < START_MS;
         if (!isEarly && !told.has(news.id)) found.push(news);
       }
-      if (breath.isDue) await breath.take();
+      if (timeSlice.isDue) await timeSlice.giveWay();
     }
     return found;
   }

@@ -15,7 +15,7 @@ import { Bytes } from "../../../streams/log/bytes.ts";
 import { revive } from "../../../streams/log/decoder.ts";
 import { Encoder } from "../../../streams/log/encoder.ts";
 import { PolicyDecoder } from "../../../streams/log/policy_codec.ts";
-import type { Breath } from "../../support/breath.ts";
+import type { TimeSlice } from "../../support/time_slice.ts";
 import { CHUNK_EVENTS, damagedAt, FORMAT_LINE, linesOf } from "./merge.ts";
 import type { Chunk } from "./tables.ts";
 
@@ -53,7 +53,7 @@ export function chunkFrom(
 export async function eventsIn(
   chunk: Chunk,
   header: GuardStarted | undefined,
-  breath: Breath,
+  timeSlice: TimeSlice,
 ): Promise<LiveEvent[]> {
   const { lines, isMarked } = linesOf(chunk);
   const policies = new PolicyDecoder(header?.baseline);
@@ -61,7 +61,7 @@ export async function eventsIn(
   const format = isMarked ? FORMAT_VERSION : formatVersion;
   const events: LiveEvent[] = [];
   for (const line of lines) {
-    if (events.length % 64 === 0 && breath.isDue) await breath.take();
+    if (events.length % 64 === 0 && timeSlice.isDue) await timeSlice.giveWay();
     try {
       events.push(revive(JSON.parse(line), policies, format, spec) as unknown as LiveEvent);
     } catch (error) {

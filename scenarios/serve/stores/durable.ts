@@ -1,5 +1,5 @@
 import type { GuardStarted, LiveEvent } from "../../../streams/events/live.ts";
-import { Breath } from "../../support/breath.ts";
+import { TimeSlice } from "../../support/time_slice.ts";
 import { newKey } from "./hash.ts";
 import { DamagedHistory } from "./lost.ts";
 import type { Assignment, Waiting } from "../../../actors/experiment/serve.ts";
@@ -59,19 +59,19 @@ export class DurableJournal implements Journal {
     journal.definition = await tables.definition(experiment);
     const [first] = await tables.chunksFrom(journal.#id, 0, 1);
     if (first) {
-      journal.#header = (await eventsIn(first, undefined, new Breath()))[0] as GuardStarted;
+      journal.#header = (await eventsIn(first, undefined, new TimeSlice()))[0] as GuardStarted;
     }
     return journal;
   }
 
   async find(units: readonly string[]): Promise<Assignment[]> {
-    return (await this.#rowsOf(units, new Breath())).map(assignmentIn);
+    return (await this.#rowsOf(units, new TimeSlice())).map(assignmentIn);
   }
 
-  async #rowsOf(units: readonly string[], breath: Breath): Promise<UnitRow[]> {
+  async #rowsOf(units: readonly string[], timeSlice: TimeSlice): Promise<UnitRow[]> {
     const rows: UnitRow[] = [];
     for (let i = 0; i < units.length; i += UNITS_READ) {
-      if (breath.isDue) await breath.take();
+      if (timeSlice.isDue) await timeSlice.giveWay();
       rows.push(...await this.#tables.units(this.#id, units.slice(i, i + UNITS_READ)));
     }
     return rows;
@@ -87,16 +87,16 @@ export class DurableJournal implements Journal {
       .then(() => mergeOldest(tables, this.#id, this.#next));
     merges.set(
       tables,
-      merging.then((merged) => merged ? new Breath().take() : undefined, () => {}),
+      merging.then((merged) => merged ? new TimeSlice().giveWay() : undefined, () => {}),
     );
     return merging;
   }
 
   async waiting(from: number): Promise<Waiting[]> {
-    const [waiting, breath]: [Waiting[], Breath] = [[], new Breath()];
+    const [waiting, timeSlice]: [Waiting[], TimeSlice] = [[], new TimeSlice()];
     for (const span of [DECISIONS_READ, MOST_DECISIONS]) {
       for (const chunk of await this.#tables.chunksDeciding(this.#id, from, from + span)) {
-        waiting.push(...decisionsIn(await eventsIn(chunk, this.#header, breath), from));
+        waiting.push(...decisionsIn(await eventsIn(chunk, this.#header, timeSlice), from));
       }
       if (waiting.length > 0) break;
     }
@@ -105,7 +105,7 @@ export class DurableJournal implements Journal {
       throw new DamagedHistory(`its history lacks decision ${from}, or one soon after`);
     }
     const byUnit = new Map(waiting.map((one) => [one.served.unit, one]));
-    for (const { unit, report } of await this.#rowsOf([...byUnit.keys()], breath)) {
+    for (const { unit, report } of await this.#rowsOf([...byUnit.keys()], timeSlice)) {
       byUnit.get(unit)!.report = reportIn(report);
     }
     return waiting;
@@ -128,13 +128,13 @@ export class DurableJournal implements Journal {
   }
 
   async *read(seq: number): AsyncGenerator<LiveEvent[]> {
-    const breath = new Breath();
+    const timeSlice = new TimeSlice();
     while (seq < this.length) {
       const from = seq;
       for (const chunk of await this.#tables.chunksFrom(this.#id, seq, CHUNKS_READ)) {
         if (chunk.seq > seq || seq >= this.length) break;
         // A merge may have joined events from before the start, or after the end.
-        const events = (await eventsIn(chunk, this.#header, breath)).slice(
+        const events = (await eventsIn(chunk, this.#header, timeSlice)).slice(
           seq - chunk.seq,
           this.length - chunk.seq,
         );
@@ -147,9 +147,9 @@ export class DurableJournal implements Journal {
 
   async #encode(events: readonly LiveEvent[]): Promise<{ small: Chunk[]; large: Chunk[] }> {
     const [small, large]: Chunk[][] = [[], []];
-    const breath = new Breath();
+    const timeSlice = new TimeSlice();
     for (let start = 0; start < events.length;) {
-      if (start > 0 && breath.isDue) await breath.take();
+      if (start > 0 && timeSlice.isDue) await timeSlice.giveWay();
       const { chunk, end } = chunkFrom(events, start, this.#header!);
       (end - start < LARGE_CHUNK ? small : large).push(chunk);
       start = end;

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import type { Assignment, Waiting } from "../../../actors/experiment/serve.ts";
 import type { GuardStarted, LiveEvent } from "../../../streams/events/live.ts";
-import { Breath } from "../../support/breath.ts";
+import { TimeSlice } from "../../support/time_slice.ts";
 import { chunkFrom, decisionsIn, eventsIn } from "./chunks.ts";
 import { newKey } from "./hash.ts";
 import { CHUNK_EVENTS } from "./merge.ts";
@@ -47,7 +47,7 @@ class MemoryJournal implements Journal {
 
   async waiting(episode: number): Promise<Waiting[]> {
     const chunk = this.#chunks.find(({ decision }) => decision! >= episode);
-    const events = chunk ? await eventsIn(chunk, this.#header, new Breath()) : this.#latest;
+    const events = chunk ? await eventsIn(chunk, this.#header, new TimeSlice()) : this.#latest;
     const waiting = decisionsIn(events, episode);
     waiting.forEach((one, i) => one.report = reportIn(bytesOf(this.#reports[episode - 1 + i])));
     return waiting;

@@ -4,7 +4,7 @@
 import { Buffer } from "node:buffer";
 import { deflateSync, inflateSync } from "node:zlib";
 import { FORMAT_VERSION } from "../../../streams/events/events.ts";
-import { Breath } from "../../support/breath.ts";
+import { TimeSlice } from "../../support/time_slice.ts";
 import { Columns, linesIn } from "./columns.ts";
 import { DamagedHistory } from "./lost.ts";
 import type { Chunk, Tables } from "./tables.ts";
@@ -52,7 +52,7 @@ export async function mergeOldest(tables: Tables, id: number, next: number): Pro
   // The very first chunk is read at every start, for its header, and so is left small.
   const [oldest] = await tables.smallChunks(id, 0, 1);
   if (!oldest || next - oldest.seq < CHUNK_EVENTS) return false;
-  const [{ seq }, { isMarked }, breath] = [oldest, linesOf(oldest), new Breath()];
+  const [{ seq }, { isMarked }, timeSlice] = [oldest, linesOf(oldest), new TimeSlice()];
   const columns = new Columns();
   if (isMarked) columns.add(FORMAT_LINE);
   let [end, decision] = [seq, oldest.decision];
@@ -62,7 +62,7 @@ export async function mergeOldest(tables: Tables, id: number, next: number): Pro
     for (const line of own.lines) columns.add(line);
     [end, decision] = [end + own.lines.length, chunk.decision ?? decision];
     if (end - seq >= CHUNK_EVENTS) break;
-    if (breath.isDue) await breath.take();
+    if (timeSlice.isDue) await timeSlice.giveWay();
   }
   if (end === seq) return false;
   const body = Buffer.concat([Uint8Array.of(MERGED), deflateSync(columns.bytes())]);

@@ -1,4 +1,4 @@
-import { Breath } from "../../support/breath.ts";
+import { TimeSlice } from "../../support/time_slice.ts";
 import { remove } from "./amendments.ts";
 import type { Roster } from "./roster.ts";
 
@@ -26,8 +26,8 @@ export class Retention {
     const { roster } = this;
     this.#purgedAt = performance.now();
     return this.#purging = this.#purging.then(async () => {
-      const breath = new Breath();
-      while (await roster.asking(() => roster.host.store.purge())) await breath.take();
+      const timeSlice = new TimeSlice();
+      while (await roster.asking(() => roster.host.store.purge())) await timeSlice.giveWay();
     }).catch(() => {});
   }
 }

@@ -3,7 +3,7 @@ import { clearTimeout, setTimeout } from "node:timers";
 import { InputError } from "../../../streams/model/errors.ts";
 import { quote } from "../../support/text/words.ts";
 import { GuardError, type Readiness } from "../calls/api.ts";
-import { Breath } from "../../support/breath.ts";
+import { TimeSlice } from "../../support/time_slice.ts";
 import type { Call } from "../driver/turns.ts";
 import { DamagedHistory } from "../stores/lost.ts";
 import { messageOf } from "../stores/open.ts";
@@ -235,11 +235,11 @@ export class Roster {
 
   /** Gives each experiment its tick. A few share a commit, and other calls are let in between. */
   async #wind(): Promise<void> {
-    const breath = new Breath();
+    const timeSlice = new TimeSlice();
     let turns = 0;
     for (const name of [...this.held]) {
       const tookTurn = !this.#refusal && this.held.has(name) && this.all.get(name)!.tick();
-      if (tookTurn && ++turns % 8 === 0 || breath.isDue) await breath.take();
+      if (tookTurn && ++turns % 8 === 0 || timeSlice.isDue) await timeSlice.giveWay();
     }
   }
 

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import {
   allOf,
   bandit,
+  budgetFirst,
   cumulative,
   defineWrapper,
   deterministic,
@@ -21,6 +22,7 @@ import {
   slidingWindow,
   stepMix,
 } from "../../../../mod.ts";
+import { decisionsText } from "../../../../scenarios/cli/logs/explain_decision.ts";
 import type { RunOptions } from "../../../../scenarios/simulate/run/prepare.ts";
 import { testIn } from "../../../machine.ts";
 import { guardedBy, logged, refusal, tellTaleLearner } from "../history/logs.ts";
@@ -260,7 +262,7 @@ testIn("a monitor's own rule is a cause of its own", async (dir) => {
 });
 
 testIn("a user's wrapper is not judged by a built-in's name or terms", async (dir) => {
-  const compared = { have: 1, need: 0, baselineAtMost: 0.1 };
+  const compared = { have: 1, need: 0, baselineAtMost: 0.1, past: 9, budget: 3, margin: 1 };
   const own = defineWrapper({
     name: "ramp",
     guards: "per-episode",
@@ -272,6 +274,9 @@ testIn("a user's wrapper is not judged by a built-in's name or terms", async (di
       decide: (_, { policy }) => ({ policy, compared }),
     }),
   });
-  const { guarantee, violations } = await explained(dir, { wrappers: [own] });
+  const { guarantee, violations, decisions } = await explained(dir, { wrappers: [own] });
+  assert.match(decisionsText(decisions, false)[0], /^ramp had 1 and needed 0 \(baselineAtMost/);
   assert.deepEqual([guarantee, violations[0].cause], ["certified", "unsound-wrapper"]);
+  const builtIn = await explained(dir, { wrappers: [budgetFirst({ regret: 1 })] });
+  assert.match(decisionsText(builtIn.decisions, false)[0], /saves a budget of 1 at 0.125 .* 9\./);
 });

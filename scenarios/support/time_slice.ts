@@ -19,7 +19,7 @@ const MOST_RESTS = 5;
 let othersWorkedAt = -Infinity;
 
 /** Cuts long work into slices that give way to other calls, since all experiments share one thread. */
-export class Breath {
+export class TimeSlice {
   #since = performance.now();
 
   get isDue(): boolean {
@@ -27,7 +27,7 @@ export class Breath {
     return performance.now() - this.#since > slice;
   }
 
-  async take(): Promise<void> {
+  async giveWay(): Promise<void> {
     for (let rests = 0; rests < MOST_RESTS; rests++) {
       const began = performance.now();
       // Deno reads sockets only while it waits, which no run of `setImmediate`s makes it do.
