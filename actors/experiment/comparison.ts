@@ -11,6 +11,7 @@ import type { Interval } from "../../streams/events/wrapper_report.ts";
 import { type Metric, signOf, worseBy } from "../../streams/model/aims.ts";
 import { betMixed, type MixedBets, mixedLower, noMixedBets } from "../../streams/model/betting.ts";
 import { spanOf } from "../../streams/model/problem.ts";
+import { addToSides, distanceFromWorst, hiddenLoss, type Missing, noneMissing } from "./missing.ts";
 
 const HARM_STAKES = 8;
 
@@ -49,6 +50,7 @@ export interface ArmComparison {
   /** Σ Z·(1 − w)·x and Σ (1 − Z)·w·x, where x is what came late or was clipped. */
   ownUncounted: number;
   baselineUncounted: number;
+  readonly missing: Missing;
 }
 
 /** `delta` is the arm's own share. */
@@ -65,6 +67,7 @@ export function newComparison({ range, margin }: Metric, delta: number): ArmComp
     harmPeak: 0,
     ownUncounted: 0,
     baselineUncounted: 0,
+    missing: noneMissing(),
   };
 }
 
@@ -83,23 +86,30 @@ function leastOf(sign: number, c: number, { chance, centre }: Sample, { range }:
 
 export function addSample(comparison: ArmComparison, metric: Metric, sample: Sample): void {
   const { chance, served, value, silent, centre } = sample;
-  const sign = signOf(metric);
   comparison.weight += chance * (1 - chance);
   if (!served) comparison.baselineSum += chance * value;
   const x = xOf(1, chance, served, value, centre);
   betMixed(comparison.above, x, leastOf(1, 1, sample, metric));
   betMixed(comparison.below, -x, leastOf(-1, 1, sample, metric));
-  if (comparison.within) {
-    const c = worseBy(metric.margin!, metric);
-    // An outage makes every arm as bad as can be, which must prove none of them no worse.
-    const counted = silent && !served && sign < 0 ? metric.range[0] : value;
-    betMixed(
-      comparison.within,
-      sign * xOf(c, chance, served, counted, centre),
-      leastOf(sign, c, sample, metric),
-    );
-  }
+  if (comparison.within) betOnWithin(comparison.within, metric, sample);
   if (metric.tolerance !== undefined) betOnHarm(comparison, metric, sample);
+  if (!silent) return;
+  addToSides(comparison.missing.silent, chance, served);
+  comparison.missing.silenceLead = distanceFromWorst(metric, value);
+}
+
+/**
+ * An outage makes the two sides equal, which must prove no arm no worse. So a silent unit earns none
+ * of the margin; and where lower is better, the baseline's counts as the least. Both only lower X.
+ */
+function betOnWithin(within: MixedBets, metric: Metric, sample: Sample): void {
+  const { chance, served, value, silent, centre } = sample;
+  const [sign, c] = [signOf(metric), worseBy(metric.margin!, metric)];
+  const onBaseline = silent && sign < 0 ? metric.range[0] : value;
+  const x = sign * xOf(c, chance, served, served ? value : onBaseline, centre);
+  const unearned = silent ? metric.margin! * chance * (1 - chance) * onBaseline : 0;
+  const least = leastOf(sign, c, sample, metric);
+  betMixed(within, Math.max(least, x - unearned), least);
 }
 
 /** A share 1/(n(n + 1)) of each stake joins at the nth sample, so that a good past hides no harm. */
@@ -141,7 +151,10 @@ export function verdictOf({ above, below, within }: ArmComparison, metric: Metri
   return behind.isPositive ? "worse" : "undecided";
 }
 
-/** Whether it is proven so, and the same estimate over all that was reported agrees. */
+/**
+ * Whether it is proven so, and the same estimate agrees over all that was reported, with the arm's
+ * excess of missing units at their worst.
+ */
 export function isProven(
   comparison: ArmComparison,
   metric: Metric,
@@ -151,10 +164,11 @@ export function isProven(
   const sign = signOf(metric);
   if (wanted === "no-worse" && within) {
     const uncounted = ownUncounted - worseBy(metric.margin!, metric) * baselineUncounted;
-    return within.isPositive && within.sum + sign * uncounted > 0;
+    return within.isPositive && within.sum + sign * uncounted > hiddenLoss(comparison, metric);
   }
   const ahead = sign > 0 ? above : below;
-  return ahead.isPositive && ahead.sum + sign * (ownUncounted - baselineUncounted) > 0;
+  return ahead.isPositive &&
+    ahead.sum + sign * (ownUncounted - baselineUncounted) > hiddenLoss(comparison, metric);
 }
 
 /** The arm's value less the baseline's, in the metric's units and as a percentage. */

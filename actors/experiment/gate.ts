@@ -4,6 +4,7 @@ import type { ExperimentStatus } from "../../streams/events/live_status.ts";
 import { LEARNERS_SIDE } from "../../streams/events/verdicts.ts";
 import type { ExperimentState } from "./state.ts";
 import { type Trial, verdictOn } from "./trial.ts";
+import { whyUnheard, whyUnproven } from "./unheard.ts";
 
 type Gate = Pick<ExperimentStatus, "verdict" | "whyVerdict">;
 
@@ -28,13 +29,13 @@ export function gateOf(standing: ExperimentState, trial: Trial): Gate {
   if (loss) return gate("fail", loss);
   if (state === "paused") return gate("wait", "It is paused, so everyone gets the baseline.");
   if (doubt !== null) return gate("wait", `Nothing can pass while ${doubted}.`);
-  // Where silence counts as a good value, reports that never arrive make every arm look sound.
-  if (winner !== null || winners.has(LEARNERS_SIDE)) {
-    const isUnheard = standing.lastRewardAt === null && aims.metrics.some(({ perArm }) => !perArm);
-    if (isUnheard) return gate("wait", "Nothing can pass before a reward has been reported.");
+  if (winner === null && !winners.has(LEARNERS_SIDE)) {
+    const why = whyUnproven(standing, trial);
+    return gate("wait", `No winner is proven yet${why ? `: ${why}` : ""}.`);
   }
-  if (winners.has(LEARNERS_SIDE)) return gate("pass", `The learner's choices are ${proven}.`);
-  if (winner === null) return gate("wait", "No winner is proven yet.");
+  const unheard = whyUnheard(standing, trial);
+  if (unheard) return gate("wait", `Nothing can pass while ${unheard}.`);
+  if (winner === null) return gate("pass", `The learner's choices are ${proven}.`);
   return ready
     ? gate("pass", `${name(winner)} is ${proven}, and it is ready to finish.`)
     : gate("wait", `${name(winner)} is ${proven}, but the learner is still trying other arms.`);

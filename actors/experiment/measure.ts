@@ -3,7 +3,7 @@ import { UNNUMBERED } from "../../streams/events/events.ts";
 import type { MetricSettled } from "../../streams/events/notices.ts";
 import type { Match } from "../../streams/events/verdicts.ts";
 import type { Metric } from "../../streams/model/aims.ts";
-import { addMeasurement, type Trial } from "./trial.ts";
+import { addLeftOut, addMeasurement, type Trial } from "./trial.ts";
 
 /** What a driver knows of one metric of a decision, once that is final. */
 export interface Measured {
@@ -15,6 +15,8 @@ export interface Measured {
   readonly silent?: boolean;
   /** Absent if its unit may have been shown the baseline, whatever it drew. */
   readonly matches: readonly Match[] | undefined;
+  /** The comparisons that it would otherwise have been in. */
+  readonly leftOut?: readonly Match[];
 }
 
 /** The event that settles one metric of a decision. It holds all that its hearers need. */
@@ -22,7 +24,7 @@ export function metricSettled(
   metrics: readonly Metric[],
   metric: number,
   { proposed: { episode, context }, reviewed }: PendingDecision,
-  { action, weight, value, silent, matches }: Measured,
+  { action, weight, value, silent, matches, leftOut }: Measured,
 ): MetricSettled {
   const report = reviewed.find((event) => "report" in event && event.report?.floors);
   const { baselineShare: share = 1, floors = {} } = report && "report" in report
@@ -41,6 +43,7 @@ export function metricSettled(
     ...atMost !== undefined && { atMost },
     ...silent && { silent },
     ...matches && { matches: value === null ? [] : matches },
+    ...leftOut && value !== null && { leftOut },
     ...context?.segment !== undefined && { segment: context.segment },
   };
 }
@@ -48,6 +51,7 @@ export function metricSettled(
 /** Gives the comparisons a metric that has settled. */
 export function compareMetric(trial: Trial, event: MetricSettled): void {
   const { episode, metric, value, matches, weight, silent = false, segment } = event;
+  if (event.leftOut) addLeftOut(trial, episode, metric, event.leftOut);
   if (value === null || !matches) return;
   addMeasurement(trial, {
     episode,

@@ -35,8 +35,9 @@ export function settlementOf(
     reportOn(report, lane.metric)?.reward;
   const [reward, defaulted] = [reported ?? lane.default, reported === undefined];
   const isGraded = lane.isGraded(episode);
-  const isCompared = trial && !diverted && !report?.fallback && episode > standing.comparedAfter;
-  const matches = isCompared ? assignment.matches : undefined;
+  const isInTrial = trial && !diverted && episode > standing.comparedAfter;
+  const matches = isInTrial && !report?.fallback ? assignment.matches : undefined;
+  const leftOut = isInTrial && !matches ? assignment.matches : undefined;
   const events: LiveEvent[] = [];
   if (lane.metric !== undefined) {
     const measured = {
@@ -45,6 +46,7 @@ export function settlementOf(
       value: isGraded ? reward : null,
       silent: isGraded && defaulted,
       matches,
+      leftOut,
     };
     events.push(metricSettled(trial!.aims.metrics, lane.metric, waiting.decision, measured));
   }
@@ -61,6 +63,7 @@ export function settlementOf(
     if (matches && lane.metric === undefined) {
       Object.assign(settled, { matches }, segment !== null && { segment });
     }
+    if (leftOut && lane.metric === undefined) Object.assign(settled, { leftOut });
     const outcome: EpisodeCompleted = {
       seq,
       type: "EpisodeCompleted",
@@ -71,6 +74,9 @@ export function settlementOf(
       done: false,
       side,
     };
+    if (defaulted && reward > 0 && lane.metric === undefined && standing.formatVersion >= 3) {
+      Object.assign(outcome, { silent: true });
+    }
     const spoiled = !isGraded || drawn !== baselineArm &&
         (diverted || report?.fallback ||
           episode <= Math.max(pausedAfter, arms[drawn].retiredAfter));

@@ -1,4 +1,5 @@
 import { type Lane, lanesOf } from "./lanes.ts";
+import { firstLimits, type Limit, setLimit } from "./limits.ts";
 import { compareMetric } from "./measure.ts";
 import { evolveTallies, noTallies, type Tallies } from "./tallies.ts";
 import type { MixtureChosen } from "../../streams/events/events.ts";
@@ -15,6 +16,7 @@ import {
 } from "../../streams/events/live.ts";
 import { addRequests, forgetUnseen, noRequests, type RequestTotals } from "./requests.ts";
 import {
+  addLeftOut,
   addMeasurement,
   changeAims,
   evolveTrial,
@@ -41,8 +43,8 @@ export interface ExperimentState {
   /** The format that its events are being written in. */
   formatVersion: number;
   promised: Promised;
-  /** For each metric, the limit that decisions are made under, if the file has ever changed it. */
-  readonly limits: (number | null | undefined)[];
+  /** For each metric. */
+  readonly limits: readonly Limit[];
   state: "running" | "paused" | "finished";
   readonly baselineArm: number;
   finishedWith: number | null;
@@ -96,7 +98,7 @@ export function initialExperiment(header: GuardStarted): ExperimentState {
     next: 1,
     formatVersion: header.formatVersion,
     promised: header,
-    limits: [],
+    limits: firstLimits(spec),
     state: "running",
     baselineArm,
     finishedWith: null,
@@ -171,7 +173,7 @@ export function evolveExperiment(
       return standing;
     case "BaselineLimitChanged":
       standing.hasMoved = true;
-      standing.limits[event.metric ?? 0] = event.baselineAtMost;
+      setLimit(standing.limits[event.metric ?? 0], event.baselineAtMost, standing.decisions);
       return standing;
     case "DoubtChanged":
       standing.doubt = event.evidence;
@@ -249,6 +251,7 @@ function compare(standing: ExperimentState, event: LiveEvent): void {
   switch (event.type) {
     case "DecisionSettled": {
       const { episode, action, reward: value, defaulted: silent, matches, segment } = event;
+      if (event.leftOut) addLeftOut(trial, episode, 0, event.leftOut);
       const onBaseline = action === baselineArm;
       return matches &&
         addMeasurement(trial, { episode, metric: 0, onBaseline, matches, value, silent, segment });

@@ -1,4 +1,5 @@
 import { lanesOf } from "./lanes.ts";
+import { fullStatement } from "./limits.ts";
 import { armTally, windowFor } from "./tallies.ts";
 import { type ExperimentState, pendingOf, settledOf } from "./state.ts";
 import type { ArmStatus, ExperimentStatus } from "../../streams/events/live_status.ts";
@@ -9,16 +10,19 @@ import { gateOf } from "./gate.ts";
 import { armJudged } from "./referee.ts";
 import { newTrial, type Trial } from "./trial.ts";
 import { CHARTED_ARMS, sharesOf } from "./traffic.ts";
+import { whyFloorUnheard } from "./unheard.ts";
 
 /** The status of an experiment, at a time that is by default that of its latest event. */
 export function statusOf(standing: ExperimentState, now: number = standing.at): ExperimentStatus {
   const { header, arms, ledger, refuted, decisions, tallies, lastRewardAt } = standing;
   const { promised, doubt, requests } = standing;
-  const evidence = [...Object.values(refuted), ...doubt === null ? [] : [doubt]];
   const [settled, pending] = [settledOf(standing), pendingOf(standing)];
   const [baselineShare, shareCause] = shareOf(standing);
   const trial = standing.trial ?? noTrial(standing);
   const { aims, announced } = trial;
+  const unheard = whyFloorUnheard(standing, trial);
+  const evidence = [...Object.values(refuted), doubt, unheard].flatMap((text) => text ?? []);
+  const isSlackKnown = doubt === null && !unheard;
   const judged = arms.map((_, action) => armStatus(standing, trial, action));
   const learnersSide = aims.hasContexts ? armJudged(trial, LEARNERS_SIDE) : null;
   return structuredClone({
@@ -39,7 +43,7 @@ export function statusOf(standing: ExperimentState, now: number = standing.at): 
       window: lanesOf(header)[index].window,
       settled: tallies[index].settled,
       slackAtLeast: aims.named
-        ? (doubt === null ? ledger?.report.floors?.[metric.name]?.slackAtLeast : null) ?? null
+        ? (isSlackKnown ? ledger?.report.floors?.[metric.name]?.slackAtLeast : null) ?? null
         : slackOf(standing),
       suggestedWindow: windowFor(tallies[index]),
     })),
@@ -53,6 +57,7 @@ export function statusOf(standing: ExperimentState, now: number = standing.at): 
     doubt,
     assumptions: promised.assumptions.map((assumption) => ({
       ...assumption,
+      statement: fullStatement(assumption, standing.limits, header.spec),
       refuted: assumption.name in refuted,
       evidence: refuted[assumption.name] ?? null,
     })),
@@ -78,7 +83,7 @@ export function statusOf(standing: ExperimentState, now: number = standing.at): 
       weight,
       compared,
     })),
-    slackAtLeast: slackOf(standing),
+    slackAtLeast: isSlackKnown ? slackOf(standing) : null,
     gain: ledger?.report.gain ?? null,
     uncountedGain: ledger && standing.uncountedGain,
     arms: judged,

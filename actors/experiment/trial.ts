@@ -21,6 +21,7 @@ import {
   verdictOf,
 } from "./comparison.ts";
 import { addProposal, type Proposals } from "./favour.ts";
+import { addToSides } from "./missing.ts";
 
 /** An arm's lead is noted first after this many samples, and then as they grow by this factor. */
 const FIRST_NOTED = 20;
@@ -149,6 +150,21 @@ export function addMeasurement(trial: Trial, measurement: Measurement): void {
   seen.count++;
 }
 
+/** Counts a settled decision against the comparisons that it was left out of. */
+export function addLeftOut(
+  trial: Trial,
+  episode: number,
+  metric: number,
+  matches: readonly Match[],
+): void {
+  for (const [arm, chance, served] of matches) {
+    const own = armIn(trial, arm);
+    if (episode <= own.skipsUntil) continue;
+    addToSides(own.comparisons[metric].missing.leftOut, chance, served > 0);
+    rank(trial, arm);
+  }
+}
+
 /** Takes in a change in what came late or was clipped, of one metric of a settled decision. */
 export function reviseMeasurement(
   trial: Trial,
@@ -238,14 +254,19 @@ export function isProvenOn(
     wanted === "no-worse" && isProven(comparison, metric, wanted);
 }
 
+/** Whether a winner must be proven anything on a metric. */
+export function isJudged({ metrics, goal }: Aims, index: number): boolean {
+  return index === goal || metrics[index].margin !== undefined;
+}
+
 function rank(trial: Trial, arm: number): void {
   const { metrics, goal, until, hasContexts } = trial.aims;
   const { dropped, retired } = trial.arms.get(arm)!;
   trial.moved.add(arm);
   let wins = !dropped && !retired && hasContexts === (arm === LEARNERS_SIDE);
   for (let index = 0; wins && index < metrics.length; index++) {
-    if (index === goal) wins = isProvenOn(trial, arm, index, until);
-    else if (metrics[index].margin !== undefined) wins = isProvenOn(trial, arm, index, "no-worse");
+    if (!isJudged(trial.aims, index)) continue;
+    wins = isProvenOn(trial, arm, index, index === goal ? until : "no-worse");
   }
   if (wins) trial.winners.add(arm);
   else if (trial.winners.size > 0) trial.winners.delete(arm);

@@ -126,10 +126,12 @@ export const RUN_EVENTS = {
        * was not graded. Learners then never hear of the episode, and bounds are given the least reward for it.
        */
       spoiled: "flag?",
+      /** On live traffic with one metric: no reward came, and the default that it has is above 0. */
+      silent: "flag?",
       /** The cost seen at each step, where steps have one. */
       costs: "value[]?",
     },
-    onlyWith: { visited: "estimated", spoiled: "metrics", costs: "costs" },
+    onlyWith: { visited: "estimated", spoiled: "metrics", silent: "live", costs: "costs" },
   },
   EpisodeScored: {
     simulated: { played: "judging" },
@@ -214,6 +216,8 @@ export const RUN_EVENTS = {
       silent: "flag?",
       /** The comparisons that it is in. Absent if its unit may have been shown another arm. */
       matches: "match[]?",
+      /** Those that it would otherwise have been in. */
+      leftOut: "match[]?",
       segment: "count?",
     },
   },

@@ -166,6 +166,8 @@ export const LIVE_EVENTS = {
       defaulted: "flag",
       /** The comparisons that it is in. Absent if its unit may have been shown another arm. */
       matches: "match[]?",
+      /** Those that it would otherwise have been in. */
+      leftOut: "match[]?",
       segment: "count?",
     },
   },

@@ -238,7 +238,9 @@ function rampLogic(
       if (!(value >= 0) || isBelow(most, value)) {
         demand(false, "a return", value, `from 0 to ${most}, as ramp was told`);
       }
-      const settled = { share, atMost, weight: weightIn(decision, share), value };
+      // A default above the least is a choice to count silence as earned, and is not certified.
+      const silent = decision.outcome.silent && value === problem.returnRange[0];
+      const settled = { share, atMost, weight: weightIn(decision, share), value, silent };
       const weight = late && pullsOneArm ? baselineWeightIn(decision, usual) : undefined;
       settle(books[0], ledgers[0], decision.proposed.context?.segment, settled, weight);
       return ledgers;

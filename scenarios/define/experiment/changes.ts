@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { UNNUMBERED } from "../../../streams/events/events.ts";
 import type { ExperimentSpec, LiveEvent } from "../../../streams/events/live.ts";
+import { limitsIn } from "../../../actors/experiment/limits.ts";
 import type { ExperimentState } from "../../../actors/experiment/state.ts";
 import type { Aims } from "../../../streams/model/aims.ts";
 import { InputError } from "../../../streams/model/errors.ts";
@@ -88,16 +89,6 @@ export function demandContinuity(
   }
 }
 
-/** The limit that each metric's floor assumes. */
-function limitsIn({ wrappers, metrics }: ExperimentSpec): (number | null)[] {
-  if (metrics) {
-    return Object.values(metrics).map(({ floor }) =>
-      floor?.baselineAtMost ?? floor?.armsAtMost ?? null
-    );
-  }
-  return [wrappers.find((one) => "baselineAtMost" in one)?.baselineAtMost as number ?? null];
-}
-
 /**
  * The events that bring an experiment up to its file. `boundByArms` names a bound whose δ is split
  * among the arms, if it has one.
@@ -128,10 +119,8 @@ export function changesTo(
   state.arms.forEach(({ arm, retired }, action) => {
     if (!retired && !listed.has(arm)) events.push({ seq, type: "ArmRetired", at, action });
   });
-  const first = limitsIn(state.header.spec);
   limitsIn(spec).forEach((baselineAtMost, metric) => {
-    const { [metric]: was = first[metric] } = state.limits;
-    if (was === baselineAtMost) return;
+    if (state.limits[metric].value === baselineAtMost) return;
     events.push({
       seq,
       type: "BaselineLimitChanged",

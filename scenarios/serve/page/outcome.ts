@@ -22,6 +22,10 @@ export function outcomeOf(status: ExperimentStatus): Outcome {
   if (status.fault) return faulty(status.fault, status);
   if (status.state === "finished") return finished(status);
   if (isRefuted(status) || status.doubt !== null) return untrusted(status);
+  if (status.ready && status.state === "running" && status.verdict === "wait") {
+    const next = "Check that your code still calls observe, before you finish.";
+    return { tone: "wary", verdict: "Check the rewards first", details: [status.whyVerdict], next };
+  }
   const outcome = status.learnersSide ? bySide(status.learnersSide, status) : byArm(status);
   if (status.state !== "paused" || status.verdict !== "wait") return outcome;
   return { ...outcome, next: "It is paused, and learns nothing new. Resume it to go on." };
@@ -198,7 +202,7 @@ function byArm(status: ExperimentStatus): Outcome {
 function heldBack({ goal, metrics }: ExperimentStatus): string {
   return `It has passed on ${goal}, but ${
     metrics.length > 1 ? "is not yet proven on the other metrics, or " : ""
-  }not once late and clipped rewards are counted.`;
+  }not once late and clipped rewards, and missing ones, are counted.`;
 }
 
 function bySide(side: ArmJudged, status: ExperimentStatus): Outcome {

@@ -221,14 +221,13 @@ Deno.test("a trend, late rewards, a pause and an added arm fool raw means, and n
   });
 });
 
-Deno.test("a release whose reports never arrive does not pass, though silence counts as success", async () => {
-  const clock = testClock();
-  const canary = { ...CALLER, reward: { window: "1h", default: 1 }, until: "no-worse" };
-  await using guard = await shop({ ...canary, finish: "auto" }, { now: clock.now });
-  await guard.decide(units(0, 2000, NEW));
-  clock.pass(2 * HOUR);
+Deno.test("an arm that wins on a known metric does not pass before the first report", async () => {
+  const metrics = { cost: { better: "lower", perArm: { old: 2, new: 1 } }, quality: {} };
+  const changes = { ...CALLER, reward: undefined, constraint: undefined, metrics, finish: "auto" };
+  await using guard = await shop(changes);
+  await guard.decide(units(0, 100, NEW));
   const { winner, verdict, state } = await guard.status();
   assert.deepEqual([winner, verdict, state], ["new", "wait", "running"]);
-  await guard.observe({ unit: "u0", reward: 1 });
+  await guard.observe({ unit: "u0", metrics: { quality: 1 } });
   assert.equal((await guard.status()).verdict, "pass");
 });
