@@ -42,6 +42,8 @@ export interface ArmComparison {
   readonly below: MixedBets;
   /** On X(c), turned so that more is better; absent without a margin. */
   readonly within: MixedBets | undefined;
+  /** The same since the arm was last restored. A winner needs both, so this spends no δ. */
+  sinceRestore: MixedBets | undefined;
   /** The wealth of each bet on harm, and the samples since they began. */
   readonly harm: Float64Array;
   harmSamples: number;
@@ -62,6 +64,7 @@ export function newComparison({ range, margin }: Metric, delta: number): ArmComp
     above: bets(),
     below: bets(),
     within: margin === undefined ? undefined : bets(),
+    sinceRestore: undefined,
     harm: new Float64Array(HARM_STAKES),
     harmSamples: 0,
     harmPeak: 0,
@@ -92,6 +95,7 @@ export function addSample(comparison: ArmComparison, metric: Metric, sample: Sam
   betMixed(comparison.above, x, leastOf(1, 1, sample, metric));
   betMixed(comparison.below, -x, leastOf(-1, 1, sample, metric));
   if (comparison.within) betOnWithin(comparison.within, metric, sample);
+  if (comparison.sinceRestore) betOnWithin(comparison.sinceRestore, metric, sample);
   if (metric.tolerance !== undefined) betOnHarm(comparison, metric, sample);
   if (!silent) return;
   addToSides(comparison.missing.silent, chance, served);
@@ -128,7 +132,9 @@ function betOnHarm(comparison: ArmComparison, metric: Metric, sample: Sample): v
   comparison.harmPeak = Math.max(comparison.harmPeak, mean);
 }
 
-export function forgetHarm(comparison: ArmComparison): void {
+/** The good past of an arm that was dropped says nothing of whether it has been mended. */
+export function startAfresh(comparison: ArmComparison, metric: Metric, delta: number): void {
+  if (metric.tolerance !== undefined) comparison.sinceRestore = newComparison(metric, delta).within;
   comparison.harm.fill(0);
   comparison.harmSamples = comparison.harmPeak = 0;
 }
@@ -162,6 +168,7 @@ export function isProven(
 ): boolean {
   const { above, below, within, ownUncounted, baselineUncounted } = comparison;
   const sign = signOf(metric);
+  if (comparison.sinceRestore?.isPositive === false) return false;
   if (wanted === "no-worse" && within) {
     const uncounted = ownUncounted - worseBy(metric.margin!, metric) * baselineUncounted;
     return within.isPositive && within.sum + sign * uncounted > hiddenLoss(comparison, metric);

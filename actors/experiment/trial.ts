@@ -14,10 +14,10 @@ import {
   addSample,
   addUncounted,
   type ArmComparison,
-  forgetHarm,
   isProven,
   leadOf,
   newComparison,
+  startAfresh,
   verdictOf,
 } from "./comparison.ts";
 import { addProposal, type Proposals } from "./favour.ts";
@@ -190,7 +190,8 @@ export function evolveTrial(trial: Trial, event: TrialEvent | PolicyProposed): v
     if (event.type === "ArmDropped") skipPending(trial, event.action, event.decisions);
     else {
       own.restores++;
-      own.comparisons.forEach(forgetHarm);
+      const delta = deltaOf(trial, event.action);
+      own.comparisons.forEach((one, i) => startAfresh(one, trial.aims.metrics[i], delta));
     }
     rank(trial, event.action);
   }

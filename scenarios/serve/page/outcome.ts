@@ -202,7 +202,7 @@ function byArm(status: ExperimentStatus): Outcome {
 function heldBack({ goal, metrics }: ExperimentStatus): string {
   return `It has passed on ${goal}, but ${
     metrics.length > 1 ? "is not yet proven on the other metrics, or " : ""
-  }not once late and clipped rewards, and missing ones, are counted.`;
+  }not once late and clipped rewards, and missing ones, are counted, or not since a restore.`;
 }
 
 function bySide(side: ArmJudged, status: ExperimentStatus): Outcome {

@@ -76,6 +76,19 @@ Deno.test("a dropped arm's units get the baseline, and a restored one can be dro
   assert.equal((await guard.status()).arms[1].verdict, "dropped");
 });
 
+Deno.test("a restored arm does not pass on the strength of its past", async () => {
+  for (const [later, verdict] of [[FAILING, "fail"], [() => 1, "pass"]]) {
+    await using guard = await shop({ ...CALLER, until: "no-worse", tolerance: 0.1 });
+    await play(guard, 0, 2000, () => 1, 500, NEW);
+    await play(guard, 2000, 2100, (arm) => Number(arm === "old"), 10, NEW);
+    assert.equal((await guard.status()).arms[1].verdict, "dropped");
+    const restored = await guard.guard.restore("shop", { arm: "new" });
+    assert.deepEqual([restored.arms[1].verdict, restored.verdict], ["no-worse", "wait"]);
+    await play(guard, 2100, 2600, later, 50, NEW);
+    assert.equal((await guard.status()).verdict, verdict);
+  }
+});
+
 Deno.test("the units that come back to a withdrawn arm do not bias it once it is in use again", async () => {
   for (const how of ["dropped", "retired"]) {
     using place = scratch();
