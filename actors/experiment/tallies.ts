@@ -17,17 +17,18 @@ interface Tally {
 export interface Tallies {
   /** How many decisions it has settled for, graded or not. */
   settled: number;
-  /** Of those that were graded: how many there are, how many had a report, and how many came since. */
+  /** Of those that were graded: how many there are, and how many had a report. */
   graded: number;
   reported: number;
-  silentRun: number;
+  /** The chance of no report among those since the last one, if each arm's come at a steady rate. */
+  silenceChance: number;
   readonly arms: Tally[];
   /** How many late reports came within 2ⁱ milliseconds of their decision, and after half of that. */
   readonly lateness: number[];
 }
 
 export function noTallies(): Tallies {
-  return { settled: 0, graded: 0, reported: 0, silentRun: 0, arms: [], lateness: [] };
+  return { settled: 0, graded: 0, reported: 0, silenceChance: 1, arms: [], lateness: [] };
 }
 
 export function tallyOf({ arms }: Tallies, arm: number): Tally {
@@ -48,15 +49,15 @@ function addSettled(
   if (isDefault) tally.defaults++;
   else tallies.reported++;
   tallies.graded++;
-  tallies.silentRun = isDefault ? tallies.silentRun + 1 : 0;
+  tallies.silenceChance = isDefault ? tallies.silenceChance * tally.defaults / tally.settled : 1;
 }
 
 /** Reports that come at a steady rate look stopped, at a given time, with this chance at most. */
 const STOPPED_BY_CHANCE = 1e-5;
 
 /** Whether it is too much for chance that none of the reports fell among the latest decisions. */
-export function haveReportsStopped({ graded, reported, silentRun }: Tallies): boolean {
-  return (1 - silentRun / graded) ** reported < STOPPED_BY_CHANCE;
+export function haveReportsStopped({ silenceChance }: Tallies): boolean {
+  return silenceChance < STOPPED_BY_CHANCE;
 }
 
 export function evolveTallies(

@@ -38,7 +38,10 @@ export function whyFloorUnheard(standing: ExperimentState, trial: Trial): string
   const stopped = lanesOf(standing.header).find(({ floor, better, default: silence, index }) =>
     floor && better === "lower" && silence === 0 && haveReportsStopped(standing.tallies[index])
   );
-  if (stopped) return `the reports of ${stopped.name} have stopped, and silence counts as no harm`;
+  if (stopped) {
+    return `the reports of ${stopped.name} have stopped, and silence counts as no harm; if there ` +
+      `is none, report 0`;
+  }
   return gapsOf(standing, trial).find(({ voidsFloor }) => voidsFloor)?.text;
 }
 

@@ -4,6 +4,7 @@ import { demand } from "../../streams/model/errors.ts";
 import { tokensFor } from "../serve/http/access.ts";
 import { createApp } from "../serve/http/app.ts";
 import { listen } from "../serve/http/listen.ts";
+import { hasImportedModules } from "../define/catalogue/component.ts";
 import { loadGuardFile } from "../define/experiment/file.ts";
 import { guardOn, type ServedGuard } from "../serve/guard.ts";
 import { Lookout } from "../serve/news/lookout.ts";
@@ -38,6 +39,7 @@ export async function serve(file: string, flags: ServeFlags): Promise<void> {
   // A SIGHUP that nothing listens for would end a server that is still starting.
   const started = Promise.withResolvers<ServedGuard>();
   reloadOnHangUp(started.promise, file);
+  process.on("uncaughtException", outliveModules).on("unhandledRejection", outliveModules);
   const guard = await guardOn(loadGuardFile(file), await storeAt(place), {
     notify: tell,
     isServer: true,
@@ -78,6 +80,19 @@ function reloadOnHangUp(started: Promise<ServedGuard>, file: string): void {
       (error) => tell(`error: ${file} was refused, and nothing has changed: ${messageOf(error)}`),
     );
   });
+}
+
+/**
+ * A module's timer or promise may fail with nobody to catch it, which would end every experiment.
+ * Without modules, such an error is Belay's own, and a restart is safer.
+ */
+function outliveModules(error: unknown): void {
+  const cause = Object(error).stack ?? messageOf(error);
+  if (hasImportedModules()) {
+    return tell(`error: nothing caught this, and the guard goes on: ${cause}`);
+  }
+  tell(cause);
+  exit(1);
 }
 
 /** Launchers pass a signal on, so it may come twice: a repeat must not cut the drain short. */

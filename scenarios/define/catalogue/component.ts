@@ -100,6 +100,10 @@ export const MODULE: { module: z.ZodString; options: z.ZodOptional<z.ZodRecord> 
 /** The hash that each module had when this process first imported it. */
 const firstHashes = new Map<string, string>();
 
+export function hasImportedModules(): boolean {
+  return firstHashes.size > 0;
+}
+
 /** The runtime keeps what it has imported, so a module that has been edited needs another URL. */
 function urlOf(module: string, files: Context["files"]): string {
   const [{ href }, hash] = [pathToFileURL(files.locate(module)), files.sha256(module)];

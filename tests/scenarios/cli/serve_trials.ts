@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { createClient } from "../../../scenarios/serve/client/mod.ts";
-import { freePort, ROOT } from "../../machine.ts";
+import { freePort, ROOT, until } from "../../machine.ts";
 import { folderWith } from "../serve/http/crashes.ts";
 import { call, launch, SERVE, serveIn, writerAmong } from "../serve/http/server.ts";
 import { Witness } from "../serve/http/witness.ts";
@@ -137,4 +137,30 @@ Deno.test("names and contexts stay text in SQLite", () => assertNamesSurvive([])
 Deno.test("names and contexts stay text in PostgreSQL", { ignore: NO_POSTGRES }, async () => {
   await using database = await startPostgres();
   await assertNamesSurvive(["--store", database.url]);
+});
+
+Deno.test("serve outlives what a module leaves uncaught, and says where it came from", async () => {
+  using tmp = folderWith();
+  const shop = { arms: ["old", "new"], baseline: "old", constraint: { alpha: 0.1 } };
+  const experiments = { shop, odd: { ...shop, learner: "./odd.js" } };
+  writeFileSync(join(tmp.dir, "guard.yaml"), JSON.stringify({ experiments }));
+  writeFileSync(
+    join(tmp.dir, "odd.js"),
+    `function decide() {
+      setTimeout(() => { throw Error("on a timer"); });
+      Promise.reject(Error("in a promise"));
+      return { policy: { kind: "deterministic", actions: [[1]] } };
+    }
+    export default () => ({ name: "odd", create: () => ({ initial() {}, evolve() {}, decide }) });`,
+  );
+  await using server = await serveIn(tmp.dir);
+  const decide = (name) => call(`${server.url}/v1/experiments/${name}/decide`, { unit: "u" });
+  assert.equal((await decide("odd")).body.decision, 1);
+  for (const where of ["on a timer", "in a promise"]) {
+    await until(() =>
+      new RegExp(`goes on: Error: ${where}\\n.*odd\\.js`).test(server.output.stderr)
+    );
+  }
+  assert.equal((await decide("shop")).body.decision, 1);
+  assert.equal(await server.stop("SIGTERM"), 0);
 });

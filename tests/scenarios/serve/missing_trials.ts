@@ -99,6 +99,14 @@ Deno.test("where only errors are reported, an arm that has none passes", async (
   assert.deepEqual([status.verdict, status.guarantee], ["pass", "certified"]);
 });
 
+Deno.test("errors that end because their arm was dropped are no outage", async () => {
+  const errors = (arm, batch, luck) =>
+    luck < (arm === "new" ? 0.8 : batch === 0 ? 0.02 : 0) && { metrics: { errors: 1 } };
+  const changes = countingErrors({ floor: { alpha: 0.5, allowance: 5000 }, tolerance: 0.5 });
+  const status = (await statusesOf(changes, 4, errors)).at(-1);
+  assert.deepEqual([status.arms[1].verdict, status.guarantee], ["dropped", "certified"]);
+});
+
 Deno.test("an arm whose failures are reported as fallbacks does not pass", async () => {
   const named = { ...countingErrors(), metrics: { reward: { window: "1h", tolerance: 0.1 } } };
   for (const changes of [{}, named]) {
