@@ -115,12 +115,19 @@ const agents: Record<string, Http.Agent> = {};
 async function sendDirectly(url: URL, { body, ...options }: Sending): Promise<Reply> {
   const http = await moduleFor(url);
   const agent = agents[url.protocol] ??= new http.Agent({ keepAlive: true, timeout: IDLE_MS });
+  const { signal } = options;
   return await new Promise((resolve, reject) => {
-    const fail = (error: Error): void => reject(options.signal.reason ?? error);
+    const fail = (error: unknown): void => reject(signal.reason ?? error);
+    // Under Deno, an aborted request gives no error if its connection has been used before.
+    signal.addEventListener("abort", fail);
     http.request(url, { ...options, agent }, (response) => {
       let text = "";
       response.setEncoding("utf8").on("data", (chunk) => text += chunk).on("error", fail);
-      response.on("end", () => resolve([response.statusCode!, text]));
+      response.on("end", () => {
+        // A signal with a listener would keep the program from ending.
+        signal.removeEventListener("abort", fail);
+        resolve([response.statusCode!, text]);
+      });
     }).on("error", fail).end(body);
   });
 }

@@ -55,7 +55,11 @@ function ask(
         () => resolve({ status: response.statusCode!, headers: response.headers, text }),
       );
     });
-    const timer = setTimeout(() => asking.destroy(new Error("no answer came")), milliseconds);
+    const timer = setTimeout(() => {
+      // Under Deno, a destroyed request gives no error if its connection has been used before.
+      reject(new Error("no answer came"));
+      asking.destroy();
+    }, milliseconds);
     asking.on("error", reject).on("close", () => clearTimeout(timer)).end(body);
   });
 }

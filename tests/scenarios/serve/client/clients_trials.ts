@@ -94,6 +94,13 @@ for (const [language, play] of Object.entries(CLIENTS)) {
   const ignore = language === "Python" && spawnSync("python3", ["--version"]).status !== 0;
   const test = (name, body) => Deno.test(`the ${language} client ${name}`, { ignore }, body);
 
+  test("keeps its deadline when a server that has answered falls silent", async () => {
+    await using guard = standIn([200, VIDEO], [200, VIDEO], "hang", "hang", "hang");
+    const playing = play(guard.url, ["a", "b", "c"].map((unit) => ["decide", unit, {}]), 500);
+    const answers = await Promise.race([playing, setTimeout(10_000, ["hung"], { ref: false })]);
+    assert.deepEqual(answers.at(-1), BASELINE);
+  });
+
   test("sends the token, the context and the reward", async () => {
     await using guard = standIn([200, VIDEO], RECORDED);
     const answers = await play(`${guard.url}/`, [
