@@ -40,6 +40,8 @@ export class Decider {
   readonly #toss: Toss;
   readonly #encoding: Encoding | undefined;
   #at = 0;
+  /** Whether the learner's last answer came too late. Nobody waits for it until one is in time. */
+  #wasLate = false;
 
   /** `referee` brings the verdicts up to date. */
   constructor(
@@ -120,7 +122,9 @@ export class Decider {
 
   async #awaited(proposing: Promise<PolicyProposed>): Promise<PolicyProposed | undefined> {
     const ending = proposing.catch((error) => this.#failed(error) ?? null);
-    const proposed = await within(ending);
+    const askedAt = performance.now();
+    ending.then(() => this.#wasLate = performance.now() - askedAt >= PATIENCE);
+    const proposed = await within(ending, this.#wasLate ? 0 : PATIENCE);
     if (proposed !== undefined) return proposed ?? undefined;
     this.fault = `its learner took over ${PATIENCE / 1000} seconds to answer`;
     this.stuckSince = this.#at;

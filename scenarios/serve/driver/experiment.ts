@@ -90,7 +90,7 @@ export class Experiment {
   }
 
   get fault(): string | null {
-    return this.#decider.fault;
+    return this.#standing.state === "finished" ? null : this.#decider.fault;
   }
 
   get isHung(): boolean {

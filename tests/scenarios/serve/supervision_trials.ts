@@ -48,6 +48,31 @@ Deno.test("a learner that hangs keeps its units, its clock and its neighbours go
   await until(() => guard.heard.some((text) => /"odd" gives the baseline.*learner/.test(text)));
 });
 
+Deno.test("nobody waits for a learner that was late, until it is in time", async () => {
+  using place = scratch();
+  const answers = globalThis.heldAnswers = [];
+  const odd = learnerIn(place, "() => new Promise((go) => heldAnswers.push(() => go(arm)))");
+  await using guard = await open({ odd }, place.options);
+  const decide = (unit) => guard.decide("odd", { unit });
+  const answer = () => (answers.shift()(), setTimeout(10));
+  assert.deepEqual(await decide("a"), BASELINE);
+  await answer();
+  assert.deepEqual(await Promise.race([decide("b"), setTimeout(1000, "waiting")]), BASELINE);
+  await answer();
+  const deciding = decide("c");
+  await setTimeout(50).then(answer);
+  assert.equal((await deciding).decision, 1);
+});
+
+Deno.test("finishing ends a learner's fault", async () => {
+  using place = scratch();
+  const odd = learnerIn(place, `() => { throw Error("oops"); }`);
+  await using guard = await open({ odd }, place.options);
+  await guard.decide("odd", { unit: "a" });
+  assert.match((await guard.status("odd")).fault, /oops/);
+  assert.equal((await guard.finish("odd", { arm: "old" })).fault, null);
+});
+
 Deno.test("a module that throws as it learns stops its own experiment alone", async () => {
   using place = scratch();
   const evolve = `(_, { type }) => { if (type === "EpisodeCompleted") throw Error("oops"); }`;
