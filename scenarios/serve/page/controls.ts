@@ -59,3 +59,7 @@ export function controlsOf(status: ExperimentStatus): Markup {
 export function restoreButton(arm: string): Markup {
   return button("restore", { arm });
 }
+
+export function putBackButton(arm: string): Markup {
+  return button("addArm", { arm }, "Put back");
+}

@@ -15,7 +15,7 @@ import { adviceOn } from "./advice.ts";
 import { type Answer, floorAnswer, gainAnswer, shareAnswer } from "./answers.ts";
 import { armLooks, leading } from "./arms.ts";
 import { comparisonsOf } from "./comparisons.ts";
-import { controlsOf } from "./controls.ts";
+import { controlsOf, putBackButton } from "./controls.ts";
 import { type Outcome, outcomeOf } from "./outcome.ts";
 
 const MOST_ROWS = 50;
@@ -48,7 +48,7 @@ ${card("share", "What does the baseline get, and why?", shareAnswer(status))}</d
 <div class="traffic">${chart ? figureOf(chart) : noTraffic(status)}</div>
 <h3>Decisions and rewards</h3>${counts(status)}
 <ul class="advice">${adviceOn(status).map((text) => markup`<li>${text}</li>`)}</ul>
-<h3>Counts by arm</h3>${armTable(status)}
+<h3>Counts by arm</h3>${armTable(status, hasControls && state !== "finished")}
 <h3>What the guarantee assumes</h3>
 <ul class="assumptions">${assumptions.map(assumption)}</ul>
 <p class="note">${
@@ -106,7 +106,7 @@ function counts(status: ExperimentStatus): Markup {
   ]}</dl>`;
 }
 
-function armTable(status: ExperimentStatus): Markup {
+function armTable(status: ExperimentStatus, mayChange: boolean): Markup {
   const { arms, baseline, reward } = status;
   const looks = armLooks(status);
   const shown = leading(arms, baseline, MOST_ROWS - 1);
@@ -127,7 +127,9 @@ function armTable(status: ExperimentStatus): Markup {
     const role = arm === baseline ? "baseline" : retired && "retired";
     return markup`<tr><th scope="row">${looks.has(arm) ? agentName(arm, looks) : arm}${
       role && markup`<small>${role}</small>`
-    }${columns.map(([, cell]) => markup`<td>${cell(one)}`)}</tr>\n`;
+    }${mayChange && retired && putBackButton(arm)}${
+      columns.map(([, cell]) => markup`<td>${cell(one)}`)
+    }</tr>\n`;
   });
   const cut = shown.length < arms.length &&
     `These are the ${MOST_ROWS} most served of ${counted(arms.length, "arm")}. `;

@@ -17,6 +17,7 @@ export function start() {
     async run(values) {
       const [name, baseline] = [values.name.trim(), values.baseline.trim()];
       if (/^\.{0,2}$/.test(name)) throw new Mistake("Give it a name that is more than dots.");
+      if (!(values.most > 0)) throw new Mistake("The greatest reward must be above 0.");
       const others = values.arms.split(/[\n,]/).map((arm) => arm.trim())
         .filter((arm) => arm && arm !== baseline);
       if (others.length === 0) throw new Mistake("Name an arm to try beside the baseline.");
@@ -58,7 +59,8 @@ function valueIn(text) {
   }
 }
 
-export function addArm(name) {
+/** `retired.arm` names one to put back. */
+export function addArm(name, retired) {
   ask({
     question: `Add an arm to “${name}”`,
     effect: `A retired arm comes back under its own name and value. ${UNTIL_THE_FILE}`,
@@ -78,6 +80,7 @@ export function addArm(name) {
       return `Added “${arm}”.`;
     },
   });
+  $("[name=arm]").value = retired.arm ?? "";
 }
 
 export function retireArm(name) {

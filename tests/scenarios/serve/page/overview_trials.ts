@@ -106,6 +106,12 @@ testIn("in Chromium, an experiment is started, changed, called and deleted", asy
       ["control", "blue", "(green)", "red", "short", "theirs"],
     );
 
+    await use("Put back…");
+    await page.keyboard.press("Tab");
+    await fill('"green"');
+    await shows(page, "#status", "Added “green”.");
+    assert.ok((await call(path)).body.arms.every(({ retired }) => !retired));
+
     await use("Call it…");
     const programs = {
       curl: ["sh", "-ec"],
