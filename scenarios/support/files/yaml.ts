@@ -94,6 +94,7 @@ export function parseYaml(text: string, source: string, at: string = ""): Parsed
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line;
   const fault: Fault = (offset, message) =>
     new InputError(`${source}:${lineAt(offset)}: ${message}`);
+  if (text.includes("\0")) throw fault(0, "this is not UTF-8 text; save the file as UTF-8");
   const [error] = document.errors;
   if (error) throw fault(error.pos[0], PLAINER[error.code] ?? error.message);
   const { contents } = document;

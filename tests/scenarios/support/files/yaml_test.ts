@@ -101,6 +101,11 @@ Deno.test("a whole number that loses digits is refused anywhere, unless it is a 
   assert.deepEqual(parseYaml(`{ arm: ${id}, ${id}: 1 }`, "f").data, { arm: id, [id]: 1 });
 });
 
+Deno.test("UTF-16, as PowerShell writes it, is refused in plain words", () => {
+  const text = new TextDecoder().decode(Buffer.from("\uFEFFa:\r\n  b: 1\r\n", "utf16le"));
+  assert.throws(() => parseYaml(text, "f.yaml"), /f.yaml:1: this is not UTF-8 text; save/);
+});
+
 Deno.test("a value that is not UTF-8 is refused with its line, and such a comment is not", () => {
   const read = (text) => loaded(loadGuardFile, Buffer.from(text, "latin1"));
   assert.throws(() => read(withArm('"café"')), refusal(/f.yaml:2: caf. is not UTF-8 text/));
