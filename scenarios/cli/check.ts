@@ -6,13 +6,9 @@ import { inExperiment } from "../serve/driver/restore.ts";
 import { DamagedHistory } from "../serve/stores/lost.ts";
 import { storeAt, unusable } from "../serve/stores/open.ts";
 import type { Store } from "../serve/stores/store.ts";
-import {
-  isServed,
-  type Planned,
-  Planner,
-  requestInForce,
-} from "../serve/supervision/definitions.ts";
+import { isServed, type Planned, Planner } from "../serve/supervision/definitions.ts";
 import { type Preview, preview } from "../serve/supervision/preview.ts";
+import { moment } from "../support/text/time.ts";
 import { quote } from "../support/text/words.ts";
 import { storeFor } from "./serve.ts";
 import { say } from "./terminal/terminal.ts";
@@ -21,7 +17,8 @@ import { say } from "./terminal/terminal.ts";
 export async function check(file: string, flags: { readonly store?: string }): Promise<void> {
   const place = storeFor(file, flags.store);
   const store = await storeAt(place);
-  const plans = await new Planner(undefined).ofFile(loadGuardFile(file));
+  const [planner, loaded] = [new Planner(undefined), loadGuardFile(file)];
+  const plans = await planner.ofFile(loaded);
   if (flags.store === undefined && !existsSync(place)) {
     for (const [name, planned] of plans) {
       if (planned.plan.spec.history) say(`${quote(name)}: ${await startOf(planned)}`);
@@ -32,10 +29,15 @@ export async function check(file: string, flags: { readonly store?: string }): P
   try {
     await store.visit();
     const listings = new Map((await store.survey("")).listings.map((one) => [one.name, one]));
-    for (const [name, planned] of plans) {
-      const outcome = !isServed(planned, listings.get(name))
+    for (const name of new Set([...plans.keys(), ...listings.keys()])) {
+      const [planned, listing] = [plans.get(name), listings.get(name)];
+      if (!planned && listing!.deleted) continue;
+      const unserved = planned
         ? "was deleted, and stays so until its definition changes"
-        : await outcomeOf(name, planned, store).catch((error) => {
+        : "is not in the file, so it would not be served; its history stays";
+      const outcome = !isServed(planned, listing)
+        ? unserved
+        : await outcomeOf(name, planned, store, planner, loaded.retain).catch((error) => {
           // As when it is served, one damaged history refuses no file.
           if (error instanceof DamagedHistory) {
             return `would give the baseline, since ${error.message}`;
@@ -45,10 +47,6 @@ export async function check(file: string, flags: { readonly store?: string }): P
         });
       say(`${quote(name)}: ${outcome}`);
     }
-    for (const [name, listing] of listings) {
-      if (plans.has(name) || listing.deleted || isServed(undefined, listing)) continue;
-      say(`${quote(name)}: is not in the file, so it would not be served; its history stays`);
-    }
   } catch (error) {
     throw unusable(store.name, error);
   } finally {
@@ -57,19 +55,29 @@ export async function check(file: string, flags: { readonly store?: string }): P
   if (refused > 0) throw new InputError(`${file} would be refused, and would change nothing`);
 }
 
+/** `retain` is the file's. */
 async function outcomeOf(
   name: string,
-  planned: Planned,
+  inFile: Planned | undefined,
   store: Store,
+  planner: Planner,
+  retain: number | undefined,
 ): Promise<string> {
   const journal = await store.peek(name);
   const { definition } = journal ?? {};
-  if (requestInForce(planned, definition)) {
-    return "no change; a request has changed it since the file did, and that stands";
-  }
+  const planned = await planner.inForce(name, inFile, definition);
   const found = journal && await preview(planned, journal, store.durable);
   if (!found) return await startOf(planned);
-  if (found.standing.state === "finished") return "has finished, so nothing changes";
+  if (found.standing.state === "finished") {
+    const until = found.standing.at + (planned.given.retain ?? retain ?? Infinity);
+    if (until === Infinity) return "has finished, so nothing changes";
+    const when = until <= Date.now() ? "at once" : `at ${moment(until)}`;
+    return `has finished, and retain would delete it with its history ${when}`;
+  }
+  if (!inFile) return "no change; a request made it";
+  if (planned !== inFile) {
+    return "no change; a request has changed it since the file did, and that stands";
+  }
   const changes = wordsFor(found);
   if (changes.length > 0) return `would ${changes.join("; ")}`;
   return definition?.file && definition.file !== planned.stored.file

@@ -73,10 +73,9 @@ export function storeFor(file: string, given: string | undefined): string {
 
 function reloadOnHangUp(started: Promise<ServedGuard>, file: string): void {
   if (process.platform === "win32") return;
-  let latest = Promise.resolve();
   process.on("SIGHUP", () => {
-    latest = latest.then(async () => (await started).reload(loadGuardFile(file))).then(
-      () => tell(`the guard has read ${file} again`),
+    started.then((guard) => guard.reload(loadGuardFile(file))).then(
+      (differences) => tell(`the guard has read ${file} again: ${differences}`),
       (error) => tell(`error: ${file} was refused, and nothing has changed: ${messageOf(error)}`),
     );
   });

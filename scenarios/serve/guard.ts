@@ -93,8 +93,8 @@ export interface ServedGuard extends Guard {
   survey(): Promise<void>;
   /** Tells other servers where this one listens. */
   join(address: string): Promise<void>;
-  /** Takes a new file, or rejects and changes nothing. */
-  reload(file: GuardFile): Promise<void>;
+  /** Takes a new file and says what differs in it, or rejects and changes nothing. */
+  reload(file: GuardFile): Promise<string>;
 }
 
 /** A server shares the store's experiments with others, and does not wait long for its own to start. */
@@ -127,13 +127,13 @@ export async function guardOn(
   if (isServer && store.shared) roster.address = null;
   const [amendments, retention] = [new Amendments(roster), new Retention(roster)];
   roster.upkeep = () => retention.tick(file.retain);
+  let newest = file;
   await start(roster, isServer);
 
   function supervisorOf(name: string): Supervisor {
     const supervisor = roster.all.get(name);
     if (supervisor) return supervisor;
-    const names = [...roster.all.keys()];
-    const remedy = names.length > 0 ? nearest(String(name), names) : "the guard has none";
+    const remedy = whyUnknown(roster, String(name));
     throw new GuardError("unknown", `there is no experiment ${quote(String(name))}; ${remedy}`);
   }
 
@@ -221,22 +221,32 @@ export async function guardOn(
     roster,
     held: roster.held,
     shares: roster.address !== undefined,
-    ownerOf: (name) => roster.owners.has(name) ? roster.owners.get(name) || null : undefined,
+    ownerOf(name): string | null | undefined {
+      if (roster.owners.has(name)) return roster.owners.get(name) || null;
+      // While a new file is rolled out, it may be in another server's alone.
+      return roster.leftOut(name)?.owner || undefined;
+    },
     survey: () => store.shared ? roster.survey() : Promise.resolve(),
     async join(address: string): Promise<void> {
       if (roster.address === undefined) return;
       roster.address = address;
       await roster.survey();
     },
-    async reload(next: GuardFile): Promise<void> {
-      await amendments.reload(await planner.ofFile(next));
+    async reload(next: GuardFile): Promise<string> {
+      // A module may never finish loading, so a later file does not wait for this one.
+      const plans = await planner.ofFile(newest = next);
+      if (newest !== next) throw new InputError("it has been read again since");
+      const differences = await amendments.reload(plans);
       file = next;
+      return differences;
     },
     define: (name, definition, options) =>
       amendments.define(name, definition, options).then(() => status(name)),
     definition: async (name) => structuredClone((await plannedFor(name)).given.text),
     async remove(name, options): Promise<void> {
-      await plannedFor(name).catch((error) => error instanceof Down || Promise.reject(error));
+      if (!roster.leftOut(name)) {
+        await plannedFor(name).catch((error) => error instanceof Down || Promise.reject(error));
+      }
       await amendments.remove(name, options?.force === true);
       // A request is not kept open while a long history goes.
       await (isServer ? within(retention.purge()) : retention.purge());
@@ -261,6 +271,15 @@ export async function guardOn(
       roster.close(isServer ? undefined : (experiment) => experiment.settleOverdue())
         .finally(() => streams.forEach((events) => events.complete())),
   };
+}
+
+function whyUnknown({ all, listings, file }: Roster, name: string): string {
+  const listing = listings.get(name);
+  if (!listing) return all.size > 0 ? nearest(name, [...all.keys()]) : "the guard has none";
+  if (!listing.deleted) return "it has been left out of the file, and its history is kept";
+  return `it was deleted${
+    file.has(name) ? ", and stays so until its entry in the file changes" : ""
+  }`;
 }
 
 /** The first opening, whose failure is the user's to mend. */

@@ -8,6 +8,7 @@ import { InputError } from "../../../streams/model/errors.ts";
 import type { Files } from "../../support/files/files.ts";
 import { pathsOf } from "../spec/paths.ts";
 import { number } from "../../support/text/numbers.ts";
+import { duration } from "../../support/text/time.ts";
 import { plain, quote } from "../../support/text/words.ts";
 import { encodingIn } from "./encoding.ts";
 import { LIMITS } from "./limits.ts";
@@ -27,7 +28,11 @@ function demandSame(what: string, was: unknown, is: unknown): void {
       demandSame(`${what}.${plain(key)}`, Reflect.get(was, key), Reflect.get(is, key));
     }
   }
-  const [from, to] = [was, is].map((value) => plain(JSON.stringify(value) ?? "nothing"));
+  const [from, to] = [was, is].map((value) =>
+    /^(reward|metrics\.[^.]+)\.window$/.test(what) && typeof value === "number"
+      ? duration(value / 1000)
+      : plain(JSON.stringify(value) ?? "nothing")
+  );
   throw refusal(`${what} has changed from ${from} to ${to}`);
 }
 

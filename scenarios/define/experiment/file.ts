@@ -210,7 +210,15 @@ function refuseFiles(): never {
 export function requested(name: string, text: unknown, current?: unknown): GuardFile {
   const data = { experiments: { [name]: text } };
   demandExactArms(data, "the definition");
-  const file = checked(data, resolve("."), () => "the definition");
+  let file: GuardFile;
+  try {
+    file = checked(data, resolve("."), () => "the definition");
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    // A request has only the experiment's own keys.
+    const place = `: experiments.${name}`;
+    throw new InputError(error.message.replace(`the definition${place}.`, "").replace(place, ""));
+  }
   const { definition } = file.given.get(name) ?? {};
   if (!definition) throw new InputError(`${quote(name)} cannot be a name`);
   const parts = [definition.learner, ...definition.wrappers];

@@ -185,7 +185,7 @@ export class SqliteSession {
       if (!/locked/.test((error as Error).message)) throw error;
       throw new InputError(
         `another guard is writing to ${this.name}, and SQLite allows one; stop that one, give ` +
-          `this one a store of its own, or use PostgreSQL, where it would stand by`,
+          `this one a store of its own, or use PostgreSQL, which several can share`,
       );
     }
   }

@@ -1,11 +1,13 @@
 // The changes that a guard takes while it runs. Each is tried first, so a bad one changes nothing.
 
+import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../../streams/model/errors.ts";
 import { LIMITS } from "../../define/experiment/limits.ts";
 import { number } from "../../support/text/numbers.ts";
-import { quote } from "../../support/text/words.ts";
+import { quote, some } from "../../support/text/words.ts";
 import { type DefineOptions, GuardError } from "../calls/api.ts";
 import { inExperiment } from "../driver/restore.ts";
+import { decodeSnapshot } from "../driver/snapshot.ts";
 import { DamagedHistory } from "../stores/lost.ts";
 import { messageOf } from "../stores/open.ts";
 import type { Journal } from "../stores/store.ts";
@@ -57,7 +59,7 @@ export class Amendments {
 
   constructor(readonly roster: Roster) {}
 
-  #inOrder(names: readonly string[], work: () => Promise<void>): Promise<void> {
+  #inOrder<Result>(names: readonly string[], work: () => Promise<Result>): Promise<Result> {
     const result = Promise.all(names.map((name) => this.#latest.get(name))).then(work);
     const over: Promise<void> = result.catch(() => {}).then(() => {
       for (const name of names) if (this.#latest.get(name) === over) this.#latest.delete(name);
@@ -67,14 +69,23 @@ export class Amendments {
   }
 
   /** Takes a new file. Experiments whose definitions are the same go on undisturbed. */
-  reload(file: ReadonlyMap<string, Planned>): Promise<void> {
+  reload(file: ReadonlyMap<string, Planned>): Promise<string> {
+    // Files are taken in order too, under a name that no experiment can have.
+    return this.#inOrder([""], () => this.#reload(file));
+  }
+
+  async #reload(file: ReadonlyMap<string, Planned>): Promise<string> {
     const { roster } = this;
     const identity = (one?: Planned): string =>
       JSON.stringify([one?.stored.file, one?.plan.header.files]);
     const names = [...new Set([...file.keys(), ...roster.file.keys()])]
       .filter((name) => identity(file.get(name)) !== identity(roster.file.get(name)));
     const changed = new Map([...file].filter(([name]) => names.includes(name)));
-    return this.#inOrder(names, async () => {
+    const differences = Map.groupBy(
+      names,
+      (name) => !file.has(name) ? "leaves out" : roster.file.has(name) ? "changes" : "adds",
+    );
+    await this.#inOrder(names, async () => {
       if (roster.refusal) throw roster.refusal;
       await demandFit(roster, changed);
       await roster.step(async () => {
@@ -88,6 +99,8 @@ export class Amendments {
         await roster.surveyNow();
       });
     });
+    return [...differences].map(([verb, names]) => `it ${verb} ${some(names.map(quote))}`)
+      .join("; ") || "no experiment differs";
   }
 
   /** Makes or changes an experiment. It resolves once the definition is in the store. */
@@ -130,7 +143,8 @@ async function define(
   const before = journal && (!isSame || onlyNew)
     ? await tryOut(roster, name, planned, journal).catch(refuse("conflict"))
     : undefined;
-  if (before?.standing.state === "finished") {
+  const [was, is] = [current, text].map((one) => ({ ...Object(one), retain: null }));
+  if (before?.standing.state === "finished" && (onlyNew || !isDeepStrictEqual(was, is))) {
     throw new GuardError(
       "conflict",
       `${quote(name)} has finished for good; delete it, or give the experiment a new name`,
@@ -172,7 +186,7 @@ function refuse(kind: GuardError["kind"]): (error: unknown) => never {
  */
 export async function remove(roster: Roster, name: string, force: boolean = false): Promise<void> {
   const supervisor = roster.all.get(name);
-  if (!supervisor) throw new GuardError("unknown", `${quote(name)} has been deleted`);
+  if (!supervisor) return await removeLeftOut(roster, name, force);
   const refusal = roster.refusalFor(name);
   if (refusal) throw refusal;
   if (supervisor.hasFailed) {
@@ -183,10 +197,36 @@ export async function remove(roster: Roster, name: string, force: boolean = fals
   else if (supervisor.glance()!.state !== "finished") {
     throw new GuardError("conflict", `${quote(name)} has not finished; finish it first`);
   }
-  const { store, clock, notify } = roster.host;
-  const tombstone = { file: supervisor.inFile?.stored.file ?? null, body: null, deleted: true };
   await supervisor.stop(new GuardError("unknown", `${quote(name)} has been deleted`), false);
-  await roster.asking(() => store.remove(name, tombstone, clock.now()));
-  if (!isServed(supervisor.inFile, tombstone)) await roster.drop(name);
+  await erase(roster, name, supervisor.inFile?.stored.file ?? null);
+  await roster.drop(name);
+}
+
+/** One that the file has left out does not run, so its snapshot tells whether it had finished. */
+async function removeLeftOut(roster: Roster, name: string, force: boolean): Promise<void> {
+  const { store } = roster.host;
+  const listing = roster.leftOut(name);
+  if (!listing) {
+    throw new GuardError("unknown", `${quote(name)} has been deleted`);
+  }
+  if (!await roster.asking(() => store.acquire([name]))) throw new Taken(name);
+  try {
+    const saved = force ? undefined : await roster
+      .asking(async () => (await store.peek(name))?.snapshot()).catch(refuse("conflict"));
+    if (!force && decodeSnapshot(saved)?.standing.state !== "finished") {
+      const remedy = "put it back and finish it, or add force=true";
+      throw new GuardError("conflict", `${quote(name)} left the file unfinished; ${remedy}`);
+    }
+    await erase(roster, name, listing.file);
+  } finally {
+    await roster.asking(() => store.release(name));
+  }
+}
+
+/** `file` is the hash of the file's entry, which is not to start it again. */
+async function erase(roster: Roster, name: string, file: string | null): Promise<void> {
+  const { store, clock, notify } = roster.host;
+  await roster.asking(() => store.remove(name, { file, body: null, deleted: true }, clock.now()));
+  roster.listings.set(name, { name, file, deleted: true, owner: null });
   notify(`${quote(name)} has been deleted, with its history`);
 }

@@ -35,6 +35,8 @@ export class Roster {
   readonly held = new Set<string>();
   /** The others' writers: an address, "" for a guard that has none, or null for no writer. */
   owners = new Map<string, string | null>();
+  /** What the store last listed, for the names that it does not serve. */
+  listings = new Map<string, Listing>();
   file: ReadonlyMap<string, Planned>;
   /** Where other servers reach this one: null until that is known, and undefined for no server. */
   address: string | null | undefined;
@@ -70,10 +72,19 @@ export class Roster {
   /** Why this guard cannot answer for an experiment, if it cannot. */
   refusalFor(name: string): GuardError | undefined {
     if (this.#refusal || this.held.has(name)) return this.#refusal;
-    const why = this.readiness === "standby"
-      ? this.#standingBy
+    if (this.readiness === "standby") return new GuardError("unavailable", this.#standingBy);
+    const owner = this.address !== undefined && this.owners.get(name);
+    const why = owner
+      ? `the server that writes ${quote(name)} does not answer at ${owner}; if that is the ` +
+        `wrong address, give it --advertise`
       : `another guard writes ${quote(name)}, or is about to`;
     return new GuardError("unavailable", why);
+  }
+
+  /** An experiment that has a history, and that the file has left out. */
+  leftOut(name: string): Listing | undefined {
+    const listing = this.listings.get(name);
+    return this.all.has(name) || listing?.deleted ? undefined : listing;
   }
 
   get refusal(): GuardError | undefined {
@@ -135,7 +146,7 @@ export class Roster {
   async #survey(mayGive: boolean): Promise<Promise<unknown>[]> {
     const { store } = this.host;
     const { listings, servers } = await this.look();
-    await this.#enrol(new Map(listings.map((listing) => [listing.name, listing])));
+    await this.#enrol(this.listings = new Map(listings.map((one) => [one.name, one])));
     const others = [...this.owners.keys()];
     const free = others.filter((name) => this.owners.get(name) === null);
     if (this.address === undefined) {

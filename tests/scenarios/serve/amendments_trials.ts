@@ -131,3 +131,126 @@ testIn("SIGHUP takes up a module that has been mended", async (dir) => {
   await until(() => /has read|refused/.test(server.output.stderr));
   assert.deepEqual((await observe()).body, { status: "recorded" }, server.output.stderr);
 });
+
+/** Sends SIGHUP, and gives what the server says of it. */
+async function hangUp(server) {
+  const { length } = server.output.stderr;
+  const said = () => /.*guard\.yaml.*(?=\n)/.exec(server.output.stderr.slice(length))?.[0];
+  server.send("SIGHUP");
+  await until(said);
+  return said();
+}
+
+function withLearner(dir, decide, prelude = "") {
+  writeFileSync(
+    join(dir, "learner.js"),
+    `${prelude}
+    export default () => ({ name: "odd", create: () => ({ initial() {}, evolve() {}, decide() {
+      ${decide}; return { policy: { kind: "deterministic", actions: [[2]] } }; } }) });`,
+  );
+  return { ...SHOP, learner: "./learner.js" };
+}
+
+testIn("a module's stray errors end nothing, nor does one that never loads", async (dir) => {
+  const strays = `Promise.reject(Error("dropped")); setTimeout(() => { throw Error("timed"); })`;
+  writeFile(dir, { odd: withLearner(dir, strays), shop: SHOP });
+  await using server = await serveIn(dir);
+  await call(at(server, "odd/decide"), { unit: "a" });
+  await until(() => server.output.stderr.includes("timed"));
+  assert.match(server.output.stderr, /goes on: Error: dropped\n.*learner\.js/);
+  assert.equal((await call(at(server, "shop/decide"), { unit: "a" })).body.decision, 1);
+
+  withLearner(dir, "", `console.error("importing"); await new Promise(() => {});`);
+  server.send("SIGHUP");
+  await until(() => server.output.stderr.includes("importing"));
+  withLearner(dir, "");
+  assert.match(await hangUp(server), /again: it changes "odd"$/);
+  assert.equal(await server.stop("SIGTERM"), 0);
+});
+
+async function leaveOut(dir, flags) {
+  writeFile(dir, { done: SHOP, running: SHOP, shop: SHOP });
+  await using server = await serveIn(dir, flags);
+  const remove = (path) => call(at(server, path), undefined, undefined, "DELETE");
+  const why = async (name) => (await call(at(server, name))).body.error;
+  await call(at(server, "done/finish"), { arm: "old" });
+  assert.match(await hangUp(server), /again: no experiment differs$/);
+  writeFile(dir, { shop: withArms("x"), more: SHOP });
+  assert.match(
+    await hangUp(server),
+    /again: it changes "shop"; it adds "more"; it leaves out "done", "running"$/,
+  );
+  assert.match(await why("done"), /left out of the file, and its history is kept/);
+  assert.equal((await remove("done")).status, 200);
+  assert.match((await remove("running")).body.error, /unfinished.*force=true/);
+  assert.equal((await remove("running?force=true")).status, 200);
+  assert.equal((await remove("running")).status, 404);
+  assert.equal(await put(server, "running?only=new", { ...SHOP, baseline: "good" }), 200);
+  writeFile(dir, { done: SHOP });
+  await hangUp(server);
+  assert.match(await why("done"), /deleted, and stays so until its entry in the file changes/);
+}
+
+testIn("what a file leaves out is named, and can be deleted", (dir) => leaveOut(dir, []));
+
+testIn("it can on PostgreSQL too", async (dir) => {
+  await using database = await startPostgres();
+  await leaveOut(dir, ["--store", database.url]);
+}, NO_POSTGRES);
+
+testIn(
+  "a finished experiment's retain may change, and check foretells the deletion",
+  async (dir) => {
+    writeFile(dir, { filed: SHOP });
+    await using server = await serveIn(dir);
+    for (const name of ["made", "kept"]) await put(server, name, SHOP);
+    for (const name of ["filed", "made", "kept"]) {
+      await call(at(server, `${name}/finish`), { arm: "old" });
+    }
+    assert.equal(await put(server, "kept", { ...withArms("x"), retain: "9d" }), 409);
+    assert.equal(await put(server, "kept", { ...SHOP, retain: "9d" }), 200);
+    const file = { retain: "1ms", experiments: { filed: SHOP } };
+    writeFileSync(join(dir, "guard.yaml"), JSON.stringify(file));
+    const { stdout } = await start(dir, ["check", "guard.yaml"]).done;
+    assert.match(stdout, /^"filed": .*delete it with its history at once$/m);
+    assert.match(stdout, /^"made": .*at once$/m);
+    assert.match(stdout, /^"kept": .*at \d{4}-.* UTC$/m);
+    await hangUp(server);
+    const names = async () => (await call(`${server.url}/v1/experiments`)).body.experiments;
+    await until(async () => (await names()).length === 1);
+    assert.deepEqual(await names(), ["kept"]);
+  },
+);
+
+testIn("a server passes on calls for what is only in another's file", async (dir) => {
+  await using database = await startPostgres();
+  const flags = ["--store", database.url];
+  writeFile(dir, {});
+  await using old = await serveIn(dir, flags);
+  writeFile(dir, { shop: SHOP });
+  await using writer = await serveIn(dir, flags);
+  assert.equal((await call(at(old, "shop/decide"), { unit: "a" })).body.decision, 1);
+  assert.equal((await call(at(writer, "shop"))).body.decisions, 1);
+}, NO_POSTGRES);
+
+testIn("a writer that stands still is named, and holds up no overview", async (dir) => {
+  await using database = await startPostgres();
+  writeFile(dir, { shop: SHOP });
+  await using writer = await serveIn(dir, ["--store", database.url]);
+  await using other = await serveIn(dir, ["--store", database.url]);
+  const faultOf = async () => (await call(`${other.url}/v1/experiments`)).body.overview[0].fault;
+  assert.equal(await faultOf(), null);
+  writer.send("SIGSTOP");
+  // One takes the connection that is open, and the other a new one.
+  const faults = await Promise.all([faultOf(), faultOf()]).finally(() => writer.send("SIGCONT"));
+  for (const fault of faults) assert.ok(fault.includes(`does not answer at ${writer.url}`), fault);
+}, NO_POSTGRES);
+
+testIn("a PUT's mistake is named as it was sent", async (dir) => {
+  writeFile(dir, { shop: SHOP });
+  await using server = await serveIn(dir);
+  const error = async (body) => (await call(at(server, "shop"), body, "", "PUT")).body.error;
+  assert.match(await error({ ...SHOP, reward: { window: 2 } }), /^reward\.window is 2; /);
+  assert.match(await error([]), /^the definition is \[\]; /);
+  assert.match(await error({ ...SHOP, reward: { window: "7d" } }), /from 60 minutes to 7 days/);
+});
