@@ -81,6 +81,8 @@ function reloadOnHangUp(started: Promise<ServedGuard>, file: string): void {
   });
 }
 
+let lastUncaught = "";
+
 /**
  * A module's timer or promise may fail with nobody to catch it, which would end every experiment.
  * Without modules, such an error is Belay's own, and a restart is safer.
@@ -88,6 +90,10 @@ function reloadOnHangUp(started: Promise<ServedGuard>, file: string): void {
 function outliveModules(error: unknown): void {
   const cause = Object(error).stack ?? messageOf(error);
   if (hasImportedModules()) {
+    // It may come at every decision, so the same message from the same line is not repeated.
+    const origin = String(cause).split("\n", 2).join();
+    if (origin === lastUncaught) return;
+    lastUncaught = origin;
     return tell(`error: nothing caught this, and the guard goes on: ${cause}`);
   }
   tell(cause);

@@ -152,12 +152,14 @@ function withLearner(dir, decide, prelude = "") {
 }
 
 testIn("a module's stray errors end nothing, nor does one that never loads", async (dir) => {
-  const strays = `Promise.reject(Error("dropped")); setTimeout(() => { throw Error("timed"); })`;
+  const strays = `for (const _ of [1, 2]) Promise.reject(Error("dropped"));
+    setTimeout(() => { throw Error("timed"); })`;
   writeFile(dir, { odd: withLearner(dir, strays), shop: SHOP });
   await using server = await serveIn(dir);
   await call(at(server, "odd/decide"), { unit: "a" });
   await until(() => server.output.stderr.includes("timed"));
   assert.match(server.output.stderr, /goes on: Error: dropped\n.*learner\.js/);
+  assert.equal(server.output.stderr.match(/dropped/g).length, 1);
   assert.equal((await call(at(server, "shop/decide"), { unit: "a" })).body.decision, 1);
 
   withLearner(dir, "", `console.error("importing"); await new Promise(() => {});`);
