@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { InputError } from "../../streams/model/errors.ts";
 import { loadGuardFile } from "../define/experiment/file.ts";
 import { warmStartInWords } from "../serve/warm_start/read.ts";
-import { inExperiment } from "../serve/driver/restore.ts";
+import { inExperiment } from "../serve/driver/plan.ts";
 import { DamagedHistory } from "../serve/stores/lost.ts";
 import { storeAt, unusable } from "../serve/stores/open.ts";
 import type { Store } from "../serve/stores/store.ts";

@@ -7,7 +7,7 @@ import { listen } from "../serve/http/listen.ts";
 import { hasImportedModules } from "../define/catalogue/component.ts";
 import { loadGuardFile } from "../define/experiment/file.ts";
 import { guardOn, type ServedGuard } from "../serve/guard.ts";
-import { Lookout } from "../serve/news/lookout.ts";
+import { NewsWatcher } from "../serve/news/news_watcher.ts";
 import { Webhook, webhookAddress } from "../serve/news/webhook.ts";
 import { messageOf, storeAt } from "../serve/stores/open.ts";
 import { exit } from "./terminal/interrupt.ts";
@@ -45,7 +45,7 @@ export async function serve(file: string, flags: ServeFlags): Promise<void> {
     isServer: true,
   });
   try {
-    const lastLook = webhook && new Lookout(guard.roster, (news) => webhook.send(news))
+    const lastLook = webhook && new NewsWatcher(guard.roster, (news) => webhook.send(news))
       .watch((error) => tell(`error: the webhook may miss news: ${messageOf(error)}`));
     const server = await listen(createApp(guard, tokens, tell), host, port);
     const stopped = stopSignal();

@@ -1,4 +1,5 @@
 import { map, type Observable, Subject } from "rxjs";
+import type { ExperimentState } from "../../actors/experiment/state.ts";
 import type { LiveEvent } from "../../streams/events/live.ts";
 import type { ExperimentStatus } from "../../streams/events/live_status.ts";
 import { InputError } from "../../streams/model/errors.ts";
@@ -113,10 +114,10 @@ export async function guardOn(
     new Promise((resolve) => resolve(heard(message))).catch(() => {});
   }
   const streams = new Map<string, Subject<LiveEvent>>();
-  function committed(name: string, events: readonly LiveEvent[]): void {
-    const stream = streams.get(name);
+  function committed(state: ExperimentState, events: readonly LiveEvent[]): void {
+    const stream = streams.get(state.header.experiment);
     for (const event of events) {
-      const notice = noticeOf(name, event);
+      const notice = noticeOf(state, event);
       if (notice) notify(notice);
       stream?.next(event);
     }

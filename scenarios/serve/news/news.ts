@@ -1,5 +1,6 @@
 // What people are told of. It is read from where an experiment stands, so a crash loses none.
 import { hash } from "node:crypto";
+import type { ExperimentState } from "../../../actors/experiment/state.ts";
 import type { LiveEvent } from "../../../streams/events/live.ts";
 import type { ExperimentStatus } from "../../../streams/events/live_status.ts";
 import { quote } from "../../support/text/words.ts";
@@ -54,14 +55,17 @@ export function newsIn(status: ExperimentStatus, concerns: readonly Concern[]): 
 }
 
 /** What standard error is told of an event as it is committed, if anything. */
-export function noticeOf(experiment: string, event: LiveEvent): string | undefined {
+export function noticeOf(
+  { header: { experiment }, arms }: ExperimentState,
+  event: LiveEvent,
+): string | undefined {
   switch (event.type) {
     case "GuardStarted":
       return event.warmStart && `${quote(experiment)} starts ${warmStartInWords(event.warmStart)}`;
     case "AssumptionRefuted":
       return `${quote(experiment)} has lost its guarantee: ${event.evidence}`;
     case "ArmDropped":
-      return `${quote(experiment)} has dropped an arm: ${event.evidence}`;
+      return `${quote(experiment)} has dropped ${quote(arms[event.action].arm)}: ${event.evidence}`;
     case "DoubtChanged":
       return event.evidence
         ? `${quote(experiment)} has no guarantee for now: ${event.evidence}`

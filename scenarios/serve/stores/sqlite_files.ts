@@ -21,7 +21,7 @@ function statOf(path: string): Stats | undefined {
 }
 
 /** What became of a file, if it no longer holds what it did. */
-function fateOf(before: Stats, now: Stats | undefined): string | undefined {
+function damageTo(before: Stats, now: Stats | undefined): string | undefined {
   if (!now) return "deleted";
   if (now.ino !== before.ino) return "replaced";
   return now.size < before.size ? "cut short" : undefined;
@@ -48,20 +48,20 @@ export class StoreFiles {
     const seen = this.#seen;
     // A commit is in the first two files, and the others were looked at just before it.
     const now = this.#paths.map((path, at) => written && at > 1 ? seen[at] : statOf(path));
-    const fates = seen.map((before, at) => before && fateOf(before, now[at]));
+    const damage = seen.map((before, at) => before && damageTo(before, now[at]));
     if (now[0]?.ino !== seen[0]?.ino || now[0]?.size === 0) {
-      throw lost(this.#store, `was ${fates[0]}`);
+      throw lost(this.#store, `was ${damage[0]}`);
     }
-    if (!written && now[0]?.mtimeMs !== seen[0]?.mtimeMs) fates[0] = "changed";
-    const at = fates.findIndex(Boolean);
-    if (at >= 0) throw new Error(`${this.#paths[at]} was ${fates[at]} by another program`);
+    if (!written && now[0]?.mtimeMs !== seen[0]?.mtimeMs) damage[0] = "changed";
+    const at = damage.findIndex(Boolean);
+    if (at >= 0) throw new Error(`${this.#paths[at]} was ${damage[at]} by another program`);
     this.#seen = now;
   }
 
   /** SQLite maps the -shm file, so that closing would crash the process if it had been cut. */
   prepareToClose(): void {
     const [path, before] = [this.#paths[2], this.#seen[2]];
-    if (before && fateOf(before, statOf(path)) === "cut short") truncateSync(path, before.size);
+    if (before && damageTo(before, statOf(path)) === "cut short") truncateSync(path, before.size);
   }
 }
 

@@ -6,7 +6,7 @@ import { LIMITS } from "../../define/experiment/limits.ts";
 import { number } from "../../support/text/numbers.ts";
 import { quote, some } from "../../support/text/words.ts";
 import { type DefineOptions, GuardError } from "../calls/api.ts";
-import { inExperiment } from "../driver/restore.ts";
+import { inExperiment } from "../driver/plan.ts";
 import { decodeSnapshot } from "../driver/snapshot.ts";
 import { DamagedHistory } from "../stores/lost.ts";
 import { messageOf } from "../stores/open.ts";

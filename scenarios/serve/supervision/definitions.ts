@@ -4,7 +4,7 @@ import { hash } from "node:crypto";
 import { InputError } from "../../../streams/model/errors.ts";
 import { type Given, type GuardFile, requested } from "../../define/experiment/file.ts";
 import type { Files } from "../../support/files/files.ts";
-import { type ExperimentPlan, inExperiment, planOf } from "../driver/restore.ts";
+import { type ExperimentPlan, inExperiment, planOf } from "../driver/plan.ts";
 import type { Listing, StoredDefinition } from "../stores/store.ts";
 
 /** A definition whose parts fit each other. */

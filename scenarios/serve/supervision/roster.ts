@@ -48,10 +48,10 @@ export class Roster {
   #nextSurvey: Promise<void> | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #closing: Promise<void> | undefined;
-  #winding: Promise<void> | undefined;
+  #ticking: Promise<void> | undefined;
   /** How many failures have yet to be followed by their reset. */
   #resetsOwed = 0;
-  #told = "";
+  #lastNotice = "";
   readonly #sharing = new Sharing();
 
   constructor(host: Omit<Host, "storeFailed">, file: Roster["file"]) {
@@ -245,7 +245,7 @@ export class Roster {
   }
 
   /** Gives each experiment its tick. A few share a commit, and other calls are let in between. */
-  async #wind(): Promise<void> {
+  async #tickExperiments(): Promise<void> {
     const timeSlice = new TimeSlice();
     let turns = 0;
     for (const name of [...this.held]) {
@@ -257,7 +257,7 @@ export class Roster {
   async #tick(): Promise<void> {
     const { store, clock } = this.host;
     clock.now();
-    this.#winding ??= this.#wind().finally(() => this.#winding = undefined);
+    this.#ticking ??= this.#tickExperiments().finally(() => this.#ticking = undefined);
     await this.step(async () => {
       if (this.#closing || this.#resetsOwed > 0) return;
       if (this.#refusal) await store.connect();
@@ -276,12 +276,12 @@ export class Roster {
   #tellReadiness(): void {
     const ready = `the guard is ready, and writes to ${this.host.store.name}`;
     if (this.readiness === "standby") this.#tell(this.#standingBy);
-    else if (this.readiness === "ready" && this.#told) this.#tell(ready);
+    else if (this.readiness === "ready" && this.#lastNotice) this.#tell(ready);
   }
 
   #tell(message: string): void {
-    if (message !== this.#told) this.host.notify(message);
-    this.#told = message;
+    if (message !== this.#lastNotice) this.host.notify(message);
+    this.#lastNotice = message;
   }
 
   /** The locks may be gone, so every experiment stops. */

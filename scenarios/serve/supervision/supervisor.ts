@@ -1,3 +1,4 @@
+import type { ExperimentState } from "../../../actors/experiment/state.ts";
 import type { LiveEvent } from "../../../streams/events/live.ts";
 import type { ExperimentStatus } from "../../../streams/events/live_status.ts";
 import { InputError } from "../../../streams/model/errors.ts";
@@ -6,7 +7,8 @@ import { GuardError } from "../calls/api.ts";
 import type { Clock } from "../driver/clock.ts";
 import { Experiment } from "../driver/experiment.ts";
 import { within } from "../driver/patience.ts";
-import { inExperiment, restore } from "../driver/restore.ts";
+import { inExperiment } from "../driver/plan.ts";
+import { restore } from "../driver/restore.ts";
 import { Overran } from "../driver/time_limit.ts";
 import { type Call, Turns } from "../driver/turns.ts";
 import { DamagedHistory, lost } from "../stores/lost.ts";
@@ -30,8 +32,8 @@ export interface Host {
   readonly clock: Clock;
   readonly planner: Planner;
   notify(message: string): void;
-  /** Hears of an experiment's events once they are in the store. */
-  committed(experiment: string, events: readonly LiveEvent[]): void;
+  /** Hears of an experiment's events once they are in the store, and of where they have left it. */
+  committed(state: ExperimentState, events: readonly LiveEvent[]): void;
   /** Stops every supervisor, and gives the refusal that their callers get. */
   storeFailed(error: unknown): GuardError;
 }
@@ -57,7 +59,7 @@ interface Life {
   refusal?: GuardError;
 }
 
-/** Runs one experiment, whose lock the guard holds: it starts it, winds its clock, and mends it. */
+/** Runs one experiment, whose lock the guard holds: it starts it, ticks its clock, and mends it. */
 export class Supervisor {
   /** The definition in force, once the store has been read. */
   planned: Planned | undefined;
@@ -76,7 +78,7 @@ export class Supervisor {
   #hasOverrun = false;
   #isRetry = false;
   #ticking = false;
-  #told: string | null = null;
+  #notifiedFault: string | null = null;
 
   constructor(readonly name: string, public inFile: Planned | undefined, readonly host: Host) {
     this.planned = inFile;
@@ -171,7 +173,8 @@ export class Supervisor {
     if (this.isFresh && this.#hadHistory) {
       await this.#asking(life, () => Promise.reject(lost(store.name, "was emptied")));
     }
-    const committed = (events: readonly LiveEvent[]): void => this.host.committed(name, events);
+    const committed = (events: readonly LiveEvent[]): void =>
+      this.host.committed(restored.standing, events);
     const experiment = new Experiment(restored, journal, clock, committed);
     await experiment.open(
       plan.spec.maxPending,
@@ -244,8 +247,8 @@ export class Supervisor {
 
   #tell(): void {
     const { fault } = this;
-    if (fault === this.#told) return;
-    this.#told = fault;
+    if (fault === this.#notifiedFault) return;
+    this.#notifiedFault = fault;
     const name = quote(this.name);
     this.host.notify(
       fault === null ? `${name} decides again` : `${name} gives the baseline, since ${fault}`,

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { loadGuardFile } from "../../../scenarios/define/experiment/file.ts";
 import { guardOn } from "../../../scenarios/serve/guard.ts";
-import { Lookout } from "../../../scenarios/serve/news/lookout.ts";
+import { NewsWatcher } from "../../../scenarios/serve/news/news_watcher.ts";
 import { newsOf } from "../../../scenarios/serve/news/news.ts";
 import { Webhook, webhookAddress } from "../../../scenarios/serve/news/webhook.ts";
 import { storeAt } from "../../../scenarios/serve/stores/open.ts";
@@ -65,15 +65,15 @@ Deno.test("a bad address is refused without being printed", () => {
   }
 });
 
-/** A guard with a lookout, whose `look` gives what it posted. `takes` says whether a post gets through. */
+/** A guard with a watcher, whose `look` gives what it posted. `takes` says whether a post gets through. */
 async function watched(experiments, store, clock, takes = () => true) {
   const options = { now: clock.now, seed: 1 };
   const guard = await guardOn(loadGuardFile({ experiments }), await storeAt(store), options);
   const posted = [];
-  const lookout = new Lookout(guard.roster, (news) => (posted.push(news), takes(news)));
+  const watcher = new NewsWatcher(guard.roster, (news) => (posted.push(news), takes(news)));
   return Object.assign(guard, {
     [Symbol.asyncDispose]: guard.close,
-    look: () => lookout.look().then(() => posted.splice(0).map(headline)),
+    look: () => watcher.look().then(() => posted.splice(0).map(headline)),
   });
 }
 
@@ -146,14 +146,14 @@ Deno.test("a fault is told once by its writer, and a start only if it is slow", 
   const host = { clock: { now: () => time * 1000 } };
   const roster = { readiness: "ready", held: new Set(["a", "b"]), all, host };
   const heard = [];
-  const lookout = new Lookout(roster, ({ experiment }) => heard.push([time, experiment]) > 0);
+  const watcher = new NewsWatcher(roster, ({ experiment }) => heard.push([time, experiment]) > 0);
   for (time of [0, 5, 60, 65, 70, 700]) {
     const fault = time === 65 ? null : "in any words";
     for (const name of ["a", "b", "theirs"]) all.set(name, { fault, hasFailed: name !== "b" });
-    await lookout.look();
+    await watcher.look();
   }
   roster.readiness = "recovering";
-  await lookout.look();
+  await watcher.look();
   assert.deepEqual(heard, [[0, "a"], [60, "b"], [700, "a"], [700, null]]);
 });
 

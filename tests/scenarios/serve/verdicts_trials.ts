@@ -62,18 +62,36 @@ Deno.test("a probability that holds only given a draw is exported empty", async 
 });
 
 Deno.test("a dropped arm's units get the baseline, and a restored one can be dropped again", async () => {
-  await using guard = await shop({ ...CALLER, tolerance: 0.1 });
+  const heard = [];
+  const notify = (message) => heard.push(message);
+  await using guard = await shop({ ...CALLER, tolerance: 0.1 }, { notify });
   const served = async (from, to) =>
     (await guard.decide(units(from, to, NEW))).some(({ arm }) => arm === "new");
   await play(guard, 0, 100, FAILING, 50, NEW);
   const status = await guard.status();
   assert.deepEqual([status.verdict, status.arms[1].verdict], ["fail", "dropped"]);
   assert.match(status.arms[1].whyDropped, /more than 10% worse/);
+  assert.match(heard.join("\n"), /^"shop" has dropped "new": its reward/m);
   assert.equal(await served(0, 100), false);
   assert.equal((await guard.guard.restore("shop", { arm: "new" })).arms[1].verdict, "worse");
   assert.equal(await served(0, 100), true);
   await play(guard, 100, 200, FAILING, 50, NEW);
   assert.equal((await guard.status()).arms[1].verdict, "dropped");
+});
+
+Deno.test("a caller that empties a status changes no later one", async () => {
+  await using guard = await shop(CALLER, { now: testClock().now });
+  await play(guard, 0, 200, WINNING, 50, NEW);
+  const status = await guard.status();
+  const before = structuredClone(status);
+  assert.ok(before.arms[1].history.length > 0);
+  (function empty(part) {
+    for (const key of Object.keys(part)) {
+      if (Object(part[key]) === part[key]) empty(part[key]);
+      delete part[key];
+    }
+  })(status);
+  assert.deepEqual(await guard.status(), before);
 });
 
 Deno.test("a restored arm does not pass on the strength of its past", async () => {

@@ -32,7 +32,7 @@ interface Spell {
   isTold?: boolean;
 }
 
-export class Lookout {
+export class NewsWatcher {
   /** When each experiment was first seen deciding, and the ids that are known to have been told. */
   readonly #seen = new Map<Supervisor, { readonly since: number; readonly told: Set<string> }>();
   /** The store may be what has failed, so these are kept in memory. */
