@@ -116,3 +116,28 @@ testIn("a released PostgreSQL store goes on, with every answer standing", async 
   execFileSync("psql", ["-Xq1", "-v", "ON_ERROR_STOP=1", "-f", "-", postgres.url], { input });
   await demandGoesOn(postgres.url, dir);
 }, NO_POSTGRES || !programPath("psql"));
+
+testIn(
+  "ramp's released ledger stands where the learner proposed a table of chances",
+  async (dir) => {
+    const at = (name) => join(LIVE, "../chances", name);
+    const store = join(dir, "guard.db");
+    writeFileSync(store, gunzipSync(readFileSync(at("store.db.gz"))));
+    const released = JSON.parse(readFileSync(at("status.json"), "utf8"));
+    const options = { store, now: () => released.startedAt };
+    for (const life of [0, 1]) {
+      const guard = await createGuard(at("guard.yaml"), options);
+      if (life === 0) assert.deepEqual((await guard.status("even")).ledger, released.ledger);
+      // The first twenty were pending at the upgrade.
+      const units = Array.from({ length: 60 }, (_, i) => ({ unit: 101 + 60 * life + i }));
+      await guard.decide("even", units);
+      await guard.observe(
+        "even",
+        units.map(({ unit }) => ({ unit, reward: unit % 2, final: true })),
+      );
+      await guard.close();
+    }
+    await start(dir, ["export", store, "even", "--out", "even.jsonl"]).done;
+    await demandVerified(dir, ["even.jsonl"]);
+  },
+);

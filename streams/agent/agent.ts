@@ -51,6 +51,7 @@ export class Agent {
   readonly #settlement: Settlement;
   /** In a bandit, unless it goes on from an earlier release's log. */
   #rulebook: ArmRulebook | undefined;
+  #earlierDecisions = 0;
   /** Whether lots have been drawn for the decision under way. */
   #drawn = false;
   /** The arms that its request excludes. */
@@ -104,9 +105,10 @@ export class Agent {
     this.#reviewing.logsPlain = version >= 3;
   }
 
-  /** Decides as a release did that compared no arms, and so had no rules for them. */
-  forgetArmRules(): void {
-    this.#rulebook = undefined;
+  /** Goes on from so many decisions of a release that had no rules for arms; or as it did, for good. */
+  continueEarlierRelease(decisions: number = Infinity): void {
+    this.#earlierDecisions = decisions;
+    if (decisions === Infinity) this.#rulebook = undefined;
   }
 
   /** Tells a driver of each decision as it settles. */
@@ -330,6 +332,7 @@ export class Agent {
   #settle(decision: SettledDecision): void {
     const { proposed, reviewed, committed, outcome } = decision;
     const shown = outcome.spoiled ? this.#atWorst(outcome) : outcome;
+    if (outcome.episode <= this.#earlierDecisions) decision = { ...decision, isEarlier: true };
     this.#members.settle(decision, shown, this.#options.late ?? false);
     if (this.#options.late && this.hasPlainOperators) {
       for (const event of [proposed, ...reviewed, committed]) this.#tellOperators(event);

@@ -24,6 +24,8 @@ export interface PendingDecision {
 export interface SettledDecision extends PendingDecision {
   /** What came of it. */
   readonly outcome: EpisodeCompleted;
+  /** Whether it was made as in a release that compared no arms, and must be counted as it was there. */
+  readonly isEarlier?: boolean;
 }
 
 /** A wrapper's choice in a decision. There is none in the history that a fork inherits. */

@@ -190,7 +190,7 @@ function rampLogic(
     // Whatever is not ramp's own mixture is the baseline: proposed, or put there by a veto.
     if (policy.kind !== "episode-mixture") return 1;
     // A table of chances may draw the baseline's arm too, and that pull tells as much of it.
-    if (pullsOneArm && policy.explore.kind === "stochastic") {
+    if (pullsOneArm && policy.explore.kind === "stochastic" && !decision.isEarlier) {
       return baselineWeightIn(decision, usual);
     }
     return outcome.side === "fallback" ? 1 / share : 0;

@@ -41,6 +41,8 @@ interface AgentPlan {
   readonly seed: number;
   /** The format that its decisions are written in. Before 3, none kept a control group. */
   readonly formatVersion: number;
+  /** How many were made before it came to that format. */
+  readonly earlierDecisions?: number;
   readonly files: Files;
   /** For each named metric, what is known of each arm, if `spec` may lack the later ones. */
   readonly perArm?: readonly (readonly number[] | undefined)[];
@@ -145,7 +147,7 @@ export async function liveAgent(plan: AgentPlan, backlog?: Backlog): Promise<Liv
     !guarding.some(({ followsBaseline }) => followsBaseline);
   const agent = new Agent({ ...options, checks: needsControl ? [control()] : [] }, backlog);
   agent.continueFormat(plan.formatVersion);
-  if (plan.formatVersion < 3) agent.forgetArmRules();
+  agent.continueEarlierRelease(plan.formatVersion < 3 ? Infinity : plan.earlierDecisions ?? 0);
   return {
     agent,
     problem,

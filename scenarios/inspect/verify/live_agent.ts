@@ -16,7 +16,7 @@ import { pathsOf } from "../../define/spec/paths.ts";
 /** The agent that the guard had where an experiment stands, shown the history until then. */
 export async function agentAt(
   log: string,
-  { header, learner, arms, categories, next, formatVersion, trial }: ExperimentState,
+  { header, learner, arms, categories, next, formatVersion, comparedAfter, trial }: ExperimentState,
   access: LogAccess,
 ): Promise<LiveAgent & { readonly dispatcher: Dispatcher<LiveEvent> }> {
   const { spec, seed } = header;
@@ -40,6 +40,7 @@ export async function agentAt(
     warmStart: header.warmStart,
     seed,
     formatVersion,
+    earlierDecisions: comparedAfter,
     files,
     version: header.versions.belay,
     perArm: trial?.aims.metrics.map(({ perArm }) => perArm),

@@ -85,6 +85,7 @@ export async function restore(
       warmStart,
       seed,
       formatVersion: FORMAT_VERSION,
+      earlierDecisions: standing.formatVersion < 3 ? standing.decisions : standing.comparedAfter,
       files,
       version,
       perArm: aims.metrics.map(({ perArm }) => perArm),

@@ -199,7 +199,7 @@ export function prepare(
       started = true;
       if (event.type === "RunStarted") agent.continueFormat(event.formatVersion);
       if (event.type === "RunStarted" && isEarlierRelease(event.versions.belay)) {
-        agent.forgetArmRules();
+        agent.continueEarlierRelease();
         referee = undefined;
       }
       dispatcher.restore(event);
