@@ -79,6 +79,27 @@ for (
   });
 }
 
+Deno.test("a run that a release only planned is played as it would have played it", async () => {
+  using tmp = scratch();
+  const released = join(RELEASED, "8e98d33/unlogged");
+  fs.cpSync(released, tmp.dir, { recursive: true });
+  fs.rmSync(join(tmp.dir, "results/ramp-1.json"));
+  for (
+    const command of [
+      "resume .",
+      "remake . thompson-1",
+      "remake . ramp-1",
+      "verify thompson-1.jsonl.gz ramp-1.jsonl.gz",
+    ]
+  ) {
+    const { status, stderr } = await start(tmp.dir, command.split(" ")).done;
+    assert.equal(status, 0, stderr);
+  }
+  const [now, then] = [digestIn(tmp.dir), digestIn(released)];
+  assert.partialDeepStrictEqual(summariesOf(now), summariesOf(then));
+  assert.equal(now.statistics.agents[2].priceOfSafety.versus, "thompson");
+});
+
 const PLAYED = "regret gain finalValue violations minSlack drawdown budget leastBaselineEpisodes"
   .split(" ");
 

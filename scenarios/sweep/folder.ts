@@ -9,7 +9,10 @@ import {
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { InputError } from "../../streams/model/errors.ts";
-import { scenarioWithEarlierDefaults } from "../define/catalogue/earlier_defaults.ts";
+import {
+  isEarlierRelease,
+  scenarioWithEarlierDefaults,
+} from "../define/catalogue/earlier_defaults.ts";
 import { runsOf } from "../define/spec/load.ts";
 import type { RunResult } from "../inspect/results/result.ts";
 import { dataDirOf } from "../simulate/run/assemble.ts";
@@ -92,6 +95,9 @@ export class Folder {
     const runs = named(
       sweep.flatMap(({ scenario, settings }) =>
         runsOf(scenarioWithEarlierDefaults(scenario, versions.belay), settings)
+          .map((run) =>
+            isEarlierRelease(versions.belay) ? { ...run, plannedBy: versions.belay } : run
+          )
       ),
     );
     const source = data === undefined ? resolve(dir, dataDir ?? ".") : resolve(data);

@@ -164,7 +164,8 @@ export class QueueRunner implements Runner {
   async #add(jobId: string, { spec, source, files: all }: Task): Promise<void> {
     const paths = pathsOf(spec.scenario).map(({ path }) => path);
     const files = all.filter(({ path }) => paths.includes(path));
-    const data = { formatVersion: JOB_VERSION, belay: manifest.version, ...spec, files } as const;
+    const { plannedBy: belay = manifest.version, ...run } = spec;
+    const data = { formatVersion: JOB_VERSION, belay, ...run, files } as const;
     await Promise.all(files.map((file) => this.#upload(file, source as string)));
     this.#end.signal.throwIfAborted();
     const kept = { age: RESULT_SECONDS };

@@ -88,11 +88,11 @@ export async function work(url: string, options: WorkOptions): Promise<void> {
   let playing = 0;
 
   const perform = async (job: Job, token?: string): Promise<Outcome> => {
-    const { scenario, settings, files } = admit(job.data, allowModules);
+    const { scenario, settings, files, belay } = admit(job.data, allowModules);
     const source = Object.fromEntries(
       await Promise.all(files.map(async (file) => [file.path, await placeOf(file)])),
     );
-    const spec = { scenario, settings };
+    const spec = { scenario, settings, plannedBy: belay };
     tell(`started ${runText(spec)}`);
     const dropped = new AbortController();
     let episodes = 0;

@@ -90,7 +90,8 @@ function groupText({ scenario }: RunSpec): string {
 }
 
 export function taskOf({ source, files }: SweepPlan, run: PlannedRun, log: string | null): Task {
-  return { spec: { scenario: run.scenario, settings: run.settings }, source, files, log };
+  const { scenario, settings, plannedBy } = run;
+  return { spec: { scenario, settings, plannedBy }, source, files, log };
 }
 
 /** After an error nothing more is started, and that of the earliest item is thrown. */

@@ -21,6 +21,8 @@ export interface RunSpec {
   readonly scenario: Scenario;
   /** The values that the sweep gave this run. */
   readonly settings: Overrides;
+  /** The version of Belay that planned it, if that may be an earlier one. */
+  readonly plannedBy?: string;
 }
 
 /** A scenario, checked and expanded into its runs. */

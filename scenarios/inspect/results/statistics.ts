@@ -253,7 +253,9 @@ function winnerStatistics(runs: RunResult[]): WinnerStatistics | null {
 /** Finds the unguarded agent with the same learner; failing that, one of the same kind. */
 function controlsAmong(agents: RunResult[][]): (runs: RunResult[]) => RunResult[] | undefined {
   const unguarded = agents.filter(([{ header }]) => header.wrappers.length === 0);
-  const learner = ([{ curve }]: RunResult[]): string => JSON.stringify(curve.learner);
+  // An earlier release's curves leave out the defaults that its plan is read with.
+  const learner = ([{ curve, scenario }]: RunResult[]): string =>
+    JSON.stringify(scenario?.agents[0].learner ?? curve.learner);
   const kind = ([{ curve }]: RunResult[]): string =>
     JSON.stringify(curve.learner, ["kind", "module", "command"]);
   const [same, akin] = [Map.groupBy(unguarded, learner), Map.groupBy(unguarded, kind)];

@@ -87,7 +87,7 @@ export async function assemble(
   dataDir: string | null = null,
   replaced?: Partial<RunOptions>,
 ): Promise<PreparedRun> {
-  const { scenario, settings } = spec;
+  const { scenario, settings, plannedBy } = spec;
   const files = pathsOf(scenario).map((file) => ({
     ...file,
     sha256: context.files.sha256(file.path),
@@ -101,7 +101,7 @@ export async function assemble(
       ...group !== undefined && { group },
       files,
       dataDir: files.length > 0 ? dataDir : null,
-    });
+    }, plannedBy);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     throw new InputError(`agent "${parts.name}": ${error.message}`);

@@ -68,10 +68,14 @@ function luckOf(seed: number, group: string | undefined): number {
   return Math.floor(2 ** 32 * randomStream(seed, `group/${group}`)(0).uniform());
 }
 
-/** Checks a run's parts against each other, decides its guarantee, and connects its actors. */
+/**
+ * Checks a run's parts against each other, decides its guarantee, and connects its actors. A run
+ * that an earlier release planned is that release's, like one that it began.
+ */
 export function prepare(
   options: Parts,
   provenance: Provenance = IN_CODE,
+  plannedBy: string = VERSIONS.belay,
 ): PreparedRun {
   demandRunOptions(options);
   const { learner, episodes, seed: given = 1, baseline: usual = options.environment.baseline } =
@@ -138,7 +142,9 @@ export function prepare(
     },
   }, dispatcher);
   const dropsByDefault = agent.wrappers.some(({ definition }) => definition.followsBaseline);
-  const aims = comparesArms
+  const isEarlier = isEarlierRelease(plannedBy);
+  if (isEarlier) agent.continueEarlierRelease();
+  const aims = comparesArms && !isEarlier
     ? aimsOf(options, { problem, constraint, dropsByDefault, named })
     : undefined;
   const byMetric = measured && { metricStandards: metricStandards(measured, { seed, episodes }) };
@@ -163,7 +169,7 @@ export function prepare(
     agent: options.name ?? learner.name,
     seed: given,
     episodes,
-    versions: VERSIONS,
+    versions: isEarlier ? { ...VERSIONS, belay: plannedBy } : VERSIONS,
     baselineValue,
     behaviourValue,
     optimalValue,
