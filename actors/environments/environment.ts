@@ -38,8 +38,8 @@ export interface ArmSample {
 export type Sample =
   /** Each arm's trials in each stratum: a segment, a period, or all the data. */
   | { readonly kind: "arms"; readonly strata: readonly (readonly (ArmSample | undefined)[])[] }
-  /** Each of the rounds' `cases` is one row. */
-  | { readonly kind: "rows" }
+  /** The rows are the rounds' `cases`, or are given here if nothing tells them apart. */
+  | { readonly kind: "rows"; readonly rows?: readonly Round[] }
   /** For each table of the `dynamics`, how many rows each pair was estimated from. */
   | { readonly kind: "steps"; readonly rows: readonly Int32Array[] };
 

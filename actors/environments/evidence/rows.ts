@@ -8,8 +8,11 @@ import { valueIn } from "../rounds.ts";
  * Tests each action against the baseline, row by row: in all the rows, and on each side of each
  * feature's mean. A learner that only memorises the rows gains in the model, and passes none.
  */
-export function rowsPValue({ problem, rounds }: Environment, baseline: MarkovPolicy): number {
-  const rows = rounds!.cases!.map(({ round }) => round);
+export function rowsPValue(
+  { problem, rounds, sample }: Environment,
+  baseline: MarkovPolicy,
+): number {
+  const rows = sample?.kind === "rows" && sample.rows || rounds!.cases!.map(({ round }) => round);
   const { actions, contexts: { features = 0 } = {} } = problem;
   const centres = new Float64Array(features);
   for (const { context } of rows) {

@@ -58,7 +58,8 @@ export function labelledEnvironment(options: LabelledOptions, context: Context):
       ...definition,
       outcomes: (_, arm) => outcomesOf(countsOf(rounds.map(({ means }) => means[arm]))),
     });
-    return withOrigin({ ...options, columns: undefined }, { ...bandit, fitted: true });
+    const sample = { kind: "rows", rows: rounds } as const;
+    return withOrigin({ ...options, columns: undefined }, { ...bandit, fitted: true, sample });
   }
   const meanOf = (measure: (round: Round) => number): number =>
     sumOver(rounds, measure) / rounds.length;

@@ -97,3 +97,15 @@ for (const [name, world] of Object.entries(WORLDS)) {
     assert.equal(await shown(5, 0.2), 5);
   });
 }
+
+Deno.test("rows with no features are tested too, by their paired differences", async () => {
+  const rows = [
+    "a,b",
+    ...times(12, () => "0,1"),
+    ...times(4, () => "1,0"),
+    ...times(50, () => "1,1"),
+  ];
+  const environment = { kind: "labelled", columns: { rewards: ["a", "b"] } };
+  // The score is (12 − 4) / √16.
+  near(await pValueOf(environment, rows), 0.02275, 0.0002);
+});
