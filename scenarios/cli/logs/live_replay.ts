@@ -54,7 +54,7 @@ export async function replayLive(log: string, csv?: RowSink): Promise<Reading> {
     ],
     warning: csv && spoiled > 0 &&
       `The CSV leaves out ${counted(spoiled, "decision")} whose unit may have seen the baseline ` +
-        `in its arm's place.`,
+        `in its arm's place, and the baseline's own that fell back or were paused.`,
   };
 }
 

@@ -8,7 +8,7 @@ import { PROPENSITY } from "../../define/data/sheet/propensity.ts";
 import { type Context, refuse } from "../../support/files/context.ts";
 import { Files } from "../../support/files/files.ts";
 import { quote } from "../../support/text/words.ts";
-import { gapsOf, unevenSplit } from "./gaps.ts";
+import { gapsOf } from "./gaps.ts";
 import type { Judgement } from "./judge.ts";
 import { type Target, targetsOf } from "./policies.ts";
 import type { LogSource } from "./rows.ts";
@@ -64,8 +64,6 @@ export interface EvaluatedPolicy extends Judgement {
   readonly policy: string;
   /** How it was given. */
   readonly kind: Target["kind"];
-  /** If it is safe on the goal alone: a guardrail of the guard's export on which it is not proven. */
-  readonly unprovenOn?: string;
   /** What the log cannot say of it, in sentences. */
   readonly gaps: readonly string[];
 }
@@ -110,7 +108,7 @@ export async function evaluate(log: string, options: EvaluateOptions = {}): Prom
   const columns = { arm, reward, propensity, segment };
   const source: LogSource = { ...options, file: log, columns, propensities: !split };
   const found = await survey(source, context, options.range?.[1]);
-  const { rows, most } = found;
+  const { rows, most, refutation } = found;
   if (found.range && found.range[0] < 0) {
     throw new InputError(`the rewards of ${log} may be under 0, and a floor needs a range from 0`);
   }
@@ -118,16 +116,15 @@ export async function evaluate(log: string, options: EvaluateOptions = {}): Prom
   if (split && recorded) note(`if ${quote(recorded)} holds propensities, drop --split even`);
   const targets = await targetsOf(policies, found, source, context);
   const fitted = Math.floor(fit * rows);
-  if (found.isSorted && targets.some(({ kind }) => kind === "learner")) {
+  if (found.sortedBy && targets.some(({ kind }) => kind === "learner")) {
     throw new InputError(
-      `${log} is sorted by reward, and a learner needs its rows in order of time`,
+      `${log} is sorted by ${found.sortedBy}, and a learner needs its rows in order of time`,
     );
   }
   const alpha = options.alpha ?? found.alpha ?? 0.1;
   const better = options.better ?? found.better ?? "higher";
-  const terms = { most, better, alpha, delta: delta / targets.length };
+  const terms = { most, better, alpha, delta: delta / targets.length, isRefuted: !!refutation };
   const judgements = await judgeAll(targets, { source, context, found, terms }, fitted);
-  const uneven = split && unevenSplit(found);
   const evaluation: Evaluation = {
     log,
     rows,
@@ -138,9 +135,7 @@ export async function evaluate(log: string, options: EvaluateOptions = {}): Prom
     better,
     policies: targets.map((target, at) => {
       const judged = { policy: target.name, kind: target.kind, ...judgements[at] };
-      return uneven
-        ? { ...judged, ...REFUTED, gaps: [uneven] }
-        : { ...judged, gaps: gapsOf(judged, target) };
+      return { ...judged, gaps: refutation ? [refutation] : gapsOf(judged, target) };
     }),
     assumptions: [
       split
@@ -188,14 +183,6 @@ async function heldToGuardrails(
   }
   return { ...evaluation, policies, notes };
 }
-
-const REFUTED = {
-  estimate: null,
-  covered: false,
-  propensitiesRefuted: true,
-  verdict: "unproven",
-  rowsNeeded: null,
-} as const;
 
 function check(options: EvaluateOptions): void {
   demandKeys("evaluate's options", options, OPTIONS);

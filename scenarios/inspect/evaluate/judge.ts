@@ -10,6 +10,8 @@ export interface Terms {
   readonly alpha: number;
   /** One policy's share of δ. */
   readonly delta: number;
+  /** Whether the log is known to have wrong propensities, so that nothing can be proven. */
+  readonly isRefuted: boolean;
 }
 
 /** What a log says of one policy. */
@@ -31,7 +33,7 @@ export interface Judgement {
   /** Near 1 if the log could serve whatever the policy would. */
   readonly meanWeight: number;
   readonly covered: boolean;
-  /** Whether the mean weight is proven to be above 1, which right propensities rule out. */
+  /** Whether its mean weight, or an arm's, is proven above 1, which right propensities rule out. */
   readonly propensitiesRefuted: boolean;
   /** A lower bound on its mean reward; null where lower is better. */
   readonly atLeast: number | null;
@@ -39,6 +41,11 @@ export interface Judgement {
   readonly atMost: number | null;
   /** `safe` if it is proven to be within α of the logging policy, or better. */
   readonly verdict: "safe" | "unproven";
+  /**
+   * In the guard's export, what keeps it from being safe though its counted rewards pass: a
+   * guardrail's name, "late or clipped rewards" or "missing reports".
+   */
+  readonly unprovenOn?: string;
   /** About how many rows in all would prove that; null if it is safe, or does not look so. */
   readonly rowsNeeded: number | null;
 }
@@ -57,6 +64,7 @@ class Account {
   squaredWeights = 0;
   weightedRewards = 0;
   weightedErrors = 0;
+  weightedUncounted = 0;
   /** This block's rows in which it had a weight, and those of them that also had a gain. */
   weighted = 0;
   gaining = new Sums();
@@ -81,6 +89,11 @@ export class Judge {
   #rewards = 0;
   #reward = 0;
   #gain = 0;
+  /** The gain that was not counted: this row's, and that of all. */
+  #uncounted = 0;
+  #allUncounted = 0;
+  /** The sum of the rewards that were only a default. */
+  #silence = 0;
 
   constructor(policies: number, private readonly terms: Terms) {
     this.#share = terms.better === "lower" ? 1 + terms.alpha : 1 - terms.alpha;
@@ -88,13 +101,16 @@ export class Judge {
   }
 
   /** Begins a row. Blocks grow by a tenth, whatever the rows hold. */
-  addRow(reward: number): void {
+  addRow(reward: number, uncounted: number, isSilent: boolean): void {
     if (this.#block.count * 11 > this.#rows) this.#endBlock();
     this.#reward = reward;
     this.#gain = this.terms.better === "lower" ? this.terms.most - reward : reward;
     this.#block.add(this.#gain);
     this.#rows++;
     this.#rewards += reward;
+    this.#uncounted = this.terms.better === "lower" ? -uncounted : uncounted;
+    this.#allUncounted += this.#uncounted;
+    if (isSilent) this.#silence += reward;
   }
 
   /** Gives a policy its weight in the row, and the reward that its model expected there. */
@@ -105,6 +121,7 @@ export class Judge {
     account.squaredWeights += weight * weight;
     account.weightedRewards += weight * this.#reward;
     account.weightedErrors += weight * (this.#reward - expected);
+    account.weightedUncounted += weight * this.#uncounted;
     account.weighted++;
     account.weight.add(weight);
     if (gain === 0) return;
@@ -116,20 +133,24 @@ export class Judge {
   /** Ends the reading. `modelled` is the sum, over the rows, of the model's value for the policy. */
   judgement(policy: number, modelled: number): Judgement {
     if (this.#block.count > 0) this.#endBlock();
-    const { most, better, alpha } = this.terms;
+    const { most, better, alpha, isRefuted } = this.terms;
     const [account, rows] = [this.#accounts[policy], this.#rows];
     const { weights, squaredWeights, weightedRewards } = account;
     const meanWeight = weights / rows;
     const effectiveRows = weights > 0 ? weights ** 2 / squaredWeights : 0;
     const error = Math.sqrt(Math.max(0, squaredWeights / rows - meanWeight ** 2) / rows);
     const near = Math.min(NEAR.most, Math.max(NEAR.least, 3 * error));
-    const propensitiesRefuted = account.weight.lower > 1;
+    const propensitiesRefuted = isRefuted || account.weight.lower > 1;
     const covered = !propensitiesRefuted && effectiveRows >= ENOUGH_ROWS &&
       Math.abs(meanWeight - 1) <= near;
     const snips = weights > 0 ? weightedRewards / weights : null;
-    const gain = Math.min(most, Math.max(0, account.value.lower));
+    const gain = propensitiesRefuted ? 0 : Math.min(most, Math.max(0, account.value.lower));
     // With gains g = R − r, (1 + α)·V0 − V is at least the mean of (w − c)·g + α·R.
-    const target = better === "lower" ? -alpha * most : 0;
+    const onCounted = better === "lower" ? -alpha * most : 0;
+    // As in the guard, what was not counted can only take savings away, and silence earns no α.
+    const outside = Math.max(0, this.#share * this.#allUncounted - account.weightedUncounted);
+    const unearned = alpha * this.#silence;
+    const target = onCounted + (outside + unearned) / rows;
     const safe = !propensitiesRefuted && account.margin.lower > target;
     const needed = safe || propensitiesRefuted ? null : account.margin.samplesToPass(target);
     return {
@@ -146,6 +167,8 @@ export class Judge {
       atLeast: better === "lower" ? null : gain,
       atMost: better === "lower" ? most - gain : null,
       verdict: safe ? "safe" : "unproven",
+      ...!safe && !propensitiesRefuted && account.margin.lower > onCounted &&
+        { unprovenOn: outside > unearned ? "late or clipped rewards" : "missing reports" },
       rowsNeeded: needed && Math.ceil(round(Math.max(needed, 1.2 * rows), 2)),
     };
   }

@@ -11,6 +11,7 @@ import {
   PROPENSITY,
   propensityIn,
 } from "../../define/data/sheet/propensity.ts";
+import { RepeatedUnits } from "../../define/data/sheet/repeated_units.ts";
 import { Sheet } from "../../define/data/sheet/sheet.ts";
 import type { Source } from "../../define/data/sheet/source.ts";
 import { termsOf } from "../../define/data/sheet/stated_terms.ts";
@@ -26,6 +27,8 @@ export interface LogSource extends Source {
   readonly propensities?: boolean | "known";
   /** Leaves `reward` and `segment` unread, for a reader whose values are in further columns. */
   readonly skipsReward?: boolean;
+  /** Refuses a table in which a unit keeps its arm over several rows. */
+  readonly checksUnits?: boolean;
   /** Further columns for `label` and `number`, by role. `columns` gives their names. */
   readonly more?: Columns;
 }
@@ -90,6 +93,7 @@ async function eachTableRow(
     const known = new Map<string, string>();
     const { column = "reward" } = termsOf(sheet.header.names, source.columns?.reward) ?? {};
     const isMetric = column !== "reward" && !source.skipsReward;
+    const units = source.checksUnits ? new RepeatedUnits(sheet) : undefined;
     let rows = 0;
     await sheet.eachStreamed(pieces, () => {
       // A named metric has no value where it was not graded, or has yet to settle.
@@ -111,8 +115,10 @@ async function eachTableRow(
         ? sheet.has("propensity") && !isUnrecorded(sheet)
         : source.propensities;
       row.propensity = isKnown ? propensityIn(sheet) : NaN;
+      units?.add(row.arm, row.propensity);
       visit(row);
     });
+    units?.question();
     if (rows === 0) throw sheet.error(`no row has a value for ${sheet.titleOf("reward")} yet`);
     return sheet.header.names;
   } finally {
@@ -191,7 +197,7 @@ async function eachExportedRow(
   const spoiled = arms.reduce((sum, arm) => sum + arm.spoiled, 0);
   note(
     `${name}: read ${counted(rows, "settled decision")}` +
-      (spoiled > 0 ? `; left out ${spoiled} whose unit may have seen the baseline instead` : ""),
+      (spoiled > 0 ? `; left out units that fell back or were paused, ${spoiled} on new arms` : ""),
   );
   return columns;
 }

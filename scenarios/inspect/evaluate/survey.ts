@@ -3,6 +3,7 @@ import { Labels } from "../../define/data/sheet/labels.ts";
 import type { Context } from "../../support/files/context.ts";
 import { number } from "../../support/text/numbers.ts";
 import { quote } from "../../support/text/words.ts";
+import { LogChecks } from "./log_checks.ts";
 import { RewardModel } from "./reward_model.ts";
 import { eachLoggedRow, type LogFacts, type LoggedRow, type LogSource } from "./rows.ts";
 
@@ -14,10 +15,11 @@ export interface Survey extends LogFacts {
   readonly arms: Labels;
   /** A log without segments has one, whose name is empty. */
   readonly segments: Labels;
-  readonly rowsByArm: readonly number[];
   readonly model: RewardModel;
-  /** Whether the rewards only rise or only fall, so that the rows are not in order of time. */
-  readonly isSorted: boolean;
+  /** The column that shows the rows not to be in order of time, if one does. */
+  readonly sortedBy: string | undefined;
+  /** Why the propensities cannot be right, if the rows show that. */
+  readonly refutation: string | undefined;
   /** The greatest reward that there could be. */
   readonly most: number;
 }
@@ -36,17 +38,15 @@ export async function survey(source: LogSource, context: Context, most?: number)
         `check that --${noun} names the right column`,
     );
   };
-  const [model, rowsByArm] = [new RewardModel(), [] as number[]];
-  let [rows, last, rose, fell] = [0, NaN, false, false];
+  const [model, checks] = [new RewardModel(), new LogChecks(!source.propensities)];
+  let rows = 0;
   let unbounded: unknown;
-  const facts = await eachLoggedRow(source, context, (row) => {
+  const facts = await eachLoggedRow({ ...source, checksUnits: true }, context, (row) => {
     const arm = indexOf("arm", row.arm, row);
-    rowsByArm[arm] = (rowsByArm[arm] ?? 0) + 1;
-    model.add(rows++ % 2, indexOf("segment", row.segment ?? "", row), arm, row.reward);
+    const segment = indexOf("segment", row.segment ?? "", row);
+    model.add(rows++ % 2, segment, arm, row.reward);
+    checks.add(segment, arm, row.reward, row.propensity);
     if (most === undefined && row.reward !== 0 && row.reward !== 1) unbounded ??= errorAt(row);
-    rose ||= row.reward > last;
-    fell ||= row.reward < last;
-    last = row.reward;
   });
   // The guard's export knows its range, which is given at the end.
   if (unbounded && !facts.range) throw unbounded;
@@ -60,9 +60,9 @@ export async function survey(source: LogSource, context: Context, most?: number)
     rows,
     arms,
     segments,
-    rowsByArm,
     model,
-    isSorted: rose !== fell,
+    sortedBy: checks.sortedBy,
+    refutation: checks.refutation(arms.names, segments.names),
     most: most ?? facts.range?.[1] ?? 1,
   };
 }

@@ -1,13 +1,15 @@
 import { InputError } from "../../../streams/model/errors.ts";
-import type { Column } from "../../define/data/sheet/sheet.ts";
+import type { Columns } from "../../define/data/sheet/columns.ts";
+import { DataFile } from "../../define/data/sheet/data_file.ts";
 import { sumOver } from "../../support/collections.ts";
 import { type Context, quiet } from "../../support/files/context.ts";
 import { fitting } from "./fitting.ts";
 import { Judge, type Judgement, type Terms } from "./judge.ts";
 import type { Target } from "./policies.ts";
-import type { Chances } from "./policy_table.ts";
+import { armFinder, type Chances } from "./policy_table.ts";
 import { eachLoggedRow, type LoggedRow, type LogSource } from "./rows.ts";
 import type { Survey } from "./survey.ts";
+import { type Uncounted, uncountedOf } from "./uncounted.ts";
 
 /** The most unlogged arms that are remembered of a column, which may hold anything. */
 const NAMED = 100;
@@ -36,7 +38,7 @@ export async function judgeAll(
     fitting(learner, arms.names.length, segments.names.length, terms)
   );
   if (fits.length > 0) {
-    await reread(log, [], ({ reward }, index, segment, arm) => {
+    await reread(log, [], {}, ({ reward }, index, segment, arm) => {
       if (index < fitted) { for (const fit of fits) fit.learn(segment, arm, reward); }
     });
   }
@@ -48,8 +50,9 @@ export async function judgeAll(
       chances: await fits[at].freeze(),
     }),
   );
-  const [whole, rest] = [weighing(fixed, log), weighing(frozen, log)];
-  await reread(log, fixed, (row, index, segment, arm) => {
+  const uncounted = await uncountedOf(log.source, log.found.columns, log.context.files);
+  const [whole, rest] = [fixed, frozen].map((some) => weighing(some, log, uncounted));
+  await reread(log, fixed, uncounted.columns, (row, index, segment, arm) => {
     whole.visit(row, index, segment, arm);
     if (frozen.length > 0 && index >= fitted) rest.visit(row, index, segment, arm);
   });
@@ -57,13 +60,14 @@ export async function judgeAll(
   return targets.map(({ kind }) => (kind === "learner" ? ofLearners : ofFixed).next().value!);
 }
 
-/** Reads the log again, with the columns that these policies need. */
+/** Reads the log again, with the columns that these policies need, and `further` ones. */
 async function reread(
   { source, context, found, terms: { most } }: SurveyedLog,
   targets: readonly Target[],
+  further: Columns,
   visit: Visitor,
 ): Promise<void> {
-  const [columns, more] = [{ ...source.columns }, {} as Record<string, Column>];
+  const [columns, more] = [{ ...source.columns }, { ...further }];
   for (const target of targets) {
     if (!("column" in target)) continue;
     columns[target.name] = target.column;
@@ -84,7 +88,8 @@ async function reread(
 
 function weighing(
   targets: readonly Target[],
-  { source, found: { arms, segments, model }, terms }: SurveyedLog,
+  { source, context, found: { arms, segments, model }, terms }: SurveyedLog,
+  uncounted: Uncounted,
 ): { visit: Visitor; end(): Judgement[] } {
   const judge = new Judge(targets.length, terms);
   // A policy of one arm is touched only by that arm's rows, so that thousands cost no more than one.
@@ -93,6 +98,7 @@ function weighing(
     return target.kind === "arm" ? target.arm : "others";
   });
   const others = indexes.get("others") ?? [];
+  const armNamed = armFinder(arms, new DataFile(source, context));
   const modelled = targets.map(() => 0);
   /** How many rows each segment has in each of the model's folds. */
   const rows = segments.names.map(() => [0, 0]);
@@ -110,7 +116,7 @@ function weighing(
       const inverse = source.propensities ? 1 / row.propensity : arms.names.length;
       const expected = model.expected(fold, segment, arm);
       rows[segment][fold]++;
-      judge.addRow(row.reward);
+      judge.addRow(row.reward, uncounted.amountIn(row), uncounted.isSilent(row));
       for (const at of indexes.get(arm) ?? []) judge.weigh(at, inverse, expected);
       for (const at of others) {
         const target = targets[at];
@@ -123,7 +129,7 @@ function weighing(
           judge.weigh(at, inverse * Math.min(1, row.number(target.name)), pooled);
         } else {
           const name = row.label(target.name);
-          const chosen = arms.indexOf(name);
+          const chosen = armNamed(name);
           if (chosen === undefined && target.unlogged.size < NAMED) target.unlogged.add(name);
           modelled[at] += model.expected(fold, segment, chosen);
           if (chosen === arm) judge.weigh(at, inverse, expected);

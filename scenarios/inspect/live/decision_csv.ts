@@ -98,20 +98,22 @@ export async function decisionRows(log: string, sink: RowSink): Promise<Experime
         probability: drawn ? undefined : event.probability,
         ...encoding && contextCells(encoding, context!),
       };
-      pending.set(event.episode, { row, open: metrics.length });
+      pending.set(event.episode, { row, open: metrics.length, spoiled: event.diverted });
     } else if (event.type === "MetricSettled") {
       const waiting = pending.get(event.episode)!;
       waiting.row[metrics[event.metric]] = event.value ?? undefined;
-      waiting.spoiled ||= !event.matches && event.weight === 0;
+      waiting.spoiled ||= !event.matches && event.weight === 0 || event.leftOut !== undefined;
       if (--waiting.open === 0 && waiting.completed) flush(event.episode);
     } else if (event.type === "DecisionSettled") {
       const { row } = pending.get(event.episode)!;
       row.reward = metrics.length > 0 ? row[metrics[trial!.aims.goal]] : event.reward;
+      // Keeping the baseline's own fallbacks would give it more than its share of the rows.
+      if (event.leftOut) pending.get(event.episode)!.spoiled = true;
       row.defaulted = event.defaulted && row.reward !== undefined;
     } else if (event.type === "EpisodeCompleted") {
       const waiting = pending.get(event.episode)!;
       waiting.completed = true;
-      if (metrics.length === 0) waiting.spoiled = event.spoiled;
+      if (metrics.length === 0) waiting.spoiled ||= event.spoiled;
       if (waiting.open === 0) flush(event.episode);
     }
   });

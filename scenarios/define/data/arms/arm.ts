@@ -29,6 +29,8 @@ export interface ArmData {
   readonly scale: Scale;
   /** Absent if the rows can be pooled. Its rows are those with trials, in the file's order. */
   readonly split?: UnevenSplit;
+  /** With `findsPeaks`, where the file tells the time: a mean that each arm surely reached at times. */
+  readonly peaks?: readonly number[];
   /** With `columns.period`, in the order of play. */
   readonly periods?: readonly Period[];
   /** With `segmentedBy`: the segments' names, and each row's segment. */

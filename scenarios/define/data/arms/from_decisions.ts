@@ -5,6 +5,7 @@ import { Groups } from "../sheet/groups.ts";
 import { onlyGrow } from "../sheet/growing.ts";
 import { isAmong } from "../sheet/header.ts";
 import { Labels } from "../sheet/labels.ts";
+import { RepeatedUnits } from "../sheet/repeated_units.ts";
 import { SegmentRows } from "../sheet/segment_rows.ts";
 import { HEADING, SUM } from "../sheet/sum_words.ts";
 import { type ArmData, countsOf, demandRoom, pooledMean, summarise } from "./arm.ts";
@@ -26,6 +27,7 @@ export function fromDecisions(sheet: ArmSheet, parts: readonly string[]): ArmDat
   const [labels, skipped] = [new Labels("arm"), new Skipped(sheet)];
   const propensities = new Propensities(sheet);
   const [pooling, splits] = [new PooledColumns(sheet), new SplitColumns(sheet)];
+  const units = new RepeatedUnits(sheet);
   const [arm, line, reward]: number[][] = [[], [], []];
   const period: string[] = [];
   const segments = parts.length > 0 ? new SegmentRows() : undefined;
@@ -41,7 +43,7 @@ export function fromDecisions(sheet: ArmSheet, parts: readonly string[]): ArmDat
     if (value < logged) clipped++;
     arm.push(index);
     reward.push(value);
-    propensities.add();
+    units.add(labels.names[index], propensities.add());
     if (sheet.has("period")) period.push(sheet.label("period"));
     segments?.add(parts.map((role) => sheet.cell(role)), sheet);
     const cells = sheet.otherCells();
@@ -81,6 +83,7 @@ export function fromDecisions(sheet: ArmSheet, parts: readonly string[]): ArmDat
         `decision, write ignore: [${asYaml(weight)}]`,
     );
   }
+  units.question();
   const binary = reward.every((r) => r === 0 || r === 1);
   const scale = scaleOf(reward, pooledMean(arms), binary);
   const rows = { arm, trials: arm.map(() => 1), sum: reward };
@@ -96,6 +99,7 @@ export function fromDecisions(sheet: ArmSheet, parts: readonly string[]): ArmDat
     binary,
     scale,
     split,
+    peaks: splits.peaksOf(rows, arms),
     segments,
     decisions: { arm, reward },
   };

@@ -86,7 +86,8 @@ export function fromTotals(sheet: ArmSheet, form: Form, parts: readonly string[]
     trials: rows.map(({ trials }) => trials),
     sum: rows.map(({ trials, value }) => binary ? value : trials * value),
   };
-  const data = { ...pooled, split: splits.splitOf(columns, arms, scale) };
+  const split = splits.splitOf(columns, arms, scale);
+  const data = { ...pooled, split, peaks: splits.peaksOf(columns, arms) };
   if (!sheet.has("period")) return data;
   return { ...data, periods: periodsOf(data, rows.map(({ period }) => period), sheet) };
 }

@@ -26,13 +26,15 @@ export class Propensities {
     } else sheet.forget("propensity");
   }
 
-  /** Takes in the current row. */
-  add(): void {
+  /** Takes in the current row, and gives its propensity; NaN if the log is not to be weighted. */
+  add(): number {
     if (this.#weights && isUnrecorded(this.sheet)) {
       this.sheet.warn(`the rows are not weighted: ${NO_TRUE_CHANCE}`, this.sheet.line);
       this.#weights = undefined;
     }
-    this.#weights?.push(1 / propensityIn(this.sheet));
+    const propensity = this.#weights ? propensityIn(this.sheet) : NaN;
+    this.#weights?.push(1 / propensity);
+    return propensity;
   }
 
   /**

@@ -15,8 +15,8 @@ import type { ArmSource } from "./source.ts";
 
 /** Reads a file of arms, once for all the seeds that use it. */
 export function readArms(given: ArmSource, context: Context): ArmData {
-  const { columns, blank, rows, within, segmentedBy, clip } = given;
-  const source = { ...sourceOf(given), blank, rows, within, segmentedBy, clip };
+  const { columns, blank, rows, within, segmentedBy, clip, findsPeaks } = given;
+  const source = { ...sourceOf(given), blank, rows, within, segmentedBy, clip, findsPeaks };
   return context.files.memo(["arms", source], () => {
     const parts = rolesFor("context", segmentedBy ?? [], () => ({ holds: "label", isOther: true }));
     const named = { ...source, columns: { ...columns, ...parts.names } };

@@ -5,6 +5,7 @@ import { noteDirection, rewardOf } from "../sheet/better.ts";
 import type { DataFile } from "../sheet/data_file.ts";
 import type { Directed } from "../sheet/source.ts";
 import type { Arm, ArmData } from "./arm.ts";
+import type { ArmSource } from "./source.ts";
 
 /** An arm with fewer trials, or fewer successes or failures, gets a warning. */
 const [FEW_TRIALS, FEW_SUCCESSES] = [100, 20];
@@ -12,7 +13,7 @@ const LISTED = 40;
 const Z = 1.959964;
 
 /** A 95% interval for an arm's mean: Wilson's for a rate, and otherwise the normal one. */
-function intervalOf({ trials: n, mean, deviation }: Arm, binary: boolean): [number, number] {
+export function intervalOf({ trials: n, mean, deviation }: Arm, binary: boolean): [number, number] {
   if (!binary) return [mean - Z * deviation / Math.sqrt(n), mean + Z * deviation / Math.sqrt(n)];
   const centre = (n * mean + Z * Z / 2) / (n + Z * Z);
   const radius = Z * Math.sqrt(n * mean * (1 - mean) + Z * Z / 4) / (n + Z * Z);
@@ -69,7 +70,8 @@ export function reportArms(data: ArmData, resample: boolean, file: DataFile): vo
       (periods ? ", in some period" : "") +
       (resample
         ? ". Expect results to differ from seed to seed"
-        : ". A lucky arm will promise more than it can give; drop resample: false"),
+        : ". A lucky arm will promise more than it can give" +
+          ((file.source as ArmSource).findsPeaks ? "" : "; drop resample: false")),
   );
 }
 

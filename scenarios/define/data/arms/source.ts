@@ -7,6 +7,8 @@ export interface ArmSource extends Source {
   readonly blank?: 0 | "skip";
   /** The greatest reward: a logged one above it counts as this. */
   readonly clip?: number;
+  /** Asks for `peaks`, which only a plan needs. */
+  readonly findsPeaks?: boolean;
   /** Columns to compare arms within, besides those of time and audience. Absent, it is "none". */
   readonly within?: "auto" | "none" | readonly string[];
   /** Whether an arm's rows add up, or are running totals of which the last one counts. */

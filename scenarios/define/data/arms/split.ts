@@ -74,6 +74,21 @@ export class SplitColumns {
     return undefined;
   }
 
+  /** For rewards from 0 up: each arm's best mean in a stretch of time, less three standard errors. */
+  peaksOf(rows: SplitRows, arms: readonly Arm[]): number[] | undefined {
+    if (!this.sheet.source.findsPeaks) return undefined;
+    const peaks = arms.map(({ mean }) => mean);
+    for (const column of this.#columns ?? []) {
+      const strata = (column?.isTime || column?.isNamed) && column.strata(rows.trials, arms.length);
+      if (!strata) continue;
+      for (const { arm, trials, sum } of tableOf(rows, strata, [...rows.arm.keys()]).flat()) {
+        const error = arms[arm].deviation * Math.sqrt(sum / arms[arm].mean) / trials;
+        if (sum > 0) peaks[arm] = Math.max(peaks[arm], sum / trials - 3 * error);
+      }
+    }
+    return peaks;
+  }
+
   #choose(first: readonly string[]): (SplitColumn | undefined)[] {
     const { within = "none", segmentedBy = [], ignore } = this.sheet.source;
     if (within === "none") return [];
