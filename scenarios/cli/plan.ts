@@ -7,7 +7,8 @@ import { attempting } from "../support/files/system.ts";
 import { parseSettings } from "../support/files/yaml.ts";
 import { commandLine } from "../support/text/command_line.ts";
 import { forecast, type ForecastOptions, type Watcher } from "../sweep/planning/forecast.ts";
-import { type Given, guardFileOf, questionOf } from "../sweep/planning/question.ts";
+import { guardFileOf } from "../sweep/planning/guard_file.ts";
+import { type Given, questionOf } from "../sweep/planning/question.ts";
 import { planText, shortcutsOf } from "./plan_text.ts";
 import { Progress } from "./terminal/progress.ts";
 import { say, sayJson, tell } from "./terminal/terminal.ts";
@@ -34,7 +35,8 @@ export async function plan(file: string | undefined, flags: PlanFlags): Promise<
   if (json) sayJson({ ...answer, shortcuts: shortcutsOf(question, answer) });
   else say(...planText(question, answer));
   if (out === undefined) return;
-  attempting(`write ${out}`, () => writeFileSync(out, guardFileOf(question), { flag: "wx" }));
+  const text = guardFileOf(question, dirname(out));
+  attempting(`write ${out}`, () => writeFileSync(out, text, { flag: "wx" }));
   tell(`Wrote ${out}. To start: ${commandLine("serve", out)}`);
 }
 

@@ -1,8 +1,8 @@
 // A plan's answer, for people.
 
 import { POWER } from "../sweep/planning/fixed_design.ts";
-import { type Forecast, MUCH_WORSE } from "../sweep/planning/forecast.ts";
-import { factorFor, goalNameOf, waitOf } from "../sweep/planning/metrics.ts";
+import type { Forecast } from "../sweep/planning/forecast.ts";
+import { factorFor, goalNameOf, muchWorseFactor, waitOf } from "../sweep/planning/metrics.ts";
 import type { Question } from "../sweep/planning/planned.ts";
 import { DAY_MS } from "../sweep/planning/question.ts";
 import { momentsOf } from "../sweep/planning/rewards.ts";
@@ -33,6 +33,10 @@ function total(amount: number, question: Question): string {
 
 function meanText(mean: number, question: Question): string {
   return isRate(question) ? percent(mean, 3) : `${number(mean)} a visitor`;
+}
+
+function howMuchWorse(question: Question): string {
+  return percent(Math.abs(1 - muchWorseFactor(question)));
 }
 
 /** The blocks of text to print. */
@@ -96,7 +100,7 @@ function worlds(question: Question, forecast: Forecast): string {
     (question.experiment.until === "no-worse"
       ? `${equal.winners} of ${counted(equal.runs, "run")} proved an arm no worse.`
       : `${equal.falseWinners} of ${counted(equal.runs, "run")} named a false winner.`),
-    `- All new arms are ${percent(1 - MUCH_WORSE)} worse: the worst loss in ` +
+    `- All new arms are ${howMuchWorse(question)} worse: the worst loss in ` +
     `${counted(worse.runs, "run")} was ${total(worse.worstLoss, question)}. ` +
     (worse.daysToDropAll === null
       ? `Most runs had not dropped them all after ${wait(worse.limitDays)}, so it may grow.`
@@ -109,7 +113,7 @@ function fixedTest(question: Question, { fixedTest: fixed }: Forecast): string {
     `for each arm, ${number(fixed.visitors)} in all, finds that lift ${percent(POWER)} of the ` +
     `time if nobody peeks. It gains ${total(fixed.gain, question)} meanwhile. It has no floor, ` +
     `and loses ${total(fixed.worstLoss, question)} if all new arms are ` +
-    `${percent(1 - MUCH_WORSE)} worse.`;
+    `${howMuchWorse(question)} worse.`;
 }
 
 /** A median of a dozen runs is off by about this share, so a smaller saving may be luck. */

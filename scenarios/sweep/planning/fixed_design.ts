@@ -1,5 +1,5 @@
 import { scoreAt } from "../../../actors/math/estimates.ts";
-import { factorFor, waitOf } from "./metrics.ts";
+import { factorFor, goalNameOf, waitOf } from "./metrics.ts";
 import type { Question } from "./planned.ts";
 import { DAY_MS } from "./question.ts";
 import { momentsOf, timesMean } from "./rewards.ts";
@@ -24,7 +24,8 @@ export function fixedTestOf({ experiment, rewards, lift, perDay }: Question): Fi
   );
   const score = scoreAt(delta / 2 / (arms!.length - 1)) + scoreAt(1 - POWER);
   const variance = usual.variance + better.variance;
-  const perArm = Math.max(1, Math.ceil(variance * (score / (lift * usual.mean)) ** 2));
+  const graded = experiment.metrics?.[goalNameOf(experiment)].graded ?? 1;
+  const perArm = Math.max(1, Math.ceil(variance * (score / (lift * usual.mean)) ** 2 / graded));
   const visitors = perArm * arms!.length;
   return { perArm, visitors, days: visitors / perDay + waitOf(experiment) / DAY_MS };
 }

@@ -4,13 +4,10 @@ import { type Rehearsal, rehearse, type Rehearsed } from "../../simulate/rehears
 import { jobCount, Pool } from "../pool.ts";
 import { type Change, changesTo } from "./changes.ts";
 import { type FixedTest, fixedTestOf } from "./fixed_design.ts";
-import { factorFor, goalNameOf } from "./metrics.ts";
+import { factorFor, goalNameOf, muchWorseFactor } from "./metrics.ts";
 import type { Question } from "./planned.ts";
 import { momentsOf } from "./rewards.ts";
 import { daysTo, type Played, playWorld, quantile, type Run, type World } from "./world.ts";
-
-/** In the world where all are much worse, each new arm earns this share of the baseline's mean. */
-export const MUCH_WORSE = 0.5;
 
 /** Decisions to rehearse. They bound the time of any plan; the wait for a winner gets most. */
 const BUDGET = { better: 3_000_000, other: 500_000, change: 550_000 };
@@ -96,9 +93,9 @@ export async function forecast(question: Question, options: ForecastOptions): Pr
     const better = await play(0, { question, factors: oneBetter(question), wanted: 20 });
     // The other two are watched for as long as a winner would have taken, at the slow end.
     const days = daysTo("winner", better.runs, 0.8) ?? better.limitDays;
-    const others = [1, factorFor(question.experiment, MUCH_WORSE - 1)].map((factor, index) =>
+    const others = [1, muchWorseFactor(question)].map((factor, index) =>
       play(1 + index, {
-        question: factor === 1 ? { ...question, days } : question,
+        question: index === 0 ? { ...question, days } : question,
         factors: oneBetter(question).map(() => factor),
         wanted: 10,
       })
@@ -173,7 +170,7 @@ function forecastOf(
     fixedTest: {
       ...fixed,
       gain: fixed.perArm * mean * lift,
-      worstLoss: (fixed.visitors - fixed.perArm) * mean * (1 - MUCH_WORSE),
+      worstLoss: (fixed.visitors - fixed.perArm) * mean * Math.abs(1 - muchWorseFactor(question)),
     },
     changes: changes.map(({ question, ...change }, index) => ({
       ...change,
@@ -184,6 +181,6 @@ function forecastOf(
     })).sort((a, b) =>
       (a.median ?? Infinity) - (b.median ?? Infinity) || a.fixedTestDays - b.fixedTestDays
     ),
-    reasons: better.runs[0].reasons,
+    reasons: question.reasons.length > 0 ? question.reasons : better.runs[0].reasons,
   };
 }

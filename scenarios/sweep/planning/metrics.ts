@@ -6,7 +6,7 @@ import type { RunMetric } from "../../simulate/run/options.ts";
 import { number, round } from "../../support/text/numbers.ts";
 import { nearest, quote } from "../../support/text/words.ts";
 import type { Means, Planned as Experiment, Question } from "./planned.ts";
-import { roundUp } from "./rewards.ts";
+import { momentsOf, roundUp } from "./rewards.ts";
 
 /** How far above its usual mean the baseline is taken to go, at its best hour. */
 export const HEADROOM = 5 / 3;
@@ -19,6 +19,15 @@ export function goalNameOf({ goal, metrics }: Experiment): string {
 export function factorFor(experiment: Experiment, lift: number): number {
   const isLower = experiment.metrics?.[goalNameOf(experiment)]?.better === "lower";
   return isLower ? 1 - lift : 1 + lift;
+}
+
+/** In the world where all are much worse, each new arm is worse by this share, if the range allows. */
+const MUCH_WORSE = 0.5;
+
+/** The mean of such an arm, over the baseline's. */
+export function muchWorseFactor({ experiment, rewards }: Question): number {
+  const most = experiment.reward.range[1] / momentsOf(rewards).mean;
+  return Math.min(factorFor(experiment, -MUCH_WORSE), most);
 }
 
 /** Whether the goal's mean stays within its range, on an arm that is better by this share. */

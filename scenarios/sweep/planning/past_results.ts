@@ -2,6 +2,8 @@ import { InputError } from "../../../streams/model/errors.ts";
 import { componentSchema } from "../../define/catalogue/component.ts";
 import { ENVIRONMENTS } from "../../define/catalogue/environments.ts";
 import { type ArmsOptions, fitArms } from "../../define/data/arms.ts";
+import { readArms } from "../../define/data/arms/read.ts";
+import { intervalOf } from "../../define/data/arms/report.ts";
 import { firstArm } from "../../define/data/origin.ts";
 import { openTables } from "../../define/data/sheet/formats.ts";
 import { check } from "../../define/spec/check.ts";
@@ -20,6 +22,8 @@ export interface PastTest {
   /** The baseline's. */
   readonly rewards: Rewards;
   readonly most: number;
+  /** The top of the 95% interval of its mean, or its best stretch of time if that was higher. */
+  readonly highMean: number;
   /** That of its best arm. Throws if none did better than the baseline. */
   lift(): number;
 }
@@ -32,8 +36,9 @@ export async function readPastTest(
 ): Promise<PastTest> {
   const given = withOverrides({ kind: "arms", file, within: "auto" }, set);
   const spec = check(componentSchema("environment", ENVIRONMENTS), given, () => "--set");
+  const options = { ...spec as unknown as ArmsOptions, findsPeaks: true };
   const { environment, models } = await openTables(context.files, [{ path: file }])
-    .then(() => fitArms(spec as unknown as ArmsOptions, { ...context, seed: 1 }))
+    .then(() => fitArms(options, { ...context, seed: 1 }))
     .catch((error) => {
       // The reader names its options as a scenario's file has them.
       if (error instanceof InputError && /\b[a-z]+: [{[]/.test(error.message)) {
@@ -60,6 +65,8 @@ export async function readPastTest(
         `has earned some`,
     );
   }
+  const [data, at] = [readArms(options, context), arms.indexOf(baseline)];
+  const [, high] = intervalOf((data.split?.arms ?? data.arms)[at], data.binary);
   const total = sumOver([...own.rewards.values()], (weight) => weight);
   return {
     arms,
@@ -67,6 +74,7 @@ export async function readPastTest(
     rewards: [...own.rewards].filter(([reward]) => reward > 0)
       .map(([reward, weight]) => [reward, weight / total]),
     most: roundUp(most),
+    highMean: Math.max(high, data.peaks?.[at] ?? 0),
     lift(): number {
       const lift = models.reduce((best, { mean }) => Math.max(best, mean / own.mean - 1), 0);
       if (lift === 0) {

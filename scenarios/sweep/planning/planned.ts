@@ -24,4 +24,8 @@ export interface Question {
   readonly perDay: number;
   /** The longest wait that is rehearsed. */
   readonly days: number;
+  /** Why the guard would not certify its floor, if it would not. */
+  readonly reasons: readonly string[];
+  /** How long the file that it came from keeps it once it has finished, in milliseconds. */
+  readonly retain?: number;
 }

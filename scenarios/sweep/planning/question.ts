@@ -1,6 +1,6 @@
 // From what a user knows, in flags and a file, to the experiment that is rehearsed.
 
-import { Document, isScalar, visit } from "yaml";
+import { dirname, resolve } from "node:path";
 import { InputError } from "../../../streams/model/errors.ts";
 import { WRAPPERS } from "../../define/catalogue/agents.ts";
 import { type Definition, specOf } from "../../define/experiment/definition.ts";
@@ -8,6 +8,7 @@ import { loadGuardFile } from "../../define/experiment/file.ts";
 import { LIMITS } from "../../define/experiment/limits.ts";
 import type { Overrides } from "../../define/spec/overrides.ts";
 import { pathsOf } from "../../define/spec/paths.ts";
+import { planOf } from "../../serve/driver/plan.ts";
 import type { Rewards } from "../../simulate/rehearsal.ts";
 import type { Context } from "../../support/files/context.ts";
 import { number, percent, round } from "../../support/text/numbers.ts";
@@ -48,7 +49,9 @@ export interface Given {
 export async function questionOf(given: Given, context: Context): Promise<Question> {
   const { file, perDay, days } = given;
   const isGuard = file !== undefined && /\.(ya?ml|json)$/i.test(file);
-  const [name, own] = isGuard ? experimentIn(file, given) : [given.experiment ?? "experiment"];
+  const [name, own, retain] = isGuard
+    ? experimentIn(file, given)
+    : [given.experiment ?? "experiment"];
   const isPast = file !== undefined && !isGuard;
   if (isPast) {
     refuseFlags(given, ["rate", "orderMean", "orderDeviation"], `${file} gives the rates`);
@@ -95,11 +98,14 @@ export async function questionOf(given: Given, context: Context): Promise<Questi
     means ? { ...start, metrics: withLimits(start, means) } : start,
     given,
     mean,
+    past?.highMean,
   );
   if (experiment.reward.window >= days * DAY_MS) {
     throw new InputError(`no reward settles within ${days} days; shorten --window, or add --days`);
   }
-  return { name, experiment, rewards, means, lift, perDay, days };
+  // The guard refuses, and leaves uncertified, more than a rehearsal can see.
+  const { header: { reasons } } = await planOf(name, experiment as Definition, context.files);
+  return { name, experiment, rewards, means, lift, perDay, days, reasons, retain };
 }
 
 function refuseFlags(given: Given, keys: readonly (keyof Given)[], why: string): void {
@@ -124,9 +130,9 @@ function definitionOf(name: string, experiment: object): Planned {
   }
 }
 
-function experimentIn(file: string, given: Given): [string, Planned] {
+function experimentIn(file: string, given: Given): [name: string, Planned, retain?: number] {
   refuseFlags(given, ["arms", "baseline"], `${file} names the arms`);
-  const { experiments } = loadGuardFile(file);
+  const { experiments, retain, given: written } = loadGuardFile(file);
   const names = [...experiments.keys()];
   if (given.experiment === undefined && names.length > 1) {
     throw new InputError(`${file} holds ${someQuoted(names)}; choose one with --experiment`);
@@ -139,13 +145,23 @@ function experimentIn(file: string, given: Given): [string, Planned] {
     "features": own.features,
     "learner: caller": own.learner.kind === "caller",
     "a module": pathsOf([own.learner, own.wrappers]).length > 0,
-    "a floor that is a number": own.constraint.floor !== undefined,
+    "a floor that is a number": [own.constraint, ...own.wrappers].some(({ floor }) =>
+      floor !== undefined
+    ),
     "rewards that do not start from 0": [
       planned(own).reward,
       ...Object.values(planned(own).metrics ?? {}),
     ].some(({ range }) => range[0] !== 0),
   }).find(([, has]) => has) ?? [];
-  if (obstacle === undefined) return [name, planned(own)];
+  if (obstacle === undefined) {
+    const history = own.history &&
+      { ...own.history, file: resolve(dirname(file), own.history.file) };
+    return [
+      name,
+      planned({ ...own, ...history && { history } }),
+      written.get(name)!.retain ?? retain,
+    ];
+  }
   throw new InputError(
     `${file}: ${quote(name)} has ${obstacle}, which a plan cannot rehearse; use belay scenario`,
   );
@@ -170,13 +186,25 @@ function rewardsOf(given: Given, own?: Planned): { rewards: Rewards; most: numbe
 }
 
 /** The experiment with the flags' values, and with the limits that follow from the traffic. */
-function withFlags(start: Planned, given: Given, mean: number): Planned {
-  const { reward, constraint } = start;
+function withFlags(start: Planned, given: Given, mean: number, highMean: number = mean): Planned {
+  const { reward, constraint, baselineValue = mean } = start;
+  if (Math.abs(baselineValue - mean) > 0.01 * mean) {
+    throw new InputError(
+      `baselineValue is ${baselineValue}, and the flags give the baseline a mean of ` +
+        `${number(mean)}; the floor rests on that value, so correct one`,
+    );
+  }
+  if ((given.baselineAtMost ?? 0) > reward.range[1]) {
+    throw new InputError(
+      `--baseline-at-most is ${given.baselineAtMost}, and no reward is over ` +
+        `${number(reward.range[1])}; give a mean reward, or a rate with its % sign`,
+    );
+  }
   const { window = reward.window, alpha = constraint.alpha, delta = constraint.delta } = given;
   const wrappers = start.wrappers.map((wrapper) => {
     if (start.metrics || !WRAPPERS[wrapper.kind]?.shape.baselineAtMost) return wrapper;
     const baselineAtMost = given.baselineAtMost ?? wrapper.baselineAtMost as number | undefined ??
-      Math.min(roundUp(HEADROOM * mean), reward.range[1]);
+      Math.min(roundUp(HEADROOM * highMean), reward.range[1]);
     if (baselineAtMost >= round(mean, 12)) return { ...wrapper, baselineAtMost };
     throw new InputError(
       `baselineAtMost is ${baselineAtMost}, under the baseline's mean of ${number(mean)}, so the ` +
@@ -206,25 +234,4 @@ export function windowText(milliseconds: number): string {
   const units = Object.entries({ d: DAY_MS, h: 3_600_000, m: 60_000, s: 1000 });
   const [unit, size] = units.find(([, size]) => milliseconds % size === 0) ?? ["ms", 1];
   return `${milliseconds / size}${unit}`;
-}
-
-/** The text of a guard's file for the experiment. */
-export function guardFileOf({ name, experiment }: Question): string {
-  const { arms, reward, metrics, ...rest } = experiment;
-  const timed = (one: typeof reward): object => ({ ...one, window: windowText(one.window) });
-  const isList = arms!.every(({ arm, value }) => arm === value);
-  const written = {
-    arms: isList
-      ? arms!.map(({ arm }) => arm)
-      : new Map(arms!.map(({ arm, value }) => [arm, value])),
-    ...rest,
-    ...metrics
-      ? { metrics: new Map(Object.entries(metrics).map(([name, one]) => [name, timed(one)])) }
-      : { reward: timed(reward) },
-  };
-  const document = new Document({ experiments: { [name]: written } });
-  visit(document, { Seq: (_, list) => void (list.flow = list.items.every(isScalar)) });
-  return "# baselineAtMost must be above the baseline's mean reward at its best hour of its best day.\n" +
-    "# If it is too low, the floor is not guaranteed.\n" +
-    document.toString({ flowCollectionPadding: false });
 }

@@ -26,7 +26,7 @@ export function timesMean(rewards: Rewards, factor: number, most: number): Rewar
   const times = (by: number): Rewards => rewards.map(([reward, chance]) => [reward, chance * by]);
   if (factor * chanceOf(rewards) <= 1) return times(factor);
   const { mean } = momentsOf(rewards);
-  const share = (factor - 1) * mean / (most - mean);
+  const share = Math.min(1, (factor - 1) * mean / (most - mean));
   return [...times(1 - share), [most, share]];
 }
 

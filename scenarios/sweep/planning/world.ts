@@ -98,7 +98,11 @@ export async function playWorld(
   const rehearsal = {
     agent: {
       constraint: { ...constraint, allowance: (constraint.allowance ?? 0) / worth },
-      learner: learner.halfLife ? { ...learner, halfLife: +learner.halfLife / visitors } : learner,
+      learner: {
+        ...learner,
+        ...!!learner.halfLife && { halfLife: +learner.halfLife / visitors },
+        ...!!learner.episodes && { episodes: Math.ceil(+learner.episodes / visitors) },
+      },
       wrappers: experiment.wrappers.map((one) =>
         one.baselineAtMost ? { ...one, baselineAtMost: +one.baselineAtMost * boost } : one
       ),

@@ -6,7 +6,8 @@ import { quiet } from "../../../scenarios/support/files/context.ts";
 import { Files } from "../../../scenarios/support/files/files.ts";
 import { fixedTestOf } from "../../../scenarios/sweep/planning/fixed_design.ts";
 import { forecast } from "../../../scenarios/sweep/planning/forecast.ts";
-import { guardFileOf, questionOf } from "../../../scenarios/sweep/planning/question.ts";
+import { guardFileOf } from "../../../scenarios/sweep/planning/guard_file.ts";
+import { questionOf } from "../../../scenarios/sweep/planning/question.ts";
 import { momentsOf, ordersOf, timesMean } from "../../../scenarios/sweep/planning/rewards.ts";
 import { compression, daysTo, playWorld } from "../../../scenarios/sweep/planning/world.ts";
 import { ROOT, testIn } from "../../machine.ts";
@@ -106,11 +107,11 @@ testIn("the guard loads the very experiment that was rehearsed", async (dir) => 
           columns: { arm: "variant", trials: "visitors", successes: "signups" },
           where: { experiment: "spring" },
         },
-      }, 0.084],
+      }, 0.096],
     ]
   ) {
     const question = await ask(given);
-    Deno.writeTextFileSync(second, guardFileOf(question));
+    Deno.writeTextFileSync(second, guardFileOf(question, dir));
     assert.deepEqual([...loadGuardFile(second).experiments], [[
       question.name,
       question.experiment,
@@ -150,7 +151,7 @@ testIn("a plan with metrics rehearses each by its own window, and writes them", 
   assert.deepEqual(delays, [300, 4, 1400]);
   assert.deepEqual([runs[0].ending, runs[0].brokeFloor, runs[0].reasons], ["winner", false, []]);
   assert.ok(runs[0].days > 14);
-  Deno.writeTextFileSync(join(dir, "guard.yaml"), guardFileOf(question));
+  Deno.writeTextFileSync(join(dir, "guard.yaml"), guardFileOf(question, dir));
   const { metrics } = loadGuardFile(join(dir, "guard.yaml")).experiments.get("checkout");
   assert.deepEqual(metrics, question.experiment.metrics);
 });
@@ -170,4 +171,66 @@ testIn("where lower is better, a plan's better arm is the lower one", async (dir
     return [ending === "winner", Math.sign(gain)];
   };
   assert.deepEqual([await played(0.5), await played(2)], [[true, 1], [false, -1]]);
+});
+
+testIn("a limit from a past test allows for its noise, and for its best day", async (dir) => {
+  const limitOf = async (rows) => {
+    const file = join(dir, "past.csv");
+    Deno.writeTextFileSync(file, ["date,arm,trials,successes", ...rows].join("\n"));
+    return (await ask({ file, perDay: 500, lift: 0.1 })).experiment.wrappers[0].baselineAtMost;
+  };
+  // Wilson's interval for 3 of 200 ends at 0.04317.
+  assert.equal(await limitOf(["2026-03-01,control,200,3", "2026-03-01,new,200,7"]), 0.072);
+  const days = [100, 104, 96, 400, 99, 101, 103, 97].flatMap((won, day) =>
+    ["control", "new"].map((arm, i) => `2026-03-0${day + 1},${arm},1000,${won + i}`)
+  );
+  assert.ok(await limitOf(days) > 0.4);
+});
+
+async function askOfGuard(dir, changes, given = {}, top = {}) {
+  const file = join(dir, "guard.yaml");
+  const constraint = changes.metrics ? {} : { alpha: 0.1 };
+  const experiment = { arms: ["a", "b"], baseline: "a", constraint, ...changes };
+  Deno.writeTextFileSync(file, JSON.stringify({ ...top, experiments: { experiment } }));
+  return await ask({ ...SMALL, window: undefined, days: 3, file, ...given });
+}
+
+testIn("a plan promises no floor that the guard would not", async (dir) => {
+  const silent = await askOfGuard(dir, { reward: { default: 1 } });
+  const { reasons } = await forecast(silent, { seed: 1, runs: 1, jobs: 1 });
+  assert.match(reasons[0], /a unit with no report earns 1/);
+  const understated = { wrappers: ["lcbce"], baselineValue: 0.2 };
+  await assert.rejects(askOfGuard(dir, understated), /baselineValue is 0.2.* 0.3/);
+  await assert.rejects(askOfGuard(dir, {}, { baselineAtMost: 50 }), /no reward is over 1/);
+});
+
+testIn("a written file keeps its history and its retention, in any folder", async (dir) => {
+  const question = await askOfGuard(dir, { history: "past.csv" }, {}, { retain: "30d" });
+  const text = guardFileOf(question, join(dir, "elsewhere"));
+  assert.match(text, /file: \.\.[\\/]past.csv/);
+  assert.match(text, /retain: 30d/);
+});
+
+testIn("a plan allows for a goal that is graded, or too high to get much worse", async (dir) => {
+  const errors = { better: "lower", default: 0, window: "1m", tolerance: 0.2 };
+  const given = { rate: 0.8, lift: 0.5 };
+  const graded = await askOfGuard(dir, { metrics: { errors: { ...errors, graded: 0.1 } } }, given);
+  // (1.95996 + 0.84162)² × (0.16 + 0.24) / 0.4² / 0.1
+  assert.equal(fixedTestOf(graded).perArm, 197);
+  const whole = await askOfGuard(dir, { metrics: { errors } }, given);
+  const { fixedTest } = await forecast(whole, { seed: 1, runs: 1, jobs: 1 });
+  near(fixedTest.worstLoss, 20 * 0.2);
+});
+
+Deno.test("a compressed rehearsal ends an ab-test after as many visitors", async () => {
+  const question = await ask({ ...SHOP, rate: 0.001 });
+  question.experiment.learner = { kind: "ab-test", episodes: 100_000 };
+  let episodes;
+  const world = { question, factors: [1, 1, 1], budget: 1e6, wanted: 20 };
+  const { visitorsPerDecision } = await playWorld(world, { seed: 1, runs: 1 }, ({ agent }) => {
+    episodes = agent.learner.episodes;
+    return { episodes: 1, ending: "limit", gain: 0, leastGain: 0, blindGain: 0 };
+  });
+  assert.ok(visitorsPerDecision > 10);
+  near(episodes * visitorsPerDecision, 100_000, visitorsPerDecision);
 });
