@@ -1,6 +1,7 @@
 import { InputError } from "../../../streams/model/errors.ts";
 import type { Columns } from "../../define/data/sheet/columns.ts";
 import { DataFile } from "../../define/data/sheet/data_file.ts";
+import { termsOf } from "../../define/data/sheet/stated_terms.ts";
 import { sumOver } from "../../support/collections.ts";
 import { type Context, quiet } from "../../support/files/context.ts";
 import { fitting } from "./fitting.ts";
@@ -9,7 +10,7 @@ import type { Target } from "./policies.ts";
 import { armFinder, type Chances } from "./policy_table.ts";
 import { eachLoggedRow, type LoggedRow, type LogSource } from "./rows.ts";
 import type { Survey } from "./survey.ts";
-import { type Uncounted, uncountedOf } from "./uncounted.ts";
+import { isSilent, uncountedColumns, uncountedIn } from "./uncounted.ts";
 
 /** The most unlogged arms that are remembered of a column, which may hold anything. */
 const NAMED = 100;
@@ -50,9 +51,9 @@ export async function judgeAll(
       chances: await fits[at].freeze(),
     }),
   );
-  const uncounted = await uncountedOf(log.source, log.found.columns, log.context.files);
-  const [whole, rest] = [fixed, frozen].map((some) => weighing(some, log, uncounted));
-  await reread(log, fixed, uncounted.columns, (row, index, segment, arm) => {
+  const further = uncountedColumns(termsOf(log.found.columns, log.source.columns?.reward));
+  const [whole, rest] = [fixed, frozen].map((some) => weighing(some, log));
+  await reread(log, fixed, further, (row, index, segment, arm) => {
     whole.visit(row, index, segment, arm);
     if (frozen.length > 0 && index >= fitted) rest.visit(row, index, segment, arm);
   });
@@ -89,7 +90,6 @@ async function reread(
 function weighing(
   targets: readonly Target[],
   { source, context, found: { arms, segments, model }, terms }: SurveyedLog,
-  uncounted: Uncounted,
 ): { visit: Visitor; end(): Judgement[] } {
   const judge = new Judge(targets.length, terms);
   // A policy of one arm is touched only by that arm's rows, so that thousands cost no more than one.
@@ -116,7 +116,7 @@ function weighing(
       const inverse = source.propensities ? 1 / row.propensity : arms.names.length;
       const expected = model.expected(fold, segment, arm);
       rows[segment][fold]++;
-      judge.addRow(row.reward, uncounted.amountIn(row), uncounted.isSilent(row));
+      judge.addRow(row.reward, uncountedIn(row), isSilent(row));
       for (const at of indexes.get(arm) ?? []) judge.weigh(at, inverse, expected);
       for (const at of others) {
         const target = targets[at];

@@ -38,7 +38,9 @@ export function fromDecisions(sheet: ArmSheet, parts: readonly string[]): ArmDat
     const index = labels.add(sheet, "arm");
     demandRoom(labels, sheet, sheet.line);
     if (line.length < labels.names.length) line.push(sheet.line);
-    const logged = amountOf(sheet, "reward");
+    // A rehearsal is of what the units earned, whether or not the guard could count it.
+    const uncounted = sheet.has("uncounted") ? sheet.number("uncounted") : 0;
+    const logged = amountOf(sheet, "reward") + uncounted;
     const value = Math.min(logged, clip ?? Infinity);
     if (value < logged) clipped++;
     arm.push(index);

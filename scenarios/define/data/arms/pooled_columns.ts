@@ -25,7 +25,7 @@ const MOST_VALUES = 1000;
 const [MOST_COLUMNS, MOST_TALLIES] = [64, 200_000];
 
 /** The name of a column that a logger fills in from the arm that it served, or from its reward. */
-const BOOKKEEPING = /probab|propensity|pscore|^defaulted$/i;
+const BOOKKEEPING = /probab|propensity|pscore|^(defaulted|uncounted)\b/i;
 
 /** The name of a column that says which test a row comes from. */
 const TEST = /(experiment|(^|ab|[\W_])(test|exp|study))[\W_]?(name|id|key)?$/i;

@@ -6,7 +6,7 @@ import { ARM_COLUMNS, PERIOD } from "../sheet/columns.ts";
 import { rolesFor } from "../sheet/segment_rows.ts";
 import { Sheet } from "../sheet/sheet.ts";
 import { sourceOf } from "../sheet/source.ts";
-import { termsOf } from "../sheet/stated_terms.ts";
+import { termsOf, uncountedColumn } from "../sheet/stated_terms.ts";
 import type { ArmData } from "./arm.ts";
 import { fromDecisions } from "./from_decisions.ts";
 import { fromTotals } from "./from_totals.ts";
@@ -25,6 +25,9 @@ export function readArms(given: ArmSource, context: Context): ArmData {
     const stated = termsOf(sheet.header.names, columns?.reward);
     if (stated?.better === "lower" && source.better === undefined) {
       throw sheet.error(`in ${quote(stated.column)} lower is better; write better: lower`);
+    }
+    if (stated) {
+      sheet.want("uncounted", { holds: "number", optional: true, also: [uncountedColumn(stated)] });
     }
     if (columns?.period !== undefined) sheet.want("period", PERIOD);
     if (rows === "last" && sheet.has("period")) {

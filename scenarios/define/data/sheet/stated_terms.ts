@@ -46,3 +46,13 @@ export function termsOf(names: readonly string[], read = "reward"): StatedTerms 
     isAmong(read, isGoal ? [column, "reward"] : [column])
   );
 }
+
+/** The column of an outcome's latest total less what was counted, if any came late or was clipped. */
+export function uncountedColumn({ column }: StatedTerms): string {
+  return `uncounted.${column}`;
+}
+
+/** The column that says whether an outcome is only its default. One whose default is 0 needs none. */
+export function defaultedColumn({ column, isGoal }: StatedTerms): string {
+  return isGoal ? "defaulted" : `defaulted.${column}`;
+}

@@ -2,10 +2,13 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { evaluate } from "../../../../mod.ts";
+import { readArms } from "../../../../scenarios/define/data/arms/read.ts";
 import { writeCsv } from "../../../../scenarios/inspect/explain/csv_file.ts";
 import { decisionRows } from "../../../../scenarios/inspect/live/decision_csv.ts";
 import { exportLog } from "../../../../scenarios/serve/export.ts";
 import { createGuard } from "../../../../scenarios/serve/mod.ts";
+import { quiet } from "../../../../scenarios/support/files/context.ts";
+import { Files } from "../../../../scenarios/support/files/files.ts";
 import { testIn } from "../../../machine.ts";
 import { near } from "../../../support.ts";
 import { HOUR, shopOf, testClock, units } from "../../serve/driving.ts";
@@ -47,13 +50,16 @@ async function verdictOnNew(log, options = {}) {
 testIn("an arm is not safe because the baseline's rewards came late", async (dir) => {
   // The baseline earns 1, of which half is late, and the new arm 0.6.
   const isLate = (arm, i) => arm === "old" && i % 4 < 2;
-  const [log] = await exported(
+  const files = await exported(
     dir,
     PLAIN,
     (arm, i) => !isLate(arm, i) && { reward: arm === "old" ? 1 : 0.6 },
     (arm, i) => isLate(arm, i) && { reward: 1 },
   );
-  assert.equal(await verdictOnNew(log), "late or clipped rewards");
+  for (const file of files) assert.equal(await verdictOnNew(file), "late or clipped rewards");
+  const { arms } = readArms({ file: files[1] }, quiet(Files.under(dir)));
+  near(arms.find(({ name }) => name === "old").mean, 1);
+  near(arms.find(({ name }) => name === "new").mean, 0.6, 1e-9);
 });
 
 testIn("an outage of reports does not make a costlier arm safe", async (dir) => {
@@ -70,6 +76,18 @@ testIn("an outage of reports does not make a costlier arm safe", async (dir) => 
     (arm, i) => i < 1000 && { metrics: { cost: arm === "old" ? 0.1 : 0.4 } },
   );
   for (const file of files) assert.equal(await verdictOnNew(file), "missing reports");
+});
+
+testIn("nor does an outage of a guardrail's reports", async (dir) => {
+  const cost = { better: "lower", default: 1, window: "1m", tolerance: 0.3 };
+  const orders = { window: "1m", floor: { alpha: 0.1, allowance: 5000 } };
+  const files = await exported(dir, { metrics: { orders, cost } }, (arm, i) => ({
+    metrics: { orders: 1, ...i < 1000 && { cost: arm === "old" ? 0.1 : 0.4 } },
+  }));
+  for (const file of files) {
+    assert.equal(await verdictOnNew(file, { reward: "orders" }), "safe");
+    assert.equal(await verdictOnNew(file), "cost");
+  }
 });
 
 testIn("fallbacks on both arms leave each its weight, and its bound true", async (dir) => {
