@@ -1,3 +1,4 @@
+import { builtIn } from "../../streams/agent/isolation.ts";
 import type { Learner, Logic, Proposal } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import { demandInteger } from "../../streams/model/errors.ts";
@@ -60,5 +61,5 @@ export function abTest(options: AbTestOptions): Learner {
       };
     },
   };
-  return learner;
+  return builtIn(learner);
 }

@@ -1,4 +1,4 @@
-import { type DeterministicPolicy, trustedImmutable } from "../../streams/model/policy.ts";
+import type { DeterministicPolicy } from "../../streams/model/policy.ts";
 import type { Problem, Range } from "../../streams/model/problem.ts";
 import { BLOCK, type Kernels, padded, rowStart, simdMemory } from "../math/simd.ts";
 import { rewardLuck } from "./neglect.ts";
@@ -40,7 +40,7 @@ export class DensePlanner {
     this.#kernels = memory.kernels;
     const row = open.map(() => 0);
     const rows = Array.from({ length: horizon }, () => row);
-    this.#policy = trustedImmutable({ kind: "deterministic", actions: rows });
+    this.#policy = { kind: "deterministic", actions: rows };
     // An action that is not open keeps this reward, and is never the best.
     for (let at = this.#terms; at < this.#matrix; at += 6) {
       this.#numbers.fill(-Infinity, at, at + 2);
@@ -128,9 +128,7 @@ export class DensePlanner {
       project(matrix, values, values + 8 * states, 0, lists + size);
       project(matrix + lists * states, squares, squares + 8 * states, lists + size, values);
     }
-    return rows
-      ? this.#policy = trustedImmutable({ kind: "deterministic", actions: rows })
-      : this.#policy;
+    return rows ? this.#policy = { kind: "deterministic", actions: rows } : this.#policy;
   }
 
   /** In each state that has untried actions, the one whose turn it is. */

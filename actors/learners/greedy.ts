@@ -1,8 +1,4 @@
-import {
-  type DeterministicPolicy,
-  sameNumbers,
-  trustedImmutable,
-} from "../../streams/model/policy.ts";
+import { type DeterministicPolicy, sameNumbers } from "../../streams/model/policy.ts";
 import type { Problem, Range } from "../../streams/model/problem.ts";
 import { argmax, clamp } from "../math/vector.ts";
 
@@ -67,9 +63,7 @@ export class GreedyPlanner {
       rows ??= before ? this.#policy.actions.slice() : Array.from({ length: horizon }, () => row);
       rows[step] = row.slice();
     }
-    return rows
-      ? this.#policy = trustedImmutable({ kind: "deterministic", actions: rows })
-      : this.#policy;
+    return rows ? this.#policy = { kind: "deterministic", actions: rows } : this.#policy;
   }
 }
 

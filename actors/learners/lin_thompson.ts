@@ -1,3 +1,4 @@
+import { builtIn } from "../../streams/agent/isolation.ts";
 import type { Learner, Logic, Proposal } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import { demand } from "../../streams/model/errors.ts";
@@ -66,7 +67,7 @@ export function linThompson({ beta, lambda = 1, model: kind }: LinUcbOptions = {
       };
     },
   };
-  return learner;
+  return builtIn(learner);
 }
 
 /** Potter's update of the root for a sample at x: O(d²), where factoring anew is O(d³). */

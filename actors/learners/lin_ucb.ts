@@ -1,3 +1,4 @@
+import { builtIn } from "../../streams/agent/isolation.ts";
 import type { Learner, Logic, Proposal, Setting } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import { armPolicies } from "../../streams/model/policy.ts";
@@ -26,7 +27,7 @@ export interface LinUcbOptions {
 export function linUcb(options: LinUcbOptions & TurnOptions = {}): Learner {
   const fixed = ({ problem }: Setting): boolean =>
     !problem.contexts && (options.model ?? "shared") === "shared";
-  return {
+  return builtIn({
     name: "lin-ucb",
     create(setting): Logic<unknown, number, Proposal> {
       const logic: Scoring = (fixed(setting) ? onFixedArms : onContexts)(setting, options);
@@ -34,7 +35,7 @@ export function linUcb(options: LinUcbOptions & TurnOptions = {}): Learner {
       const nameless = setting.problem.contexts?.armFeatures && options.model !== "per-arm";
       return options.takeTurns === false || nameless ? logic : takingTurns(logic, setting);
     },
-  };
+  });
 }
 
 type Scoring = Logic<unknown, number, Proposal>;

@@ -1,3 +1,4 @@
+import { builtIn } from "../../streams/agent/isolation.ts";
 import type { Learner, Logic, Proposal } from "../../streams/agent/logic.ts";
 import { isBandit, type Problem } from "../../streams/model/problem.ts";
 import {
@@ -23,7 +24,7 @@ export interface LsviUcbOptions {
 
 /** LSVI-UCB for linear MDPs: least-squares value iteration with an optimistic bonus. */
 export function lsviUcb({ beta, lambda }: LsviUcbOptions = {}): Learner {
-  return {
+  return builtIn({
     name: "lsvi-ucb",
     sampled: true,
     create(setting): Logic<unknown, number, Proposal> {
@@ -51,7 +52,7 @@ export function lsviUcb({ beta, lambda }: LsviUcbOptions = {}): Learner {
         ),
       };
     },
-  };
+  });
 }
 
 /** The paper caps Q at H at every step, and before the argmax. */

@@ -1,6 +1,7 @@
+import { builtIn } from "../../streams/agent/isolation.ts";
 import type { Learner, Logic, Proposal } from "../../streams/agent/logic.ts";
 import { demand, InputError } from "../../streams/model/errors.ts";
-import { atStep, type StochasticPolicy, trustedImmutable } from "../../streams/model/policy.ts";
+import { atStep, type StochasticPolicy } from "../../streams/model/policy.ts";
 import type { CostLimit, Trajectory } from "../../streams/model/problem.ts";
 import { type LinearModel, LinearRegression, theoryWidth } from "../math/linear_model.ts";
 import { emptyRidge, regress, type Ridge } from "../math/ridge.ts";
@@ -65,7 +66,7 @@ export function slucbQvi({ beta = 0.05, lambda }: SlucbQviOptions = {}): Learner
       };
     },
   };
-  return learner;
+  return builtIn(learner);
 }
 
 function observe(regression: LinearRegression, state: State, trajectory: Trajectory): void {
@@ -116,5 +117,5 @@ function plan(
     });
     later = values;
   }
-  return trustedImmutable({ kind: "stochastic", probabilities });
+  return { kind: "stochastic", probabilities };
 }

@@ -1,3 +1,4 @@
+import { builtIn } from "../../streams/agent/isolation.ts";
 import type { ArmRules, Learner, Logic, Proposal, Setting } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import { demand } from "../../streams/model/errors.ts";
@@ -62,11 +63,11 @@ export function thompson(options: ThompsonOptions = {}): Learner {
     { name, create: (setting) => thompsonLogic(setting, posterior, kept) },
     options,
   );
-  return {
+  return builtIn({
     name,
     create: (setting) =>
       setting.named ? thompsonWithinFloors(setting, options, kept) : onReward.create(setting),
-  };
+  });
 }
 
 function thompsonLogic(

@@ -1,3 +1,4 @@
+import { builtIn } from "../../streams/agent/isolation.ts";
 import type { Learner, Logic, Proposal } from "../../streams/agent/logic.ts";
 import { needed } from "../../streams/agent/setting.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
@@ -90,5 +91,5 @@ export function ucb(options: UcbOptions = {}): Learner {
       };
     },
   };
-  return segmented(learner, options);
+  return builtIn(segmented(learner, options));
 }

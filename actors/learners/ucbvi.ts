@@ -1,3 +1,4 @@
+import { builtIn } from "../../streams/agent/isolation.ts";
 import type { Learner, Logic, Proposal, Setting } from "../../streams/agent/logic.ts";
 import { needed } from "../../streams/agent/setting.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
@@ -87,7 +88,7 @@ export function ucbvi(options: UcbviOptions = {}): Learner {
       };
     },
   };
-  return learner;
+  return builtIn(learner);
 }
 
 type Bonus = (table: VisitTable, seen: Successors, later: Float64Array, mean: number) => number;

@@ -1,3 +1,4 @@
+import { builtIn } from "../../streams/agent/isolation.ts";
 import type { Learner, Logic, Proposal, Setting } from "../../streams/agent/logic.ts";
 import { UNNUMBERED } from "../../streams/events/events.ts";
 import type { WarmStart } from "../../streams/events/live.ts";
@@ -22,7 +23,7 @@ interface Twins {
  */
 export function warmStarted(learner: Learner, examples: WarmStart["examples"]): Learner {
   if (examples.length === 0) return learner;
-  return {
+  return builtIn({
     name: learner.name,
     create(setting): Learning<Twins> {
       const [warm, cold] = [learner.create(setting), learner.create(setting)];
@@ -50,7 +51,7 @@ export function warmStarted(learner: Learner, examples: WarmStart["examples"]): 
           twins.warm ? warm.decide(twins.warm.state, ...rest) : cold.decide(twins.cold, ...rest),
       };
     },
-  };
+  }, learner);
 }
 
 function taught(logic: Learning, examples: WarmStart["examples"], { named }: Setting): unknown {

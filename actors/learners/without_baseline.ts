@@ -1,3 +1,4 @@
+import { builtIn } from "../../streams/agent/isolation.ts";
 import type { Learner, Logic, Proposal } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 
@@ -38,5 +39,5 @@ export function withoutBaselineEpisodes(learner: Learner): Learner {
       };
     },
   };
-  return shielded;
+  return builtIn(shielded, learner);
 }

@@ -1,5 +1,5 @@
 import { demand, InputError } from "../../streams/model/errors.ts";
-import { type SampledPolicy, trustedImmutable } from "../../streams/model/policy.ts";
+import type { SampledPolicy } from "../../streams/model/policy.ts";
 import type { Problem, SampledStates, Trajectory } from "../../streams/model/problem.ts";
 import { greedyAction, type LinearQ, qOf, type StateView } from "../../streams/model/rule.ts";
 import { demandConditioned, rewardScale } from "./linear_model.ts";
@@ -89,6 +89,6 @@ export class SampledRegression {
       const later = (next: StateView): number => qOf(q, next, greedyAction(q, next));
       steps.unshift(this.fit(model, step, later, widthAt(step)));
     }
-    return trustedImmutable({ kind: "sampled", rule: { kind: "greedy", steps } });
+    return { kind: "sampled", rule: { kind: "greedy", steps } };
   }
 }

@@ -1,5 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
+import { builtInListener } from "../../streams/agent/isolation.ts";
 import type { RunHeader } from "../../streams/events/header.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { claimed, InUse } from "../support/files/claim.ts";
@@ -87,13 +88,13 @@ async function carryOn(task: Task, log: string, controls: Controls): Promise<Out
       data: task.source as string,
       // A sweep with modules is resumed only with leave to run them.
       allowModules: pathsOf(task.spec.scenario).some(({ role }) => role === "module"),
-      onEvent(event): void {
+      onEvent: builtInListener((event) => {
         recorder.evolve(event);
         if (!isHeader(event)) return;
         header = event;
         if (!firstMismatch(playedScenario(header), task.spec.scenario)) return;
         throw new InputError(`${log} is the log of another run`);
-      },
+      }),
     });
     // It may have been stopped before any of its log was restored.
     return header && { summary, header: briefOf(header), curve: recorder.curve };

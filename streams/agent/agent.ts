@@ -8,7 +8,8 @@ import {
 } from "../events/events.ts";
 import type { MetricSettled, Notice, TrialEvent } from "../events/notices.ts";
 import { baselineIn, type Context } from "../model/context.ts";
-import { deterministic, freezeDeep, frozen, type Policy, samePolicy } from "../model/policy.ts";
+import { admitting } from "../model/playable.ts";
+import { deterministic, frozen, type Policy, samePolicy } from "../model/policy.ts";
 import { isUsed } from "../runtime/random.ts";
 import { type ArmFindings, type ArmRulebook, confined, leansOn, rulebookOf } from "./arm_rules.ts";
 import type { ArmRules, Candidate, Proposal } from "./logic.ts";
@@ -75,9 +76,10 @@ export class Agent {
     const own = definitions.length - checks.length;
     this.wrappers = [definitions.slice(0, own), definitions.slice(own)]
       .flatMap((sharingDelta) => setUpWrappers(sharingDelta, options, reads));
-    this.#reviewing = { wrappers: this.wrappers, baseline, hasPlain, logsPlain: true };
+    const admit = admitting(options.problem);
+    this.#reviewing = { wrappers: this.wrappers, baseline, hasPlain, admit, logsPlain: true };
     if (hasPlain) frozen(baseline);
-    this.#members = new Members(options, this.wrappers, reads);
+    this.#members = new Members(options, this.wrappers, reads, admit);
     this.#rulebook = rulebookOf(options, definitions);
     this.#settlement = new Settlement({
       made: (decision) => this.#members.reserve(decision),
@@ -220,25 +222,16 @@ export class Agent {
   }
 
   /** A copy of its state; undefined if a component's is not plain, and must come from the events. */
-  save(): AgentSnapshot | undefined {
-    return this.saveAs((snapshot) => structuredClone(snapshot));
-  }
-
-  /** The same, by another way to copy it. */
   saveAs<Copy>(copy: (snapshot: AgentSnapshot) => Copy): Copy | undefined {
     const states = this.#members.plainStates;
     if (this.hasPlainOperators || !states) return undefined;
     return copy({ states, settlement: this.#settlement.state, findings: this.#rulebook?.findings });
   }
 
-  /** Goes on from what an agent with the same options saved. */
-  restore(snapshot: AgentSnapshot): void {
-    this.adopt(structuredClone(snapshot), { added: false, retired: false });
-  }
-
   /**
-   * The same without a copy, where arms may since have been added, or retired or brought back,
-   * which only the learner is told. False, with nothing changed, if a component cannot follow that.
+   * Goes on from what an agent with the same options saved, and keeps that data. Arms may since have
+   * been added, or retired or brought back, which only the learner is told. False, with nothing
+   * changed, if a component cannot follow that.
    */
   adopt(
     { states, settlement, findings }: AgentSnapshot,
@@ -257,13 +250,9 @@ export class Agent {
     repeats: boolean,
   ): PolicyProposed {
     const usual = this.#options.baseline;
-    if (!given?.policy?.kind) {
-      throw new Error(`the learner proposed no policy in decision ${episode}`);
-    }
     const rules = this.#rules;
     const proposal = rules?.ruledOut.size ? confined(given, rules, usual) : given;
     const policy = proposal.policy === usual ? baselineIn(context, usual) : proposal.policy;
-    freezeDeep(policy);
     this.#scores = proposal.scores;
     this.#scoresRepeat = repeats;
     this.#asked = episode;

@@ -126,7 +126,7 @@ export interface Learner<State = unknown> {
   readonly sampled?: boolean;
   /**
    * Declares that it keeps the step-wise constraint with probability 1 − δ, by a ridge regression
-   * with this λ, if costs are φ·γ with ‖γ‖ ≤ √d.
+   * with this λ, if costs are φ·γ with ‖γ‖ ≤ √d. Only a built-in learner is believed.
    */
   readonly keepsCostLimit?: { readonly lambda: number };
   /** Sets the learner up, or throws an `InputError` that says why it does not fit the problem. */

@@ -1,6 +1,8 @@
 import type { AgentEvent, EpisodeCompleted } from "../events/events.ts";
 import type { MetricSettled, Notice } from "../events/notices.ts";
+import type { Admit } from "../model/playable.ts";
 import { type Random, randomStream } from "../runtime/random.ts";
+import { logicOf } from "./isolation.ts";
 import { type Candidate, type Logic, type Proposal, stateAfter } from "./logic.ts";
 import { type AgentOptions, learnerSetting, type SetUpWrapper } from "./set_up.ts";
 import type { Known, UnknownReads } from "./setting.ts";
@@ -29,17 +31,23 @@ export class Members {
   /** The learner first. */
   readonly #all: readonly Member[];
 
-  constructor(options: AgentOptions, wrappers: readonly SetUpWrapper[], reads: UnknownReads) {
+  constructor(
+    options: AgentOptions,
+    wrappers: readonly SetUpWrapper[],
+    reads: UnknownReads,
+    admit: Admit,
+  ) {
     const { learner, seed } = options;
     try {
       this.wrappers = wrappers.map(({ definition, setting }) => {
-        const logic = definition.create(setting as WrapperSetting & Known);
+        const known = setting as WrapperSetting & Known;
+        const logic = logicOf(definition, known, setting.name, admit);
         const randomFor = randomStream(seed, `wrapper ${setting.name}`);
         const reserving = isReserving(definition) ? logic : undefined;
         return { logic, randomFor, reserving, state: logic.initial() };
       });
       const setting = learnerSetting(options, reads);
-      const logic = learner.create(setting);
+      const logic = logicOf(learner, setting, "the learner", admit);
       const state = stateAfter(logic, setting.history);
       const randomFor = randomStream(seed, "learner");
       this.learner = { logic, randomFor, reserving: undefined, state };

@@ -1,6 +1,7 @@
 import { type AgentEvent, type MixtureChosen, UNNUMBERED } from "../events/events.ts";
 import { baselineIn } from "../model/context.ts";
 import { InputError } from "../model/errors.ts";
+import type { Admit } from "../model/playable.ts";
 import { frozen, type Policy, samePolicy } from "../model/policy.ts";
 import type { Candidate } from "./logic.ts";
 import type { Passage } from "./pipeline.ts";
@@ -15,6 +16,7 @@ export interface Reviewers {
   readonly baseline: Policy;
   /** Whether plain operators stand among them. */
   readonly hasPlain: boolean;
+  readonly admit: Admit;
   /** Whether the choices of those are events, as they are from format 3 on. */
   logsPlain: boolean;
 }
@@ -57,12 +59,12 @@ export class Review implements Passage {
 
   /** Takes in what the operators before this place did. RxJS does not tell them apart. */
   #checkPlain(place: number, { policy, scores, compared }: Candidate): void {
-    const { candidate, reviewers: { wrappers, baseline: usual, logsPlain } } = this;
+    const { candidate, reviewers: { wrappers, baseline: usual, admit, logsPlain } } = this;
     const name = place > 0
       ? `operator after ${wrappers[place - 1].setting.name}`
       : `operator${wrappers.length > 0 ? ` before ${wrappers[0].setting.name}` : ""}`;
     const when = `in decision ${candidate.episode}`;
-    if (!policy?.kind) throw new InputError(`the ${name} passed on no policy ${when}`);
+    if (policy !== candidate.policy) admit(policy, `the ${name}`, candidate.episode);
     if (policy === usual) policy = this.baseline;
     if (place === 0 && !logsPlain) this.candidate = { ...candidate, policy };
     else if (!samePolicy(policy, candidate.policy)) {

@@ -8,6 +8,7 @@ import { demand, InputError } from "../model/errors.ts";
 import type { FloorOptions } from "../model/floor.ts";
 import { frozen, type MarkovPolicy, type Policy } from "../model/policy.ts";
 import type { Bound } from "./bound.ts";
+import { builtIn } from "./isolation.ts";
 import type { ArmRules, Candidate, Logic, Setting } from "./logic.ts";
 import type { Known } from "./setting.ts";
 import type { PendingDecision, SettledDecision } from "./settlement.ts";
@@ -181,6 +182,10 @@ export function defineWrapper<State>(definition: WrapperDefinition<State>): Wrap
   const wrapper: Wrapper = (source) => connecting(name).through(definition, source);
   return Object.assign(wrapper, { definition });
 }
+
+/** The same, for a wrapper that is Belay's own. */
+export const builtInWrapper: typeof defineWrapper = <State>(definition: WrapperDefinition<State>) =>
+  defineWrapper(builtIn(definition));
 
 /** Whether `defineWrapper` made this. */
 export function isWrapper(value: unknown): boolean {

@@ -1,5 +1,5 @@
 import { InputError } from "./errors.ts";
-import { deterministic, type MarkovPolicy, trustedImmutable } from "./policy.ts";
+import { deterministic, type MarkovPolicy } from "./policy.ts";
 
 /** What is known of a bandit's visitor before the decision. It is plain JSON, as logs hold it. */
 export interface Context {
@@ -24,7 +24,7 @@ const armPolicies: MarkovPolicy[] = [];
 /** What the baseline does in a context. For one arm it is always the same object. */
 export function baselineIn(context: Context | undefined, usual: MarkovPolicy): MarkovPolicy {
   const arm = context?.baselineArm;
-  return arm === undefined ? usual : armPolicies[arm] ??= trustedImmutable(deterministic([[arm]]));
+  return arm === undefined ? usual : armPolicies[arm] ??= deterministic([[arm]]);
 }
 
 /** By name, since a user's module may import another copy of Belay than the one that runs it. */

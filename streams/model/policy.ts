@@ -97,34 +97,23 @@ export function uniform(problem: Problem): StochasticPolicy | SampledPolicy {
 export function armPolicies(problem: Problem): DeterministicPolicy[] {
   return Array.from(
     { length: problem.actions },
-    (_, arm) => trustedImmutable(deterministic([[arm]])),
+    (_, arm) => deterministic([[arm]]),
   );
-}
-
-/**
- * Scores and logs take the same array to hold the same numbers, so a table that was edited in place
- * would go unseen. Freezing turns such an edit into an error.
- */
-export function freezeDeep(data: unknown): void {
-  if (typeof data !== "object" || data === null || Object.isFrozen(data)) return;
-  Object.values(Object.freeze(data)).forEach(freezeDeep);
 }
 
 const FROZEN = new WeakSet<object>();
 
-/** Freezes what an operator is shown. Unlike `freezeDeep`, it does not stop at a frozen outside. */
+/**
+ * Freezes data throughout, even under an outside that is frozen already. Wrappers, scores and logs
+ * take the same array to hold the same numbers, so an edit in place must be an error.
+ */
 export function frozen<Data>(data: Data): Data {
-  if (typeof data !== "object" || !data || ArrayBuffer.isView(data) || FROZEN.has(data)) {
-    return data;
-  }
+  if (typeof data !== "object" || !data || ArrayBuffer.isView(data)) return data;
+  if (Array.isArray(data) && typeof data[0] === "number") return Object.freeze(data);
+  if (FROZEN.has(data)) return data;
   FROZEN.add(data);
   Object.values(Object.freeze(data)).forEach(frozen);
   return data;
-}
-
-/** Spares a built-in learner's policy from `freezeDeep`: frozen arrays are slower to read. */
-export function trustedImmutable<Kind extends Policy>(policy: Kind): Kind {
-  return Object.freeze(policy);
 }
 
 /** The entry of a by-step table that applies at `step`. */

@@ -1,5 +1,5 @@
 import type { Candidate, Logic } from "../agent/logic.ts";
-import { type Decision, defineWrapper, type Wrapper } from "../agent/wrapper.ts";
+import { builtInWrapper, type Decision, type Wrapper } from "../agent/wrapper.ts";
 import { demand } from "../model/errors.ts";
 import type { FloorOptions } from "../model/floor.ts";
 import { paperConstant, saveFirst } from "./save_first.ts";
@@ -17,7 +17,7 @@ export interface BudgetExplorationOptions extends FloorOptions {
 export function budgetExploration(options: BudgetExplorationOptions = {}): Wrapper {
   const { constant, alpha, floor } = options;
   demand(constant === undefined || constant >= 0, "constant", constant, "0 or more");
-  return defineWrapper({
+  return builtInWrapper({
     name: "budget-exploration",
     guards: "cumulative",
     vetoOnly: true,

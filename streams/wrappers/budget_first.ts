@@ -1,4 +1,4 @@
-import { defineWrapper, type Wrapper } from "../agent/wrapper.ts";
+import { builtInWrapper, type Wrapper } from "../agent/wrapper.ts";
 import { demand } from "../model/errors.ts";
 import type { FloorOptions } from "../model/floor.ts";
 import { paperConstant, saveFirst } from "./save_first.ts";
@@ -15,7 +15,7 @@ export interface BudgetFirstOptions extends FloorOptions {
  */
 export function budgetFirst({ regret, alpha, floor }: BudgetFirstOptions = {}): Wrapper {
   demand(regret === undefined || regret >= 0, "regret", regret, "0 or more");
-  return defineWrapper({
+  return builtInWrapper({
     name: "budget-first",
     guards: "cumulative",
     vetoOnly: true,

@@ -5,8 +5,8 @@ import {
   type TotalBound,
 } from "../agent/bound.ts";
 import {
+  builtInWrapper,
   type Decision,
-  defineWrapper,
   type ReservingLogic,
   type Wrapper,
 } from "../agent/wrapper.ts";
@@ -38,7 +38,7 @@ export function clucb2(options: Clucb2Options): Wrapper {
   demandBound(options?.past, "clucb2", "past: returnsBound(), bound: armsBound()");
   const { past, bound } = options;
   demandPolicyBound(bound, "clucb2");
-  return defineWrapper<CumulativeState>({
+  return builtInWrapper<CumulativeState>({
     ...guardingTotal(options, past, bound),
     name: "clucb2",
     vetoOnly: false,

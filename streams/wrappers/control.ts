@@ -1,6 +1,6 @@
 import { knows, needed } from "../agent/setting.ts";
 import { baselineWeightIn } from "../agent/settlement.ts";
-import { defineWrapper, type ReservingLogic, type Wrapper } from "../agent/wrapper.ts";
+import { builtInWrapper, type ReservingLogic, type Wrapper } from "../agent/wrapper.ts";
 import { baselineIn } from "../model/context.ts";
 import { floorAt } from "../model/floor.ts";
 import {
@@ -26,7 +26,7 @@ const MARGIN = 2;
  * for. It only ever vetoes, so their proofs stand.
  */
 export function control(): Wrapper {
-  return defineWrapper({
+  return builtInWrapper({
     name: "control",
     guards: null,
     vetoOnly: true,

@@ -1,4 +1,4 @@
-import { defineWrapper, type Wrapper } from "../agent/wrapper.ts";
+import { builtInWrapper, type Wrapper } from "../agent/wrapper.ts";
 import type { FloorOptions } from "../model/floor.ts";
 import { returnOf } from "../model/problem.ts";
 import type { Account } from "./account.ts";
@@ -9,7 +9,7 @@ import { cumulativeLogic, guardingTotal } from "./cumulative.ts";
  * Luck counts as value, so it keeps neither the cumulative nor the per-episode constraint.
  */
 export function genCb({ alpha, floor }: FloorOptions = {}): Wrapper {
-  return defineWrapper({
+  return builtInWrapper({
     ...guardingTotal({ alpha, floor }),
     name: "gen-cb",
     guards: null,

@@ -1,5 +1,5 @@
 import { type Bound, demandBound } from "../agent/bound.ts";
-import { defineWrapper, type Wrapper } from "../agent/wrapper.ts";
+import { builtInWrapper, type Wrapper } from "../agent/wrapper.ts";
 import { carriedAccount } from "./account.ts";
 import { cumulativeLogic, type CumulativeOptions, guardingTotal } from "./cumulative.ts";
 import { refreshedAccount } from "./refreshed_account.ts";
@@ -39,7 +39,7 @@ export interface LcbceOptions extends CumulativeOptions {
 export function lcbce(options: LcbceOptions): Wrapper {
   demandBound(options?.bound, "lcbce", "bound: returnsBound()");
   const { bound, refresh = true, name = "lcbce" } = options;
-  return defineWrapper({
+  return builtInWrapper({
     ...guardingTotal(options, bound),
     name,
     vetoOnly: true,

@@ -1,8 +1,8 @@
 import { demandPolicyBound, type PolicyBound, setUpBound } from "../agent/bound.ts";
 import { needed } from "../agent/setting.ts";
 import {
+  builtInWrapper,
   type Decision,
-  defineWrapper,
   type ReservingLogic,
   type Wrapper,
 } from "../agent/wrapper.ts";
@@ -49,7 +49,7 @@ export function perEpisodeWrapper(
     of,
     lcb,
   });
-  return defineWrapper({
+  return builtInWrapper({
     name,
     guards: "per-episode",
     vetoOnly: false,

@@ -2,8 +2,8 @@ import { confined } from "../agent/arm_rules.ts";
 import type { ArmRules } from "../agent/logic.ts";
 import { baselineWeightIn, choiceBy, type SettledDecision } from "../agent/settlement.ts";
 import {
+  builtInWrapper,
   type Decision,
-  defineWrapper,
   type ReservingLogic,
   type Wrapper,
   type WrapperSetting,
@@ -76,7 +76,7 @@ export function ramp(options: RampOptions = {}): Wrapper {
     "from 1e-9 to under 1",
   );
   demand((baselineAtMost ?? 1) >= 1e-100, "baselineAtMost", baselineAtMost, "at least 1e-100");
-  return defineWrapper({
+  return builtInWrapper({
     name: "ramp",
     guards: "cumulative",
     vetoOnly: false,

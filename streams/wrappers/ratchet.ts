@@ -4,8 +4,8 @@ import type { Candidate } from "../agent/logic.ts";
 import { needed } from "../agent/setting.ts";
 import { choiceBy, type PendingDecision, type SettledDecision } from "../agent/settlement.ts";
 import {
+  builtInWrapper,
   type Decision,
-  defineWrapper,
   type ReservingLogic,
   type Wrapper,
   type WrapperSetting,
@@ -67,7 +67,7 @@ export function ratchet(options: RatchetOptions = {}): Wrapper {
   const named = baselineValue === "known" || baselineValue === "unknown";
   demand(named, "ratchet's baselineValue", baselineValue, '"known" or "unknown"');
   if (bound) demandPolicyBound(bound, "ratchet");
-  return defineWrapper({
+  return builtInWrapper({
     name: "ratchet",
     guards: "per-episode",
     vetoOnly: false,
@@ -145,8 +145,9 @@ function ratchetLogic(
       };
       return { policy, compared, bounds: [chosen], report };
     },
-    reserve(state: RatchetState, { proposed }: PendingDecision): RatchetState {
-      state.contest.latest = proposed;
+    reserve(state: RatchetState, { proposed, reviewed }: PendingDecision): RatchetState {
+      // A proposal that an operator replaced before it came here must never be put on trial.
+      if (reviewed[0]?.wrapper === name) state.contest.latest = proposed;
       return state;
     },
     settle(state: RatchetState, decision: SettledDecision): RatchetState {

@@ -79,16 +79,16 @@ export function advance(
 ): void {
   const { champion, trial, recent, latest } = contest;
   if (trial) return judge(contest, trial, terms);
-  if (own === undefined) return;
+  if (own === undefined || !latest) return;
   if (recent.push(own) > TO_BEGIN) recent.shift();
   if (recent.length < TO_BEGIN) return;
   if (recent.reduce((sum, one) => sum + one) / recent.length <= champion.mean) return;
-  const policy = latest!.policy as MarkovPolicy;
+  const policy = latest.policy as MarkovPolicy;
   if (samePolicy(policy, champion.policy)) return;
   const k = ++contest.trials;
   const bets = noBets(terms.scale, terms.delta / (k * (k + 1)));
   const low = firstLow(policy);
-  contest.trial = { policy, proposedAt: latest!.episode, bets, low, mean: terms.least };
+  contest.trial = { policy, proposedAt: latest.episode, bets, low, mean: terms.least };
   contest.recent = [];
 }
 

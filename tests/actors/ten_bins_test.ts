@@ -122,7 +122,7 @@ Deno.test("on ten bins, the wrappers get the finite code's bounds and make its c
           choices.add(event.choice ?? "bound");
         });
       }
-      assert.ok(b.save(), "its state is plain data");
+      assert.ok(b.saveAs(structuredClone), "its state is plain data");
     }
   }
   assert.deepEqual([...choices].sort(), [

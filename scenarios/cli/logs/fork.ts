@@ -1,6 +1,7 @@
 import { readdirSync, rmdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import process from "node:process";
+import { builtInListener } from "../../../streams/agent/isolation.ts";
 import type { RunEvent } from "../../../streams/events/events.ts";
 import { makeFolder, newFolder } from "../../support/files/folders.ts";
 import { stemOf } from "../../support/files/log_file.ts";
@@ -37,7 +38,7 @@ export async function forkCommand(parent: string, flags: ForkFlags): Promise<voi
   }
 
   const outcome = await withProgress((controls) => {
-    const onEvent = (event: RunEvent): void => (count(event), controls.onEvent?.(event));
+    const onEvent = builtInListener((event: RunEvent) => (count(event), controls.onEvent?.(event)));
     return fork(parent, { at, set, log, data, allowModules, ...controls, onEvent })
       .catch((error) => controls.signal?.reason === error ? undefined : Promise.reject(error));
   }).finally(() => {

@@ -1,4 +1,5 @@
 import process from "node:process";
+import { builtInListener } from "../../../streams/agent/isolation.ts";
 import type { RunEvent } from "../../../streams/events/events.ts";
 import type { Summary } from "../../../streams/events/summary.ts";
 import type { CarryOnControls } from "../../inspect/history/resume.ts";
@@ -14,9 +15,9 @@ export async function withProgress<Result>(
 ): Promise<Result> {
   let planned: number;
   let progress: Progress | undefined;
-  function onEvent(event: RunEvent): void {
+  const onEvent = builtInListener((event: RunEvent) => {
     if (isHeader(event)) planned = event.episodes;
-  }
+  });
   const onProgress = (episodes: number): void =>
     (progress ??= new Progress([planned])).advance(0, episodes);
   try {

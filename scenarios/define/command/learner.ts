@@ -1,4 +1,5 @@
 import type { Environment } from "../../../actors/environments/environment.ts";
+import { builtIn } from "../../../streams/agent/isolation.ts";
 import type { Learner, Logic, Proposal, Setting } from "../../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../../streams/events/events.ts";
 import type { Context } from "../../../streams/model/context.ts";
@@ -38,7 +39,7 @@ export function commandLearner(options: CommandOptions): CommandLearner {
   const { name, launch, timeout, seed } = options;
   const randomFor = randomStream(seed, "command");
   let child: Child | undefined;
-  return {
+  return builtIn({
     name,
     dismiss: async () => await child?.close(),
     create(setting): Logic<Outbox, number, Proposal | Promise<Proposal>> {
@@ -71,7 +72,7 @@ export function commandLearner(options: CommandOptions): CommandLearner {
         },
       };
     },
-  };
+  });
 }
 
 /** Each message brings a seed of its own, so a run resumes with no generator saved. */

@@ -3,6 +3,7 @@ import { rewardRangeOf } from "../../../streams/model/aims.ts";
 import { warmStarted } from "../../../actors/learners/warm_start.ts";
 import { withoutBaselineEpisodes } from "../../../actors/learners/without_baseline.ts";
 import { Agent } from "../../../streams/agent/agent.ts";
+import { builtIn } from "../../../streams/agent/isolation.ts";
 import type { Learner, Setting } from "../../../streams/agent/logic.ts";
 import { settingFrom } from "../../../streams/agent/setting.ts";
 import type { Backlog } from "../../../streams/agent/settlement.ts";
@@ -14,11 +15,7 @@ import {
   firstArms,
   type WarmStart,
 } from "../../../streams/events/live.ts";
-import {
-  deterministic,
-  type MarkovPolicy,
-  trustedImmutable,
-} from "../../../streams/model/policy.ts";
+import { deterministic, type MarkovPolicy } from "../../../streams/model/policy.ts";
 import { type Problem, unknownBandit } from "../../../streams/model/problem.ts";
 import { control } from "../../../streams/wrappers/control.ts";
 import { LEARNERS, WRAPPERS } from "../catalogue/agents.ts";
@@ -84,13 +81,13 @@ function namedIn({ spec, arms, perArm }: AgentPlan): LiveAgent["named"] {
 
 /** Only the learner is told of retired arms: a bound that split δ among them must go on doing so. */
 function amongActive(learner: Learner, { arms }: AgentPlan): Learner {
-  return {
+  return builtIn({
     name: learner.name,
     create(setting): ReturnType<Learner["create"]> {
       const open = [setting.problem.open[0].filter((action) => !arms[action].retired)];
       return learner.create(settingFrom(setting, { problem: { ...setting.problem, open } }));
     },
-  };
+  }, learner);
 }
 
 /** Makes the agent from the catalogue, or throws an `InputError` that says what does not fit. */
@@ -103,8 +100,7 @@ export async function liveAgent(plan: AgentPlan, backlog?: Backlog): Promise<Liv
   const environment = { problem, labels, dynamics: [], reachable: [] };
   const context = { ...quiet(files), environment };
   const policies: MarkovPolicy[] = [];
-  const pull = (action: number): MarkovPolicy =>
-    policies[action] ??= trustedImmutable(deterministic([[action]]));
+  const pull = (action: number): MarkovPolicy => policies[action] ??= deterministic([[action]]);
   const baseline = pull(labels.actions.indexOf(spec.baseline));
 
   let nominee = baseline;
@@ -119,7 +115,7 @@ export async function liveAgent(plan: AgentPlan, backlog?: Backlog): Promise<Liv
     }),
   };
   const { seesBaseline = true, ...learnerSpec } = withEarlierDefaults(plan.learner, version);
-  const learner = learnerSpec.kind === "caller" ? caller : amongActive(
+  const learner = learnerSpec.kind === "caller" ? builtIn(caller) : amongActive(
     warmStarted(
       await create(LEARNERS, learnerSpec as ComponentSpec, context),
       plan.warmStart?.examples ?? [],

@@ -1,4 +1,5 @@
 import { loggerActor } from "../../../actors/logger.ts";
+import { listenerOf } from "../../../streams/agent/isolation.ts";
 import { ALL_EVENTS, type LogEvent, UNNUMBERED } from "../../../streams/events/events.ts";
 import type { Summary } from "../../../streams/events/summary.ts";
 import { demand, InputError } from "../../../streams/model/errors.ts";
@@ -37,8 +38,8 @@ export interface ForkOutcome {
 
 /**
  * Keeps a log's episodes before `at`, and plays on with changed settings into a new log. After
- * episode 1, the fork is certified only if its parent was, with the same wrappers, bounds, floor
- * and δ. It cannot change the environment or the baseline. Stopped before its history is copied,
+ * episode 1, the fork is certified only if its parent was, with the same wrappers, bounds, floor,
+ * δ and finish. It cannot change the environment or the baseline. Stopped before its history is copied,
  * it leaves no log, and rejects with the signal's reason.
  */
 export async function fork(parent: string, options: ForkOptions): Promise<ForkOutcome> {
@@ -80,7 +81,7 @@ export async function fork(parent: string, options: ForkOptions): Promise<ForkOu
   try {
     const { dispatcher } = prepared;
     loggerActor(file, dispatcher);
-    if (onEvent) dispatcher.fold(ALL_EVENTS, onEvent);
+    if (onEvent) dispatcher.fold(ALL_EVENTS, listenerOf(onEvent));
     // Earlier forks at that very episode are part of the history.
     const isPast = (event: LogEvent): boolean =>
       event.type === "RunCompleted" || event.type === "PolicyProposed" && event.episode === at;

@@ -24,6 +24,7 @@ import {
   scenarioOf,
   trustedFiles,
 } from "./reopen.ts";
+import { rescoring } from "./rescoring.ts";
 
 /** Marks the paths that come from the log, to tell them from those that the user sets. */
 const INHERITED = "\0";
@@ -74,7 +75,8 @@ export async function changedRun(
     await openTables(files, pathsOf(scenario.history));
     await create(HISTORIES, scenario.history, { ...quiet(files), refuse, environment });
   }
-  return { prepared, changes };
+  const isCode = scenario.environment.kind === "module";
+  return { prepared: isCode ? rescoring(parent, prepared) : prepared, changes };
 }
 
 /** Periods take their shares of the run's length, and the seed draws the visitors. */

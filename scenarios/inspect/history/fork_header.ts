@@ -32,6 +32,11 @@ function whyVoid(parent: RunHeader, fresh: RunHeader): string | undefined {
   if (firstMismatch(guardOf(parent), guardOf(fresh), roundingBetween(parent, fresh))) {
     return "the episodes before the fork were played under other wrappers, bounds, floor or delta";
   }
+  // An automatic finish spends half of δ, on a winner that is proven by these aims.
+  const finishOf = ({ aims }: RunHeader): unknown => ({ aims: aims?.finish === "auto" && aims });
+  if (firstMismatch(finishOf(parent), finishOf(fresh))) {
+    return "the episodes before the fork were played under another way to finish";
+  }
   if (parent.guarantee === "certified" || parent.guarantee === fresh.guarantee) return undefined;
   return `the episodes before the fork had the guarantee "${parent.guarantee}"`;
 }

@@ -13,6 +13,7 @@ import { resolveScenario } from "../../define/spec/load.ts";
 import { pathsOf } from "../../define/spec/paths.ts";
 import type { Scenario } from "../../define/spec/schema.ts";
 import { describeMismatch, firstMismatch, type Mismatch, type Near } from "./difference.ts";
+import { rescoring } from "./rescoring.ts";
 import { isFromFirstRelease, nearIn, roundingBetween, withVersionNote } from "./runtimes.ts";
 
 /** An event that says under which settings the episodes after it were played. */
@@ -105,11 +106,13 @@ export async function reopen(
 ): Promise<Reopened> {
   const parts = partsFor(log, header, options);
   if (parts) {
-    return await onLoggedBaseline(header, baseline, (own) => prepare({ ...parts, ...own }));
+    const made = await onLoggedBaseline(header, baseline, (own) => prepare({ ...parts, ...own }));
+    return rescoring(log, made);
   }
   const scenario = scenarioOf(log, header);
   const files = trustedFiles(log, header, scenario, options);
-  return await reassemble(scenario, files, header.dataDir, header, baseline);
+  const made = await reassemble(scenario, files, header.dataDir, header, baseline);
+  return scenario.environment.kind === "module" ? rescoring(log, made) : made;
 }
 
 /** Makes a scenario's run, to go on from the history under `header`, and with its defaults. */

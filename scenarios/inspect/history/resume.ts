@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { loggerActor } from "../../../actors/logger.ts";
+import { listenerOf } from "../../../streams/agent/isolation.ts";
 import { ALL_EVENTS, type RunEvent } from "../../../streams/events/events.ts";
 import type { Summary } from "../../../streams/events/summary.ts";
 import { InputError } from "../../../streams/model/errors.ts";
@@ -56,7 +57,7 @@ async function resumeClaimed(log: string, options: ResumeOptions): Promise<Summa
   const file = new LogFile(realpathSync(log), { draft: true, mode: before.mode });
   try {
     loggerActor(file, prepared.dispatcher);
-    if (onEvent) prepared.dispatcher.fold(ALL_EVENTS, onEvent);
+    if (onEvent) prepared.dispatcher.fold(ALL_EVENTS, listenerOf(onEvent));
     for await (const events of readLog(log)) {
       for (const event of events) prepared.restore(event.seq === last.seq ? rewritten : event);
       if (signal?.aborted) return summary;

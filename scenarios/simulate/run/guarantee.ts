@@ -42,7 +42,7 @@ export function judgeGuarantee(evidence: Evidence): Verdict {
     whyUnguarded,
     keepsFloor: (wrapper) => floorKept(wrapper) >= floor,
     wrapperDoubts: (wrapper) => [
-      ...finishDoubts(wrapper, evidence),
+      ...finishDoubts(floorKept(wrapper), evidence),
       ...baselineDoubts(floorKept(wrapper), evidence),
       ...measured
         ? Array.from(limitFaults(measured, evidence), voided)
@@ -83,15 +83,14 @@ export function judgeCostLimit(
 }
 
 /** After an automatic finish no wrapper acts, so the floor rests on what was proven of the winner. */
-function* finishDoubts({ setting }: SetUpWrapper, { aims, standards }: Evidence): Generator<Doubt> {
+function* finishDoubts(floor: number, { aims, standards, baseline }: Evidence): Generator<Doubt> {
   if (aims?.finish !== "auto") return;
   if (standards.varies) {
     yield voided("finish: auto keeps its winner for good, and this world drifts");
   }
-  if (
-    !aims.named && aims.until === "no-worse" &&
-    aims.metrics[aims.goal].margin! > (setting.givenAlpha ?? -1)
-  ) {
+  if (aims.named || aims.until !== "no-worse") return;
+  // The winner is compared with the baseline that is played, which may be a learned one.
+  if (isBelow((1 - aims.metrics[aims.goal].margin!) * baseline.credit, floor)) {
     yield voided(
       "finish: auto may choose an arm that is within the tolerance, and under the floor",
     );

@@ -9,11 +9,13 @@ import { runMonitors } from "../../../actors/monitors/defaults.ts";
 import { judgesOf } from "../../../actors/monitors/monitor.ts";
 import { monitorSettingOf } from "../../../actors/monitors/setting.ts";
 import { Agent } from "../../../streams/agent/agent.ts";
+import { isBuiltIn } from "../../../streams/agent/isolation.ts";
 import { checkedConstraint } from "../../../streams/agent/set_up.ts";
 import { FORMAT_VERSION, type RunEvent, UNNUMBERED } from "../../../streams/events/events.ts";
 import { type Provenance, referenceValue, type RunHeader } from "../../../streams/events/header.ts";
 import type { Summary } from "../../../streams/events/summary.ts";
 import { InputError } from "../../../streams/model/errors.ts";
+import { demandPlayableBaseline } from "../../../streams/model/playable.ts";
 import {
   deterministic,
   type DeterministicPolicy,
@@ -83,6 +85,7 @@ export function prepare(
   const measured = measuredOf(options);
   const { named, environment: world = options.environment } = measured ?? {};
   const environment = usual && usual.kind !== "pevi" ? underBaseline(world, usual) : world;
+  if (usual) demandPlayableBaseline(usual.kind === "pevi" ? usual.behaviour : usual, world.problem);
   const seed = luckOf(given, provenance.group);
   const { problem, labels, observedWinner } = environment;
   const history = rereadable(options.history ?? []);
@@ -144,8 +147,10 @@ export function prepare(
   const dropsByDefault = agent.wrappers.some(({ definition }) => definition.followsBaseline);
   const isEarlier = isEarlierRelease(plannedBy);
   if (isEarlier) agent.continueEarlierRelease();
+  // A winner that takes over shares with the wrappers what a learned baseline has left of δ.
+  const delta = options.finish === "auto" ? deltaLeft : constraint.delta;
   const aims = comparesArms && !isEarlier
-    ? aimsOf(options, { problem, constraint, dropsByDefault, named })
+    ? aimsOf(options, { problem, constraint: { ...constraint, delta }, dropsByDefault, named })
     : undefined;
   const byMetric = measured && { metricStandards: metricStandards(measured, { seed, episodes }) };
   const setting = monitorSettingOf({ ...standards, aims, ...byMetric });
@@ -165,6 +170,9 @@ export function prepare(
 
   const { baselineValue, behaviourValue, optimalValue, floor, ...rare } = standards;
   const evidence = { environment, baseline, standards, seed, episodes, hasHistory, aims, measured };
+  // A wrapper, or a user's variant of the learner, may play what the learner never checked.
+  const keepsCostLimit = learner.keepsCostLimit && isBuiltIn(learner) &&
+    agent.wrappers.length === 0 && !agent.hasPlainOperators;
   const header: RunHeader = {
     agent: options.name ?? learner.name,
     seed: given,
@@ -181,8 +189,7 @@ export function prepare(
     ...environment.sample && { gainPValue: gainPValue(environment, baseline.policy) },
     floor,
     delta: constraint.delta,
-    // A wrapper may play what the learner never checked, so then only its floor is promised.
-    ...learner.keepsCostLimit && !options.wrappers?.length
+    ...keepsCostLimit
       ? judgeCostLimit(learner, evidence)
       : judgeGuarantee({ ...evidence, wrappers: agent.wrappers }),
     monitors: judges.map(({ info }) => info),

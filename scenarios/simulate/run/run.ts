@@ -1,5 +1,6 @@
 import { Observable } from "rxjs";
 import { loggerActor } from "../../../actors/logger.ts";
+import { copyForUser } from "../../../streams/agent/isolation.ts";
 import { ALL_EVENTS, type RunEvent } from "../../../streams/events/events.ts";
 import type { Summary } from "../../../streams/events/summary.ts";
 import type { GzipThread } from "../../support/files/gzip_thread.ts";
@@ -87,7 +88,7 @@ export function live(options: RunOptions): Observable<RunEvent> {
     const stop = new AbortController();
     subscriber.add(() => stop.abort());
     const prepared = prepare(options);
-    prepared.dispatcher.react(ALL_EVENTS, (event) => subscriber.next(event));
+    prepared.dispatcher.react(ALL_EVENTS, (event) => subscriber.next(copyForUser(event)));
     // It starts after this call has returned, so that all who share the stream get RunStarted.
     Promise.resolve().then(() => playRun(prepared, { signal: stop.signal })).then(
       () => subscriber.complete(),

@@ -49,10 +49,10 @@ Deno.test({
 Deno.test("deciding returns events, and changes nothing until they are taken in", () => {
   const agent = new Agent({ ...ARMS, learner: thompson(), wrappers: [ramp()] });
   drive(agent, 50);
-  const before = agent.save();
+  const before = agent.saveAs(structuredClone);
   const events = agent.commit(agent.propose());
   assert.deepEqual(agent.commit(agent.propose()), events);
-  assert.deepEqual(agent.save(), before);
+  assert.deepEqual(agent.saveAs(structuredClone), before);
 });
 
 Deno.test("given a run's outcomes, an agent alone makes the simulator's decisions", async () => {
@@ -99,7 +99,10 @@ for (const [name, wrapper] of Object.entries(WRAPPERS)) {
       const options = { ...ARMS, learner: ucb(), wrappers: [wrapper()], late: delay > 0 };
       const [first, second, waiting] = [new Agent(options), new Agent(options), []];
       drive(first, 150, delay, waiting);
-      second.restore(deserialize(serialize(first.save())));
+      second.adopt(deserialize(serialize(first.saveAs(structuredClone))), {
+        added: false,
+        retired: false,
+      });
       const resumed = drive(second, 150, delay, [...waiting]);
       assert.deepEqual(resumed, drive(first, 150, delay, waiting));
     }
@@ -122,7 +125,7 @@ Deno.test("a component that does not declare plain state is rebuilt from its eve
   const options = { ...ARMS, learner: ucb(), wrappers: [lcbce({ bound: hoarder })] };
   const [first, second] = [new Agent(options), new Agent(options)];
   const events = drive(first, 100);
-  assert.equal(first.save(), undefined);
+  assert.equal(first.saveAs(structuredClone), undefined);
   for (const event of events) second.evolve(event);
   assert.deepEqual(drive(second, 100), drive(first, 100));
 });
@@ -201,5 +204,5 @@ Deno.test("a spoiled outcome is hidden from the learner, and is the worst to a b
     decided(1, 1),
     spoiled,
   );
-  assert.deepEqual([heard, agent.save().states[1].account], [[], { past: 0 }]);
+  assert.deepEqual([heard, agent.saveAs(structuredClone).states[1].account], [[], { past: 0 }]);
 });

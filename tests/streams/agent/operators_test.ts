@@ -171,11 +171,11 @@ Deno.test("events rebuild an operator's state, and a snapshot is never taken in 
       }
       assert.deepEqual(decide(rebuilt.agent), decide(whole.agent));
       assert.deepEqual(rebuilt.seen, whole.seen);
-      assert.equal(whole.agent.save(), undefined);
+      assert.equal(whole.agent.saveAs(structuredClone), undefined);
     }
   }
   const agent = new Agent({ ...ARMS, learner: belay.ucb(), wrappers: [pipe(ramp(), guard())] });
-  assert.notEqual(agent.save(), undefined);
+  assert.notEqual(agent.saveAs(structuredClone), undefined);
 });
 
 Deno.test("a wrapper that reads what nobody knows gets undefined, and no decision is made", () => {
@@ -232,4 +232,37 @@ Deno.test("a mistake in an operator or a declaration is told with its remedy", (
       message,
     });
   }
+});
+
+Deno.test("ratchet tries no proposal that an operator before it replaced", async () => {
+  const allowed = map((one) => one.policy.actions[0][0] === 1 ? { ...one, policy: arm(2) } : one);
+  const events = await eventsOf({
+    environment: belay.bandit({ means: [0.5, 0.9, 0.9] }),
+    learner: scripted((episode) => arm(episode % 10 === 0 ? 1 : 2)),
+    wrappers: [allowed, ratchet()],
+    feedback: { batch: 10 },
+    episodes: 300,
+  });
+  const pulled = events.flatMap((event) => event.type === "EpisodeCompleted" ? event.actions : []);
+  assert.deepEqual(new Set(pulled), new Set([0, 2]));
+  assert.ok(events.at(-1).summary.champion.proposedAt > 0);
+});
+
+Deno.test("an operator that chooses otherwise after a restart leaves the ledger as it was", () => {
+  const agentWith = (vetoes) => {
+    const byClock = withEvents((_, { baseline }) =>
+      map((one) => vetoes(one.episode) ? { ...one, policy: baseline } : one)
+    );
+    const wrappers = [guard(), byClock];
+    return new Agent({ ...ARMS, late: true, learner: scripted(() => arm(1)), wrappers });
+  };
+  const [first, second] = [agentWith((episode) => episode % 3 === 0), agentWith(() => false)];
+  for (let episode = 1; episode <= 40; episode++) {
+    const events = decide(first);
+    const played = outcome(episode, events.at(-1).policy.actions[0][0], episode % 2);
+    first.evolve(played);
+    for (const event of [...events, played]) second.evolve(event);
+  }
+  assert.ok(second.unrepeatedEpisode > 0);
+  assert.deepEqual(decide(second), decide(first));
 });

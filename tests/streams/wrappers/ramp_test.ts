@@ -7,7 +7,7 @@ import { arm, armsProblem, given, outcome } from "../history.ts";
 
 const FOLDER = new URL("../../fixtures/ramp/", import.meta.url);
 const close = (actual, expected) => near(actual, expected, 1e-9 * Math.max(1, Math.abs(expected)));
-const ledgerOf = (agent) => agent.save().states[1][0];
+const ledgerOf = (agent) => agent.saveAs(structuredClone).states[1][0];
 const files = readdirSync(FOLDER).filter((name) => name.endsWith(".json"));
 
 Deno.test("there are vectors for ramp", () => assert.ok(files.includes("ramp-1.json")));

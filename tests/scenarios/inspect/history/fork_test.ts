@@ -240,3 +240,16 @@ testIn(
     assert.equal((await verify(child.log)).verdict, "verified");
   },
 );
+
+testIn(
+  "a fork that starts to finish by itself would spend δ twice, and has no guarantee",
+  async (dir) => {
+    const { log } = await logged(dir, {
+      environment: { kind: "bandit", means: [0.5, 0.7] },
+      baseline: { kind: "arm", pick: "first" },
+      ...guardedBy("lcbce"),
+    });
+    assert.equal((await forked(log, 9, {})).fork.guarantee, "certified");
+    assert.equal((await forked(log, 9, { finish: "auto" })).fork.guarantee, "none");
+  },
+);

@@ -2,9 +2,22 @@ import assert from "node:assert/strict";
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { map } from "rxjs";
-import { cliff, fork, type Learner, resume, run, ucbvi, verify } from "../../../../mod.ts";
+import {
+  armsBound,
+  bandit,
+  cliff,
+  deterministic,
+  epsMix,
+  fork,
+  type Learner,
+  resume,
+  run,
+  ucbvi,
+  verify,
+} from "../../../../mod.ts";
 import type { RunEvent } from "../../../../streams/events/events.ts";
 import { testIn } from "../../../machine.ts";
+import { stuckOn } from "../../../support.ts";
 import { cut, edited, eventsOf, logged, refusal, tellTaleLearner, textOf } from "./logs.ts";
 
 testIn(
@@ -156,4 +169,24 @@ testIn("resume refuses an operator that chooses otherwise the second time", asyn
   const forked = join(dir, "fork.jsonl");
   const outcome = await fork(whole, { at: 5, log: forked, parts: vetoing(4) });
   assert.deepEqual(await resume(halved(forked), { parts: vetoing(4) }), outcome.fork);
+});
+
+testIn("resume refuses another world with the same V0 and V*, and shields its own", async (dir) => {
+  const partsWith = (middle: number) => ({
+    environment: bandit({ means: [0.5, middle, 0.9] }),
+    baseline: deterministic([[0]]),
+    constraint: { alpha: 0.2 },
+    learner: stuckOn(1),
+    wrappers: [epsMix({ bound: armsBound() })],
+    episodes: 300,
+  });
+  const whole = join(dir, "run.jsonl");
+  const summary = await run(partsWith(0.8), { log: whole });
+  const log = edited(whole, (lines) => lines.length = lines.findIndex((e) => e.episode === 200));
+  await assert.rejects(
+    resume(log, { parts: partsWith(0) }),
+    refusal(/episode 1's policy was worth 0.56, and in this environment is worth 0.4/),
+  );
+  const onEvent = (event: RunEvent) => "rewards" in event && Reflect.set(event.rewards, 0, 0);
+  assert.deepEqual(await resume(log, { parts: partsWith(0.8), onEvent }), summary);
 });

@@ -142,10 +142,9 @@ Deno.test("a learner that changes a policy it has proposed fails", async () => {
   const create = ({ problem }) => ({
     initial: () => problem.open.map((open) => open[0]),
     evolve: b.onTrajectory((row) => row[0] = problem.open[0].at(-1)),
-    // A run freezes a policy's rows, unless the policy comes frozen already.
     decide: (row) => ({ policy: Object.freeze({ kind: "deterministic", actions: [row] }) }),
   });
-  await fails({ learner: { name: "in-place", create } }, /immutability fails .* episode 1's/);
+  await fails({ learner: { name: "in-place", create } }, /a run failed .* read only/);
 });
 
 Deno.test("a learner that takes a closed action fails, and is not skipped", async () => {

@@ -244,7 +244,7 @@ Deno.test("an agent with contexts goes on from its saved state, with decisions p
     );
     const early = ({ type, episode }) => type !== "EpisodeCompleted" || episode <= 50;
     facts.filter(early).forEach((fact) => first.evolve(fact));
-    second.restore(first.save());
+    second.adopt(first.saveAs(structuredClone), { added: false, retired: false });
     const [expected, actual] = [first, second].map((agent) => {
       facts.filter((fact) => !early(fact)).forEach((fact) => agent.evolve(fact));
       return agent.commit(agent.propose(facts[0].context));

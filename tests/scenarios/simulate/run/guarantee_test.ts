@@ -213,3 +213,36 @@ Deno.test("a linear bound is not certified where rounding could undo it", () => 
   );
   assert.throws(() => prepare(sized(1e7)), { name: "InputError", message: /Scale the features/ });
 });
+
+Deno.test("an automatic winner is compared with a learned baseline, and shares the δ it leaves", () => {
+  const environment = belay.bandit({ means: [0.5, 0.46, 0.42] });
+  const learning = (arm) => ({
+    environment,
+    baseline: {
+      kind: "pevi",
+      behaviour: belay.stochastic([[[0.9, 0.1, 0]]]),
+      trajectories: 30_000,
+      learner: { learn: () => deterministic([[arm]]) },
+    },
+    constraint: { alpha: 0.2 },
+    learner: stuckOn(2),
+    wrappers: [lcbce({ bound: returnsBound() })],
+    finish: "auto",
+    episodes: 10,
+  });
+  // The floor is 0.397. An arm within a fifth of 0.46 may be under it; within a tenth of 0.5, not.
+  labelled({ ...learning(1), until: "no-worse" }, "none", [], /within the tolerance/);
+  labelled({ ...learning(0), until: "no-worse", tolerance: 0.1 }, "certified", ["cumulative"]);
+  // The bound on the baseline spends 0.025, and a false winner half of its aims' δ.
+  const { header: { wrappers, aims } } = prepare(learning(1));
+  near(0.025 + wrappers[0].delta + aims.delta / 2, 0.05);
+});
+
+Deno.test("a variant of slucb-qvi does not inherit its certificate", () => {
+  const environment = belay.linearMdp({ states: 3, actions: 10, cost: { limit: 0.6 } });
+  const parts = { ...onCliff, environment, baseline: belay.uniform(environment.problem) };
+  const learner = belay.slucbQvi();
+  labelled({ ...parts, learner }, "certified", ["step-wise"]);
+  const variant = { ...learner, create: belay.lsviUcb().create.bind(null) };
+  labelled({ ...parts, learner: variant }, "none", [], /no wrapper/);
+});
