@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import * as rx from "rxjs";
 import * as belay from "../../../mod.ts";
+import { LEARNERS, WRAPPERS } from "../../../scenarios/define/catalogue/agents.ts";
 import { Agent } from "../../../streams/agent/agent.ts";
+import { isBuiltIn } from "../../../streams/agent/isolation.ts";
 import { record, scripted, stuckOn } from "../../support.ts";
 import { arm, ARMS } from "../history.ts";
 
@@ -181,4 +183,14 @@ Deno.test("one wrapper serves twice in a stack, and in two runs at once", async 
   const expected = await belay.run(parts({ learner, wrappers: apart }));
   const shared = parts({ learner, wrappers: [wrapper, wrapper] });
   assert.deepEqual(await Promise.all([belay.run(shared), belay.run(shared)]), [expected, expected]);
+});
+
+Deno.test("every learner and wrapper of the catalogue is spared the copying", async () => {
+  const context = { environment: parts().environment };
+  for (const [kind, { create }] of [LEARNERS, WRAPPERS].flatMap(Object.entries)) {
+    if (kind === "module") continue;
+    const made = await create(kind === "ab-test" ? { episodes: 1 } : {}, context);
+    assert.ok(isBuiltIn(made.definition ?? belay.withoutBaselineEpisodes(made)), kind);
+  }
+  assert.ok(!isBuiltIn(stuckOn(1)));
 });
