@@ -109,7 +109,7 @@ const FROZEN = new WeakSet<object>();
  */
 export function frozen<Data>(data: Data): Data {
   if (typeof data !== "object" || !data || ArrayBuffer.isView(data)) return data;
-  if (Array.isArray(data) && typeof data[0] === "number") return Object.freeze(data);
+  if (Array.isArray(data) && data.every(Number.isFinite)) return Object.freeze(data);
   if (FROZEN.has(data)) return data;
   FROZEN.add(data);
   Object.values(Object.freeze(data)).forEach(frozen);
