@@ -7,7 +7,9 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { gunzipSync } from "node:zlib";
+import { parse } from "yaml";
 import { createGuard, replayLive } from "../scenarios/serve/mod.ts";
 import { programPath, ROOT, testIn } from "./machine.ts";
 import { start } from "./scenarios/cli/start.ts";
@@ -79,6 +81,25 @@ async function goOn(guard, name) {
   return more.map((request, i) => [request, answerOf(decided[i])]);
 }
 
+/** A first start with a file that leaves most out, and spells out a default of the release's. */
+async function demandManaged(store) {
+  const { experiments: all } = parse(readFileSync(join(LIVE, "guard.yaml"), "utf8"));
+  const pinned = { ...all["known-value"], wrappers: [{ kind: "lcbce", bound: "returns" }] };
+  const guard = await createGuard({ experiments: { "known-value": pinned } }, { store });
+  try {
+    assert.equal((await guard.status("known-value")).decisions, 120);
+    // PostgreSQL's listings are read once a second.
+    const isListed = () => guard.status("revenue").catch(({ message }) => /left out/.test(message));
+    for (let tries = 0; tries < 100 && !await isListed(); tries++) await setTimeout(100);
+    await assert.rejects(guard.remove("revenue"), /left the file unfinished/);
+    await guard.remove("revenue", { force: true });
+    await guard.remove("finished");
+    await assert.rejects(guard.status("finished"), /was deleted/);
+  } finally {
+    await guard.close();
+  }
+}
+
 async function demandGoesOn(store, dir) {
   const added = {};
   {
@@ -103,19 +124,26 @@ async function demandGoesOn(store, dir) {
   await demandVerified(dir, exported.map((name) => `${name}.jsonl`));
 }
 
-testIn("a released SQLite store goes on, with every answer standing", async (dir) => {
-  const store = join(dir, "guard.db");
-  writeFileSync(store, unzipped("store.db.gz"));
-  await demandGoesOn(store, dir);
-});
+for (
+  const [what, demand] of [
+    ["goes on, with every answer standing", demandGoesOn],
+    ["lets go of what the file leaves out", demandManaged],
+  ]
+) {
+  testIn(`a released SQLite store ${what}`, async (dir) => {
+    const store = join(dir, "guard.db");
+    writeFileSync(store, unzipped("store.db.gz"));
+    await demand(store, dir);
+  });
 
-testIn("a released PostgreSQL store goes on, with every answer standing", async (dir) => {
-  await using postgres = await startPostgres();
-  // An older psql lacks the commands by which the dump restricts it.
-  const input = `${unzipped("postgres.sql.gz")}`.replace(/^\\(un)?restrict .*/gm, "");
-  execFileSync("psql", ["-Xq1", "-v", "ON_ERROR_STOP=1", "-f", "-", postgres.url], { input });
-  await demandGoesOn(postgres.url, dir);
-}, NO_POSTGRES || !programPath("psql"));
+  testIn(`a released PostgreSQL store ${what}`, async (dir) => {
+    await using postgres = await startPostgres();
+    // An older psql lacks the commands by which the dump restricts it.
+    const input = `${unzipped("postgres.sql.gz")}`.replace(/^\\(un)?restrict .*/gm, "");
+    execFileSync("psql", ["-Xq1", "-v", "ON_ERROR_STOP=1", "-f", "-", postgres.url], { input });
+    await demand(postgres.url, dir);
+  }, NO_POSTGRES || !programPath("psql"));
+}
 
 testIn(
   "ramp's released ledger stands where the learner proposed a table of chances",

@@ -6,6 +6,7 @@ import type { ExperimentState } from "../../../actors/experiment/state.ts";
 import type { Aims } from "../../../streams/model/aims.ts";
 import { InputError } from "../../../streams/model/errors.ts";
 import type { Files } from "../../support/files/files.ts";
+import { withEarlierDefaults } from "../catalogue/earlier_defaults.ts";
 import { pathsOf } from "../spec/paths.ts";
 import { number } from "../../support/text/numbers.ts";
 import { duration } from "../../support/text/time.ts";
@@ -72,7 +73,7 @@ export function demandContinuity(
     // A default that a release has written into a stored wrapper stands while the file is silent.
     wrappers: one.wrappers.map((wrapper, i) => ({
       holdout: first.wrappers[i]?.holdout,
-      ...wrapper,
+      ...withEarlierDefaults(wrapper, header.versions.belay),
       baselineAtMost: undefined,
     })),
   }));

@@ -15,8 +15,8 @@ export const SCHEMA = `
   create table if not exists belay_snapshots (experiment integer primary key, body bytea not null)`;
 
 /**
- * From format 1. Each experiment fills its units in from its history, when it is next served. A
- * server of that format cannot write without belay_reports, and so stops.
+ * From format 1, as in SQLite's `SINCE_FORMAT_1`. A server of that format cannot write without
+ * belay_reports, and so stops.
  */
 export const UPGRADE = `do $$ begin
   perform pg_advisory_xact_lock(hashtext('belay'), 0);
@@ -32,6 +32,8 @@ export const UPGRADE = `do $$ begin
     experiment integer, unit bytea, decision bytea, report bytea, primary key (experiment, unit));
   create table belay_snapshot_parts (
     experiment integer, hash text, body bytea not null, primary key (experiment, hash));
+  insert into belay_definitions (name, file) select name, '' from belay_experiments
+    on conflict do nothing;
   update belay_format set version = ${STORE_FORMAT};
 end $$`;
 

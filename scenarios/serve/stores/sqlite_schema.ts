@@ -3,7 +3,10 @@ import { STORE_FORMAT } from "./tables.ts";
 /** "Bely", which marks the file as a store. */
 export const APPLICATION = 0x42656c79;
 
-/** Each experiment fills its units in from its history, when it is next served. */
+/**
+ * Each experiment fills its units in from its history, when it is next served. Until then it is
+ * listed as from an unknown file, so that one which the file leaves out can be deleted.
+ */
 export const SINCE_FORMAT_1 = `
   drop table if exists reports;
   drop table if exists units;
@@ -20,6 +23,7 @@ export const SINCE_FORMAT_1 = `
     primary key (experiment, hash));
   create table definitions (
     name text primary key, file text, body text, deleted real) without rowid;
+  insert into definitions (name, file) select name, '' from experiments;
   pragma user_version = ${STORE_FORMAT}`;
 
 export const SCHEMA = `

@@ -7,6 +7,7 @@ import { number } from "../../support/text/numbers.ts";
 import { quote, some } from "../../support/text/words.ts";
 import { type DefineOptions, GuardError } from "../calls/api.ts";
 import { inExperiment } from "../driver/plan.ts";
+import { foldHistory } from "../driver/restore.ts";
 import { decodeSnapshot } from "../driver/snapshot.ts";
 import { DamagedHistory } from "../stores/lost.ts";
 import { messageOf } from "../stores/open.ts";
@@ -202,7 +203,14 @@ export async function remove(roster: Roster, name: string, force: boolean = fals
   await roster.drop(name);
 }
 
-/** One that the file has left out does not run, so its snapshot tells whether it had finished. */
+/** A finish is followed by a snapshot, but an earlier release's history has none. */
+async function stateIn(journal: Journal | undefined): Promise<string | undefined> {
+  if (!journal) return undefined;
+  const saved = decodeSnapshot(await journal.snapshot());
+  return (saved?.standing ?? await foldHistory(journal, undefined, []))?.state;
+}
+
+/** One that the file has left out does not run, so only the store tells whether it had finished. */
 async function removeLeftOut(roster: Roster, name: string, force: boolean): Promise<void> {
   const { store } = roster.host;
   const listing = roster.leftOut(name);
@@ -211,9 +219,9 @@ async function removeLeftOut(roster: Roster, name: string, force: boolean): Prom
   }
   if (!await roster.asking(() => store.acquire([name]))) throw new Taken(name);
   try {
-    const saved = force ? undefined : await roster
-      .asking(async () => (await store.peek(name))?.snapshot()).catch(refuse("conflict"));
-    if (!force && decodeSnapshot(saved)?.standing.state !== "finished") {
+    const state = force ? undefined : await roster
+      .asking(async () => stateIn(await store.peek(name))).catch(refuse("conflict"));
+    if (!force && state !== "finished") {
       const remedy = "put it back and finish it, or add force=true";
       throw new GuardError("conflict", `${quote(name)} left the file unfinished; ${remedy}`);
     }

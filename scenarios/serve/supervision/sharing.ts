@@ -25,7 +25,8 @@ export class Sharing {
    */
   see(name: string, own: string | undefined, stored: string | null | undefined): void {
     this.#outdated.delete(name);
-    if (own === undefined) return void this.#first.delete(name);
+    // An upgrade lists each experiment as from no known file, which is no other server's change.
+    if (own === undefined || stored === "") return void this.#first.delete(name);
     if (this.#first.get(name)?.own !== own || stored === own) {
       this.#first.set(name, { own, stored });
     }
