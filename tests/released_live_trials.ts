@@ -169,3 +169,11 @@ testIn(
     await demandVerified(dir, ["even.jsonl"]);
   },
 );
+
+testIn("check says which released experiment would lose its certificate", async (dir) => {
+  const store = join(dir, "guard.sqlite");
+  writeFileSync(store, unzipped("store.db.gz"));
+  const { status, stdout } = await start(LIVE, ["check", "guard.yaml", "--store", store]).done;
+  const losing = stdout.matchAll(/^"(.+)": would lose its certificate, since a unit with no/gm);
+  assert.deepEqual([status, ...losing.map(([, name]) => name)], [0, "default-one", "cost"]);
+});

@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
+import { promiseOf } from "../../actors/experiment/guarantee.ts";
 import { InputError } from "../../streams/model/errors.ts";
+import { specOf } from "../define/experiment/definition.ts";
 import { loadGuardFile } from "../define/experiment/file.ts";
 import { warmStartInWords } from "../serve/warm_start/read.ts";
 import { inExperiment } from "../serve/driver/plan.ts";
@@ -79,6 +81,12 @@ async function outcomeOf(
     return "no change; a request has changed it since the file did, and that stands";
   }
   const changes = wordsFor(found);
+  const { plan: { given, wrappers } } = planned;
+  const { promised: earlier, header } = found.standing;
+  const { guarantee, reasons } = promiseOf(specOf(given, header.spec), wrappers);
+  if (earlier.guarantee === "certified" && guarantee !== "certified") {
+    changes.push(`lose its certificate, since ${reasons[0]}`);
+  }
   if (changes.length > 0) return `would ${changes.join("; ")}`;
   return definition?.file && definition.file !== planned.stored.file
     ? "would take its new settings, with the same arms and learner"
