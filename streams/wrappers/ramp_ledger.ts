@@ -170,9 +170,11 @@ export function settleShare(
   betOnGain(whole, terms, settled, centre);
   // An outage makes every arm as bad as can be, which must bank nothing.
   const counted = silent && sign < 0 && weight > 0 ? 0 : value ?? 0;
+  // A goal with no floor may be negative.
+  const lowest = Math.min(0, terms.least);
   const least = sign > 0
-    ? Math.min(-keep * centre, most - keep * (centre + (most - centre) / share))
-    : Math.min(keep * centre - most, keep * centre * (1 - 1 / share));
+    ? Math.min(lowest - keep * centre, most - keep * (centre + (most - centre) / share))
+    : Math.min(keep * centre - most, keep * (centre - lowest) * (1 - 1 / share));
   // Nor must it bank α of a least reward that is above 0. Any lower sample keeps the bound true.
   const unearned = silent && sign > 0 ? (1 - keep) * counted : 0;
   const sample = sign * (counted - keep * (centre + weight * (counted - centre)));

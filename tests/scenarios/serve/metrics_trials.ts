@@ -232,3 +232,15 @@ Deno.test("a caller may rule out a name that has yet to be a candidate", async (
   ]);
   assert.deepEqual(new Set(answers.map(({ arm }) => arm)), new Set(["old", "other"]));
 });
+
+Deno.test("a goal with no floor may be negative", async () => {
+  for (const better of ["higher", "lower"]) {
+    using place = scratch();
+    const metrics = { profit: { range: [-50, 20], better, default: 0 } };
+    await using guard = await shop({ metrics }, place.options);
+    await play(guard, 0, 300, (_, i) => ({ profit: i % 2 ? -50 : 20 }));
+    const { settled, fault, gain } = await guard.status();
+    assert.deepEqual([settled, fault], [300, null]);
+    assert.ok(gain.low < 0 && gain.high > 0);
+  }
+});
