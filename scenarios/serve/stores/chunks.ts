@@ -16,6 +16,7 @@ import { revive } from "../../../streams/log/decoder.ts";
 import { Encoder } from "../../../streams/log/encoder.ts";
 import { PolicyDecoder } from "../../../streams/log/policy_codec.ts";
 import type { TimeSlice } from "../../support/time_slice.ts";
+import { DamagedHistory } from "./lost.ts";
 import { CHUNK_EVENTS, damagedAt, FORMAT_LINE, linesOf } from "./merge.ts";
 import type { Chunk } from "./tables.ts";
 
@@ -40,7 +41,11 @@ export function chunkFrom(
     (end - start < CHUNK_EVENTS || !DESCRIPTIONS[events[end].type].live!.between)
   ) {
     const event = events[end++];
-    encoder.write(event);
+    try {
+      encoder.write(event);
+    } catch (cause) {
+      throw new DamagedHistory(`its ${event.type} cannot be stored: ${(cause as Error).message}`);
+    }
     if (event.type === "ArmServed") decision = event.episode;
   }
   return {

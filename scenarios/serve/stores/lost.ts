@@ -8,5 +8,5 @@ export function lost(store: string, what: string): InputError {
   );
 }
 
-/** One experiment's history cannot be read, though its store can. */
+/** One experiment's history cannot be read or written, though its store can. */
 export class DamagedHistory extends Error {}

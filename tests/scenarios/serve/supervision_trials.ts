@@ -130,6 +130,29 @@ Deno.test("a damaged history stops its own experiment alone", async () => {
   assert.equal((await guard.decide("shop", { unit: "a" })).decision, 1);
 });
 
+Deno.test("so does an event that cannot be stored", async () => {
+  using place = scratch();
+  const module = `${place.folder}/wrapper.js`;
+  writeFileSync(
+    module,
+    `import { defineWrapper } from "${import.meta.resolve("../../../mod.ts")}";
+    const ledger = { compared: { have: NaN, need: 0 }, report: {}, alpha: 0, shareCause: "floor" };
+    export default () => defineWrapper({
+      name: "odd", guards: null, vetoOnly: true, reserves: true, bounds: [],
+      create: ({ baseline }) => ({
+        initial: () => false, evolve: (state) => state, reserve: () => true, settle: () => true,
+        decide: () => ({ policy: baseline, compared: { have: 0, need: 1 } }),
+        report: (hasDecided) => hasDecided ? { ledger } : {},
+      }),
+    });`,
+  );
+  const odd = { ...SHOP, wrappers: [{ kind: "module", module }] };
+  await using guard = await open({ odd, shop: SHOP }, place.options);
+  assert.deepEqual(await guard.decide("odd", { unit: "a" }), BASELINE);
+  assert.match((await guard.status("odd")).fault, /LedgerRead cannot be stored/);
+  assert.equal((await guard.decide("shop", { unit: "a" })).decision, 1);
+});
+
 Deno.test("a listener that throws harms nothing", async () => {
   using place = scratch();
   const notify = () => assert.fail("the listener's own fault");
