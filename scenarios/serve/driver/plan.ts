@@ -69,6 +69,10 @@ export async function planOf(
   if (splitting && !spec.arms) {
     throw new InputError(`the ${splitting} bound splits δ by arms, so list them under arms`);
   }
+  const isUnscored = learner.kind === "caller" || learner.kind === "ab-test";
+  if (isUnscored && wrappers.some(({ kind }) => kind === "clucb2")) {
+    throw new InputError(`clucb2 ranks arms by scores, and ${learner.kind} gives none; use lcbce`);
+  }
   const dropsByDefault = agent.wrappers.some(({ definition }) => definition.followsBaseline);
   const aimsFor = (formatVersion: number): Aims =>
     aimsOf(spec, {

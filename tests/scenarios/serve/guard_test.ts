@@ -286,6 +286,7 @@ Deno.test("a file is read with its values as typed, and a fault is named with it
       ["arms: [a]\n reward: { range: [-1, 5] }", /^experiment "shop": ramp needs returns/],
       ["arms: [a]\n wrapers: []", /did you mean "wrappers"/],
       ["arms: [a]\n wrappers: [lcbce]", /lcbce needs the baseline's value; give baselineValue/],
+      ["arms: [a]\n learner: caller\n baselineValue: 1\n wrappers: [clucb2]", /caller gives none/],
       ["arms: [a]\n wrappers: [budget-first]", /cannot be used where feedback is late/],
     ]
   ) await assert.rejects(open(...usual, line), { name: "InputError", message });
