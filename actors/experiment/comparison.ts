@@ -97,7 +97,10 @@ export function addSample(comparison: ArmComparison, metric: Metric, sample: Sam
   if (comparison.within) betOnWithin(comparison.within, metric, sample);
   if (comparison.sinceRestore) betOnWithin(comparison.sinceRestore, metric, sample);
   if (metric.tolerance !== undefined) betOnHarm(comparison, metric, sample);
-  if (!silent) return;
+  if (!silent) {
+    comparison.missing.hasGoodReport ||= !served && distanceFromWorst(metric, value) > 0;
+    return;
+  }
   addToSides(comparison.missing.silent, chance, served);
   comparison.missing.silenceLead = distanceFromWorst(metric, value);
 }

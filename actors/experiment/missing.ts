@@ -20,6 +20,8 @@ export interface Missing {
   readonly leftOut: Sides;
   /** How far the default is from the worst value. */
   silenceLead: number;
+  /** Whether the baseline has reported anything but the worst value. */
+  hasGoodReport: boolean;
 }
 
 /** What it needs of the comparison: H, and Σ (1 − Z)·w·r. */
@@ -30,7 +32,8 @@ interface Compared {
 }
 
 export function noneMissing(): Missing {
-  return { silent: { own: 0, baseline: 0 }, leftOut: { own: 0, baseline: 0 }, silenceLead: 0 };
+  const [silent, leftOut] = [{ own: 0, baseline: 0 }, { own: 0, baseline: 0 }];
+  return { silent, leftOut, silenceLead: 0, hasGoodReport: false };
 }
 
 export function addToSides(sides: Sides, chance: number, served: boolean): void {
@@ -42,9 +45,9 @@ export function distanceFromWorst(metric: Metric, value: number): number {
   return Math.abs(value - metric.range[signOf(metric) > 0 ? 0 : 1]);
 }
 
-/** Where most of the baseline's units have no report, silence is how a service says that all is well. */
+/** Silence means that all is well, where the baseline reports few units or only its failures. */
 function isSilenceSuspect({ missing, weight }: Compared): boolean {
-  return missing.silenceLead > 0 && missing.silent.baseline < weight / 2;
+  return missing.silenceLead > 0 && missing.hasGoodReport && missing.silent.baseline < weight / 2;
 }
 
 /** If both sides go missing alike, the variance of their difference is the mean of either. */

@@ -93,10 +93,13 @@ Deno.test("an arm that crashes without a report neither passes nor stays certifi
 });
 
 Deno.test("where only errors are reported, an arm that has none passes", async () => {
-  const errors = (arm, _batch, luck) => arm === "old" && luck < 0.3 && { metrics: { errors: 1 } };
   const changes = countingErrors({ floor: { alpha: 0.5, allowance: 5000 } });
-  const status = (await statusesOf(changes, 5, errors)).at(-1);
-  assert.deepEqual([status.verdict, status.guarantee], ["pass", "certified"]);
+  // Most visitors may bounce.
+  for (const rate of [0.3, 0.7]) {
+    const errors = (arm, _, luck) => arm === "old" && luck < rate && { metrics: { errors: 1 } };
+    const status = (await statusesOf(changes, 5, errors)).at(-1);
+    assert.deepEqual([status.verdict, status.guarantee], ["pass", "certified"]);
+  }
 });
 
 Deno.test("errors that end because their arm was dropped are no outage", async () => {
