@@ -4,6 +4,7 @@ import type {
   TotalBound,
   TotalLogic,
 } from "../../streams/agent/bound.ts";
+import { builtIn } from "../../streams/agent/isolation.ts";
 import { onTrajectory, type Setting } from "../../streams/agent/logic.ts";
 import { expectation, forEachAction, overSides, type Policy } from "../../streams/model/policy.ts";
 import { demandBandit, rewardDeviation } from "../../streams/model/problem.ts";
@@ -69,7 +70,7 @@ function lowerValue({ lows }: ArmLows, policy: Policy): number {
 
 /** Bounds any policy of a bandit, with one interval for each arm. */
 export function armsBound({ width = "returns" }: ArmsBoundOptions = {}): PolicyBound {
-  return { name: "arms", of: "policy", create: (setting) => armsLogic(setting, width) };
+  return builtIn({ name: "arms", of: "policy", create: (setting) => armsLogic(setting, width) });
 }
 
 interface Pulls {
@@ -80,7 +81,7 @@ interface Pulls {
 
 /** Bounds the past total by Σ pulls·low over the arms. LCBCE with it is Conservative UCB. */
 export function armTotalsBound({ width = "wu" }: ArmsBoundOptions = {}): TotalBound {
-  return {
+  return builtIn({
     name: "arm-totals",
     of: "total",
     model: true,
@@ -100,5 +101,5 @@ export function armTotalsBound({ width = "wu" }: ArmsBoundOptions = {}): TotalBo
         lowerWith: ({ arms, weights }, next) => dot(weights, arms.lows) + lowerValue(arms, next),
       };
     },
-  };
+  });
 }

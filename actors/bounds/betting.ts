@@ -1,4 +1,5 @@
 import type { TotalBound, TotalLogic } from "../../streams/agent/bound.ts";
+import { builtIn } from "../../streams/agent/isolation.ts";
 import { onTrajectory, type Setting } from "../../streams/agent/logic.ts";
 import { knows } from "../../streams/agent/setting.ts";
 import { bet, type Bets, noBets } from "../../streams/model/betting.ts";
@@ -11,7 +12,7 @@ import { checkedReturn } from "./in_range.ts";
  * return, so it is far tighter than `returnsBound` where large returns are rare, as revenue is.
  */
 export function bettingBound(): TotalBound {
-  return {
+  return builtIn({
     name: "betting",
     of: "total",
     readsContext: true,
@@ -35,7 +36,7 @@ export function bettingBound(): TotalBound {
         lower: ({ count, lower }) => count * least + Math.max(0, lower),
       };
     },
-  };
+  });
 }
 
 /** About how far a return stands above the least. A poor guess costs tightness, never safety. */

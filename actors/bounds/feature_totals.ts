@@ -1,4 +1,5 @@
 import type { TotalBound, TotalLogic } from "../../streams/agent/bound.ts";
+import { builtIn } from "../../streams/agent/isolation.ts";
 import type { Setting } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import { forEachAction, type Policy } from "../../streams/model/policy.ts";
@@ -28,7 +29,7 @@ export interface FeatureTotalsOptions {
  */
 export function featureTotalsBound(options: FeatureTotalsOptions = {}): TotalBound {
   const { lambda = SMALL_LAMBDA } = options;
-  return {
+  return builtIn({
     name: "feature-totals",
     of: "total",
     model: true,
@@ -36,7 +37,7 @@ export function featureTotalsBound(options: FeatureTotalsOptions = {}): TotalBou
     lambda,
     readsContext: true,
     create: (setting) => (setting.problem.contexts ? contextualTotals : totals)(setting, lambda),
-  };
+  });
 }
 
 /**

@@ -1,4 +1,5 @@
 import type { PolicyBound, PolicyLogic } from "../../streams/agent/bound.ts";
+import { builtIn } from "../../streams/agent/isolation.ts";
 import type { Setting } from "../../streams/agent/logic.ts";
 import { demand } from "../../streams/model/errors.ts";
 import { rewardDeviation } from "../../streams/model/problem.ts";
@@ -29,7 +30,7 @@ export const SMALL_LAMBDA = 0.01;
 export function linearBound({ beta, lambda }: LinearBoundOptions = {}): PolicyBound {
   demand(beta === undefined || beta === "theory" || beta >= 0, "beta", beta, "0 or more");
   const ridge = lambda ?? (beta === undefined ? SMALL_LAMBDA : 1);
-  return {
+  return builtIn({
     name: "linear",
     of: "policy",
     lambda: beta === "theory" ? lambda : ridge,
@@ -46,7 +47,7 @@ export function linearBound({ beta, lambda }: LinearBoundOptions = {}): PolicyBo
       const logicOf = sampled ? sampledLcbV : contexts ? contextualLinear : lcbV;
       return logicOf(setting, lambda ?? width.lambda, width.beta);
     },
-  };
+  });
 }
 
 function lcbV(

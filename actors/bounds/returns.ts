@@ -1,4 +1,5 @@
 import type { TotalBound, TotalLogic } from "../../streams/agent/bound.ts";
+import { builtIn } from "../../streams/agent/isolation.ts";
 import { onTrajectory } from "../../streams/agent/logic.ts";
 import type { AgentEvent } from "../../streams/events/events.ts";
 import { isBandit, type Problem, rewardDeviation, spanOf } from "../../streams/model/problem.ts";
@@ -28,7 +29,7 @@ export interface ReturnsBoundOptions {
 /** Bounds the past total from the returns alone: any problem, any learner, O(1) an episode. */
 export function returnsBound(options: ReturnsBoundOptions = {}): TotalBound {
   const { inequality = "best", variance = "worst" } = options;
-  return {
+  return builtIn({
     name: "returns",
     of: "total",
     readsContext: true,
@@ -38,7 +39,7 @@ export function returnsBound(options: ReturnsBoundOptions = {}): TotalBound {
       const adds = variance === "own" && problem.noise > 0 && isBandit(problem);
       return adds ? ownVariances(problem, samples) : tallied(problem, samples);
     },
-  };
+  });
 }
 
 function tallied(problem: Problem, samples: SampleModel): TotalLogic<Tally> {

@@ -1,4 +1,5 @@
 import type { PolicyBound, PolicyLogic } from "../../streams/agent/bound.ts";
+import { builtIn } from "../../streams/agent/isolation.ts";
 import { onTrajectory } from "../../streams/agent/logic.ts";
 import { addSample, emptyTally, lowerMean, type Tally } from "../math/concentration.ts";
 import { addOutcome, emptyKlSet, type KlSet, lowerExpectation } from "../math/kl_set.ts";
@@ -25,7 +26,7 @@ interface Sets {
  * and one for its mean reward. Steps share their sets when the problem is the same at every step.
  */
 export function tabularBound(): PolicyBound {
-  return {
+  return builtIn({
     name: "tabular",
     of: "policy",
     create({ problem, delta }): PolicyLogic<PairTable<Sets>> {
@@ -55,5 +56,5 @@ export function tabularBound(): PolicyBound {
         ),
       };
     },
-  };
+  });
 }

@@ -1,5 +1,5 @@
 import { demandInteger, InputError } from "../../streams/model/errors.ts";
-import { demandMonitors, type Monitor, type MonitorLogic } from "./monitor.ts";
+import { demandMonitors, type Monitor, type MonitorLogic, setUpMonitor } from "./monitor.ts";
 import type { MonitorSetting } from "./setting.ts";
 import { monitorOf, type MonitorOptions } from "./options.ts";
 
@@ -7,7 +7,7 @@ function partsOf(kind: string, of: readonly Monitor[], setting: MonitorSetting):
   if (of.length === 0) throw new InputError(`${kind} has no monitors; give it at least one`);
   return of.map((monitor) => {
     const key = monitor.halt ? "halt" : monitor.metric !== undefined && "metric";
-    if (!key) return monitor.create(setting);
+    if (!key) return setUpMonitor(monitor, setting);
     throw new InputError(`a monitor inside ${kind} has ${key}; put ${key} on the ${kind} itself`);
   });
 }

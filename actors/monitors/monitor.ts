@@ -1,3 +1,4 @@
+import { copyForUser, isBuiltIn, withCopies } from "../../streams/agent/isolation.ts";
 import type {
   ConstraintViolated,
   EpisodeEnded,
@@ -42,6 +43,13 @@ export interface Monitor<State = unknown> {
   create(setting: MonitorSetting): MonitorLogic<State>;
 }
 
+/** Sets a monitor up. A user's gets copies, since the log and the summary read the same scores. */
+export function setUpMonitor(monitor: Monitor, setting: MonitorSetting): MonitorLogic {
+  if (isBuiltIn(monitor)) return monitor.create(setting);
+  const keys = ["floor", "impliedBy", "bySegment", "initial", "evolve", "holds", "value", "missed"];
+  return withCopies(monitor.create(copyForUser(setting)), keys);
+}
+
 export function nameOf({ name, kind, metric }: Monitor): string {
   return name ?? (metric === undefined ? kind : `${kind}:${metric}`);
 }
@@ -62,7 +70,7 @@ export class Judge {
   constructor(monitor: Monitor, run: MonitorSetting) {
     const setting = settingOn(run, monitor.metric);
     const metric = this.#metric = setting.metric;
-    this.#logic = monitor.create(setting);
+    this.#logic = setUpMonitor(monitor, setting);
     this.#halt = monitor.halt ?? false;
     this.#estimated = setting.estimated !== undefined;
     this.#state = this.#logic.initial();

@@ -1,3 +1,4 @@
+import { builtIn } from "../../streams/agent/isolation.ts";
 import { signed } from "../../streams/model/aims.ts";
 import { floorOf, type FloorOptions } from "../../streams/model/floor.ts";
 import type { Monitor, MonitorLogic } from "./monitor.ts";
@@ -19,7 +20,7 @@ export function monitorOf<State>(
   options: MonitorOptions,
   create: (setting: MonitorSetting) => MonitorLogic<State>,
 ): Monitor {
-  return {
+  return builtIn({
     kind,
     name: options.name,
     halt: options.halt,
@@ -34,5 +35,5 @@ export function monitorOf<State>(
       const unrelated = setting.alpha !== undefined && !((options.alpha ?? -1) >= setting.alpha);
       return unrelated ? Object.assign(logic, { impliedBy: undefined }) : logic;
     },
-  };
+  });
 }

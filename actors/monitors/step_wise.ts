@@ -1,3 +1,4 @@
+import { builtIn } from "../../streams/agent/isolation.ts";
 import { InputError } from "../../streams/model/errors.ts";
 import { isBelow } from "../../streams/model/floor.ts";
 import type { Monitor, MonitorLogic } from "./monitor.ts";
@@ -28,5 +29,5 @@ export function stepWise({ name, halt }: Pick<Monitor, "name" | "halt"> = {}): M
       };
     },
   };
-  return monitor;
+  return builtIn(monitor);
 }

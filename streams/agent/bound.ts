@@ -1,6 +1,7 @@
 import type { Context } from "../model/context.ts";
 import { InputError } from "../model/errors.ts";
 import type { MarkovPolicy, Policy } from "../model/policy.ts";
+import { FOLD_KEYS, isBuiltIn, settingForUser, withCopies } from "./isolation.ts";
 import { type Fold, type Setting, stateAfter } from "./logic.ts";
 import { settingFrom } from "./setting.ts";
 
@@ -101,9 +102,13 @@ export function setUpBound<Rules extends Fold>(
 ): ReadyBound<Rules> {
   const history = takesHistory(bound) ? setting.history : [];
   const create: (setting: Setting) => Rules = bound.create.bind(bound);
-  const logic = create(settingFrom(setting, { delta: setting.delta * share, history }, SHARED));
+  const own = settingFrom(setting, { delta: setting.delta * share, history }, SHARED);
+  const logic = isBuiltIn(bound) ? create(own) : withCopies(create(settingForUser(own)), KEYS);
   return { logic, start: () => stateAfter(logic, history) };
 }
+
+/** The members of either kind of logic. */
+const KEYS = [...FOLD_KEYS, "lower", "upper", "lowerWith", "suffixes"];
 
 /** What a bound shares of its wrapper's setting. */
 const SHARED = ["problem", "baseline", "baselineValue", "episodes", "typicalValue"] as const;

@@ -7,10 +7,10 @@
 import type { Admit } from "../model/playable.ts";
 import { frozen } from "../model/policy.ts";
 import type { Trajectory } from "../model/problem.ts";
-import type { ArmRules, Candidate, Fold, Logic, Proposal, Setting } from "./logic.ts";
+import type { ArmRules, Candidate, Logic, Proposal, Setting } from "./logic.ts";
 import { settingFrom } from "./setting.ts";
 
-/** A learner, or a wrapper's definition. */
+/** A learner, a bound, a monitor, or a wrapper's definition. */
 interface Component {
   create(setting: never): unknown;
 }
@@ -18,6 +18,7 @@ interface Component {
 /** What a learner or a wrapper decides on, and what it answers. */
 type Input = number | Candidate;
 type Output = Proposal | Promise<Proposal>;
+type Answer = Proposal & Partial<Record<"compared" | "bounds" | "report", unknown>>;
 
 /** Belay's own listeners, and each of its components' `create`, which a user's variant replaces. */
 const BUILT_IN = new WeakSet<object>();
@@ -48,6 +49,8 @@ export function copyForUser<Data>(data: Data): Data {
   if (typeof data !== "object" || data === null) return data;
   if (Array.isArray(data)) return data.map(copyForUser) as Data;
   if (Object.getPrototypeOf(data) !== Object.prototype) {
+    // A clone of a view would copy all the memory behind it.
+    if (data instanceof Float64Array) return data.slice() as Data;
     return ArrayBuffer.isView(data) || data instanceof Set ? structuredClone(data) : data;
   }
   const copy = { ...data };
@@ -71,7 +74,7 @@ export function logicOf<Given extends Setting, In extends Input, Out extends Out
 }
 
 /** A setting as a user's component may have it. */
-function settingForUser<Given extends Setting>(setting: Given): Given {
+export function settingForUser<Given extends Setting>(setting: Given): Given {
   const { problem, baseline, named, history } = setting;
   const copies = {
     *[Symbol.iterator](): Iterator<Trajectory> {
@@ -82,8 +85,23 @@ function settingForUser<Given extends Setting>(setting: Given): Given {
   return settingFrom<Setting>(setting, changes) as Given;
 }
 
-/** The functions of a logic that take its state and then data. */
-const LISTENERS = ["evolve", "measure", "reserve", "settle", "hear", "report"];
+/**
+ * These members of a user's logic, be it an object or a class's instance. Each function takes its
+ * state, and then copies of the rest.
+ */
+export function withCopies<Own extends object>(logic: Own, keys: readonly string[]): Own {
+  const forUser = (data: unknown): unknown => Object(data).kind ? frozen(data) : copyForUser(data);
+  return Object.fromEntries(keys.map((key) => {
+    const member: unknown = Reflect.get(logic, key);
+    if (typeof member !== "function") return [key, member];
+    const call = (state: unknown, ...data: unknown[]): unknown =>
+      member.call(logic, state, ...data.map(forUser));
+    return [key, call];
+  })) as Own;
+}
+
+/** The members of every `Fold`. */
+export const FOLD_KEYS: readonly string[] = ["plain", "carryOver", "initial", "evolve"];
 
 /** A user's logic, which gets copies, and whose every policy must be admitted. */
 function isolated<In extends Input, Out extends Output>(
@@ -93,25 +111,17 @@ function isolated<In extends Input, Out extends Output>(
 ): Logic<unknown, In, Out> {
   /** A learner may keep its work for as long as the rules are the same object. */
   const copiedRules = new WeakMap<ArmRules, ArmRules>();
-  const listeners = LISTENERS.filter((key) => typeof Reflect.get(logic, key) === "function")
-    .map((key) => [
-      key,
-      (state: unknown, data: unknown) =>
-        Reflect.get(logic, key).call(logic, state, copyForUser(data)),
-    ]);
   return {
-    ...Object.fromEntries(listeners) as Pick<Fold, "evolve">,
-    plain: logic.plain,
-    carryOver: logic.carryOver?.bind(logic),
-    initial: () => logic.initial(),
+    ...withCopies(logic, [...FOLD_KEYS, "measure", "reserve", "settle", "hear", "report"]),
     decide(state, input, random, context, rules): Out {
       if (rules && !copiedRules.has(rules)) copiedRules.set(rules, copyForUser(rules));
       const own = rules && copiedRules.get(rules);
       const answer = logic.decide(state, copyForUser(input), random, copyForUser(context), own);
-      function admitted(given: Proposal): Proposal {
-        const policy = given?.policy;
+      function admitted(given: Answer): Answer {
+        // A spread would miss the getters of a class.
+        const { policy, scores, spread, compared, bounds, report } = given ?? {};
         admit(policy, name, typeof input === "number" ? input : input.episode);
-        return { ...given, policy };
+        return { policy, scores, spread, compared, bounds, report };
       }
       return (answer instanceof Promise ? answer.then(admitted) : admitted(answer)) as Out;
     },

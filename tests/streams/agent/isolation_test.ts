@@ -95,6 +95,57 @@ Deno.test("nothing that a learner or a wrapper edits in place changes a run", as
   }
 });
 
+Deno.test("nothing that a monitor or a bound edits in place changes a run", async () => {
+  const mine = (edit) => (setting) => {
+    edit([setting, ...setting.history ?? []]);
+    const lower = (_, ...given) => (edit(given), 0);
+    const judging = { floor: 0, holds: () => true, value: () => 0 };
+    return { initial: () => null, evolve: (_, event) => edit(event), lower, ...judging };
+  };
+  const PLACES = {
+    "a monitor": (create) => ({ monitors: [{ kind: "mine", create }, belay.cumulative()] }),
+    "a combined monitor": (create) => ({
+      monitors: [belay.allOf({ kind: "mine", create }, belay.perEpisode({ alpha: 0.1 }))],
+    }),
+    "a bound": (create) => ({
+      wrappers: [lcbce({ bound: { name: "mine", of: "policy", readsContext: true, create } })],
+    }),
+  };
+  for (const [name, world] of Object.entries(WORLDS)) {
+    for (const [place, using] of Object.entries(PLACES)) {
+      if (name === "metrics" && place !== "a monitor") continue;
+      const eventsOf = async (edit) => (await record({ ...world(), ...using(mine(edit)) })).events;
+      assert.deepEqual(await eventsOf(scribble), await eventsOf(() => {}), `${place}, ${name}`);
+    }
+  }
+});
+
+Deno.test("an answer may be a class's instance, with getters", async () => {
+  class Answer {
+    get policy() {
+      return arm(1);
+    }
+    get scores() {
+      return [0, 7, 0];
+    }
+  }
+  class Verdict {
+    constructor(readonly candidate) {}
+    get policy() {
+      return this.candidate.policy;
+    }
+    get compared() {
+      return { have: this.candidate.scores[1], need: 0 };
+    }
+  }
+  const deciding = (decide) => () => ({ initial: () => null, evolve: () => null, decide });
+  const learner = { name: "mine", create: deciding(() => new Answer()) };
+  const create = deciding((_, candidate) => new Verdict(candidate));
+  const wrapper = belay.defineWrapper({ name: "mine", guards: null, bounds: [], create });
+  const { of } = await record(parts({ learner, wrappers: [wrapper], episodes: 1 }));
+  assert.deepEqual(of("MixtureChosen")[0].compared, { have: 7, need: 0 });
+});
+
 Deno.test("a bonus added to the rewards in place does not fool the bound", async () => {
   const bonus = (event) => event.type === "EpisodeCompleted" && (event.rewards[0] = 1);
   const usual = belay.ucb();
@@ -193,4 +244,10 @@ Deno.test("every learner and wrapper of the catalogue is spared the copying", as
     assert.ok(isBuiltIn(made.definition ?? belay.withoutBaselineEpisodes(made)), kind);
   }
   assert.ok(!isBuiltIn(stuckOn(1)));
+});
+
+Deno.test("and so is every bound and monitor", () => {
+  const bounds = Object.keys(belay).filter((name) => name.endsWith("Bound"));
+  const monitors = ["perEpisode", "realised", "drawnSide", "cumulative", "stepWise"];
+  for (const name of [...bounds, ...monitors]) assert.ok(isBuiltIn(belay[name]()), name);
 });
