@@ -86,7 +86,8 @@ export class Summariser {
       if (event.aims?.named) {
         this.#metrics ??= event.aims.metrics.map((one) => new MetricTotals(one));
       }
-      this.#findings = {};
+      // After a finish no wrapper speaks again, so what was said before stands.
+      if (this.#finishedAt === undefined) this.#findings = {};
       this.header = event;
       this.halted = false;
       this.#lastTenth = beforeLastTenth(event.episodes);

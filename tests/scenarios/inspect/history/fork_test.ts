@@ -253,3 +253,16 @@ testIn(
     assert.equal((await forked(log, 9, { finish: "auto" })).fork.guarantee, "none");
   },
 );
+
+testIn("a fork after the winner took over keeps the gain that was measured", async (dir) => {
+  const { log, summary } = await logged(dir, {
+    episodes: 200,
+    finish: "auto",
+    environment: { kind: "bandit", means: [0.2, 1] },
+    baseline: { kind: "arm", pick: "first" },
+    constraint: { alpha: 0.5 },
+    agents: [{ learner: "thompson", wrappers: ["ramp"] }],
+  });
+  assert.ok(summary.finishedAt < 199 && summary.measuredGain);
+  assert.deepEqual((await forked(log, 200, {})).fork, summary);
+});
