@@ -9,7 +9,7 @@ import {
 import { foldLog } from "../../inspect/history/replay.ts";
 import { apart, counted, figure, number } from "../../support/text/numbers.ts";
 import { printable } from "../../support/text/printable.ts";
-import { contextText, decisionsText, pendingText } from "./explain_decision.ts";
+import { contextText, decisionsText, pendingText, proposalText } from "./explain_decision.ts";
 import { metricsText } from "./explain_metrics.ts";
 import { hanging, plainTable, prose, table, textColumn } from "../terminal/layout.ts";
 import { type JudgingFlags, nextStep } from "./log_output.ts";
@@ -122,7 +122,7 @@ function story(found: Explanation): string[] {
     ],
     ...lateness(found),
     ...contextText(found),
-    `The learner proposed ${proposed.description}${worth}.`,
+    `${proposalText(found)}${worth}.`,
     ...decisionsText(decisions, proposed.isBaseline, known),
     `${whose[source]} was played, worth ${figure(value)}.${drawn} ` +
     `The return was ${figure(found.realised)}.`,
@@ -196,10 +196,15 @@ const BOUNDS: Readonly<Record<string, string>> = {
 /** A fork from where the harm was done, under a wrapper whose bound is certified by default. */
 function remedy(
   log: string,
-  { violations, floor, varies, estimated, madeInCode, metrics }: Explanation,
+  { violations, floor, varies, estimated, madeInCode, metrics, finishedAt }: Explanation,
   flags: JudgingFlags,
 ): string | false {
-  const curable = violations.filter(({ needs }) => needs !== null);
+  // No wrapper acts after a finish, so only a fork from before it can help.
+  if (!madeInCode && violations.some(({ cause }) => cause === "finished")) {
+    return "To see the run without that finish:\n" +
+      nextStep(flags, "fork", log, "--at", finishedAt!, "--set", "finish=manual");
+  }
+  const curable = violations.filter(({ needs, cause }) => needs !== null && cause !== "finished");
   if (curable.length === 0) return false;
   const each = curable.some(({ needs }) => needs === "per-episode");
   const steady = !each ? "lcbce" : estimated ? "ratchet" : "step-mix";

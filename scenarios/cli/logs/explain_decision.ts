@@ -2,7 +2,7 @@ import type { Comparison, LowerBound } from "../../../streams/events/events.ts";
 import type { Champion } from "../../../streams/events/wrapper_report.ts";
 import { isBelow } from "../../../streams/model/floor.ts";
 import { SUBJECTS, type WrapperDecision } from "../../inspect/explain/decisions.ts";
-import { apart, counted, figure } from "../../support/text/numbers.ts";
+import { apart, counted, figure, number } from "../../support/text/numbers.ts";
 import { listed } from "../../support/text/phrases.ts";
 import { championText, gainText } from "./log_output.ts";
 import type { Explanation } from "../../inspect/explain/explain.ts";
@@ -28,6 +28,13 @@ export function contextText({ context = {}, segment, baselineArm }: NamedContext
     baselineValue !== undefined && `that the baseline is worth ${figure(baselineValue)}`,
   ].filter((part) => typeof part === "string");
   return parts.length > 0 ? [`As its context, the agent was told ${listed(parts)}.`] : [];
+}
+
+/** What was proposed, and by whom. The sentence has no full stop. */
+export function proposalText({ proposed: { description }, finishedAt }: Explanation): string {
+  if (finishedAt === undefined) return `The learner proposed ${description}`;
+  return `The winner had taken over after episode ${number(finishedAt)}, so the proposal was ` +
+    description;
 }
 
 /** How many outcomes the agent lacked. `more` ends the sentence, if it lacked any. */

@@ -3,11 +3,11 @@ import type { MetricExplained } from "../../inspect/explain/metrics.ts";
 import { figure, percent } from "../../support/text/numbers.ts";
 import { quote } from "../../support/text/words.ts";
 import { type Column, plainTable, prose, textColumn } from "../terminal/layout.ts";
-import { contextText } from "./explain_decision.ts";
+import { contextText, proposalText } from "./explain_decision.ts";
 
 /** The decision of an episode with named metrics, and what it was worth on each. */
 export function metricsText(found: Explanation): string[] {
-  const { metrics = [], proposed, decisions, trajectory: [{ action }] } = found;
+  const { metrics = [], decisions, trajectory: [{ action }] } = found;
   const holding = metrics.find(({ holdsBack }) => holdsBack);
   const kept = decisions.flatMap(({ wrapper, report: { baselineShare: share } = {} }) =>
     share === undefined ? [] : `${wrapper} kept ${percent(share)} for the baseline, ` +
@@ -15,7 +15,7 @@ export function metricsText(found: Explanation): string[] {
   );
   const story = [
     ...contextText({ ...found, context: { ...found.context, baselineValue: undefined } }),
-    `The learner proposed ${proposed.description}.`,
+    `${proposalText(found)}.`,
     ...kept,
     `The arm played was ${quote(action)}.`,
   ];

@@ -48,6 +48,8 @@ export interface Episode {
   readonly settled: Past;
   /** The earlier episodes in which a wrapper put the baseline in place of the proposal. */
   readonly vetoes: number;
+  /** If everyone was given the winner before this episode: how many had been played by then. */
+  readonly finishedAt: number | undefined;
   /** The first time, if any, that V0 was above what a wrapper took as its limit. */
   readonly overLimit: OverLimit | undefined;
 }
@@ -65,6 +67,7 @@ export function episodeFold(): (event: RunEvent) => Episode | undefined {
   const segments: RunningTotals[] = [];
   let [vetoes, totalError] = [0, 0];
   let overLimit: OverLimit | undefined, context: Context | undefined;
+  let finishedAt: number | undefined;
   let header: HeaderEvent, usual: MarkovPolicy, proposed: Policy;
   let bounds: LCBComputed[], choices: MixtureChosen[], violations: ConstraintViolated[];
   let committed: PolicyCommitted, played: EpisodeCompleted, scored: EpisodeScored;
@@ -105,6 +108,7 @@ export function episodeFold(): (event: RunEvent) => Episode | undefined {
       totals: totals.now,
       drawnGain: drawnGain.value,
       segment: name === undefined ? undefined : { ...segments[segment].now, name },
+      finishedAt,
       overLimit,
       ...before,
     };
@@ -121,6 +125,7 @@ export function episodeFold(): (event: RunEvent) => Episode | undefined {
     else if (event.type === "EpisodeCompleted") played = event;
     else if (event.type === "EpisodeScored") scored = event;
     else if (event.type === "ConstraintViolated") violations.push(event);
+    else if (event.type === "RunFinished") finishedAt = event.decisions;
     else if (event.type === "RunForked") header = event;
     else if (event.type === "RunStarted") [header, usual] = [event, event.baseline];
     return undefined;

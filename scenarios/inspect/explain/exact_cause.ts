@@ -5,7 +5,7 @@ import {
   type WrapperInfo,
 } from "../../../streams/events/header.ts";
 import { type Floor, isBelow } from "../../../streams/model/floor.ts";
-import { apart, figure } from "../../support/text/numbers.ts";
+import { apart, figure, number } from "../../support/text/numbers.ts";
 import { decisionsOf, pastFor, SUBJECTS, type ValueOf } from "./decisions.ts";
 import type { Episode } from "./episodes.ts";
 import type { Diagnosis } from "./finding.ts";
@@ -16,6 +16,12 @@ export const NO_WRAPPER: Diagnosis = {
   reason: "No wrapper guards the learner, so whatever it proposes is played.",
 };
 
+export function afterFinish(finishedAt: number): Diagnosis {
+  const reason = `Under finish: auto, the winner took over after episode ${number(finishedAt)}. ` +
+    `From then on neither the learner nor any wrapper was asked.`;
+  return { cause: "finished", reason };
+}
+
 /** Why an episode was allowed whose exact value broke `wanted`. */
 export function exactCause(
   at: Episode,
@@ -24,7 +30,8 @@ export function exactCause(
   valueOf: ValueOf,
   bySegment: boolean,
 ): Diagnosis {
-  const { header } = at;
+  const { header, finishedAt } = at;
+  if (finishedAt !== undefined) return afterFinish(finishedAt);
   const lowBaseline = baselineUnder(at, floorIn(at, floor));
   if (lowBaseline && at.onBaseline) return lowBaseline;
   if (header.wrappers.length === 0) return NO_WRAPPER;

@@ -66,6 +66,8 @@ export interface Explanation
   readonly metrics?: readonly MetricExplained[];
   /** The episode's violations, each with its cause. */
   readonly violations: readonly Finding[];
+  /** If the winner had taken over, after how many episodes. It then stands as the proposal. */
+  readonly finishedAt?: number;
   /** The learner's proposal in words, and its exact value if that is known. */
   readonly proposed: {
     readonly description: string;
@@ -170,6 +172,7 @@ export async function explain(
         const found = finder.finding(valueOf);
         return isCurable(found, header, environment?.problem) ? found : { ...found, needs: null };
       }),
+    ...last.finishedAt !== undefined && { finishedAt: last.finishedAt },
     proposed: {
       description: describeProposal(last),
       isBaseline: samePolicy(last.proposed, last.baseline),

@@ -14,6 +14,7 @@ export const CAUSES = {
   "baseline-above-limit": "a baselineAtMost that was too low",
   "cost-over-limit": "a step that cost more than the limit",
   "unmet-assumption": "an assumption that does not hold",
+  "finished": "a winner that everyone was given",
   "own-rule": "a monitor's own rule",
 } as const;
 

@@ -5,6 +5,7 @@ import type { MetricScore } from "../../../streams/events/metric_totals.ts";
 import { type Metric, worseBy } from "../../../streams/model/aims.ts";
 import { isGuarded } from "./causes.ts";
 import type { Episode } from "./episodes.ts";
+import { afterFinish } from "./exact_cause.ts";
 import type { Diagnosis, Finding } from "./finding.ts";
 
 /** One named metric in one episode. */
@@ -35,13 +36,15 @@ export function metricsExplained({ header, scored, choices }: Episode): MetricEx
 /** `origin` is the episode since which the monitor has not held. */
 export function metricFinding(
   violation: ConstraintViolated,
-  { header }: Episode,
+  { header, finishedAt = Infinity }: Episode,
   origin: number,
 ): Finding {
   const { monitor, value, floor } = violation;
   const { metric, impliedBy } = header.monitors.find(({ name }) => name === monitor)!;
   const guarded = isGuarded(violation, header);
-  const diagnosis: Diagnosis = !header.wrappers.some(({ guards }) => guards)
+  const diagnosis: Diagnosis = origin > finishedAt
+    ? afterFinish(finishedAt)
+    : !header.wrappers.some(({ guards }) => guards)
     ? { cause: "no-wrapper", reason: `Nothing held the learner to a floor on ${metric}.` }
     : !guarded
     ? {

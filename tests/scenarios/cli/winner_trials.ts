@@ -37,3 +37,21 @@ Deno.test("a winner reaches the terminal, the summaries and the page, however it
     new RegExp(`class="won">.*after ${won[0][1]} episodes \\(`),
   );
 });
+
+Deno.test("explain blames the finish for a winner that went bad, and its remedy works", async () => {
+  using folder = scratch();
+  const belay = async (...args: string[]) => (await start(folder.dir, args).done).stdout;
+  writeFileSync(
+    join(folder.dir, "shop.yaml"),
+    `{ episodes: 1500, finish: auto, baseline: { kind: arm, arm: 0 }, constraint: { alpha: 0.2 },
+      environment: { kind: bandit, means: [0.5, 1], changes: [{ at: 400, means: [0.5, 0] }] },
+      agents: [{ name: guarded, learner: thompson, wrappers: [ramp] }] }`,
+  );
+  await belay("scenario", "shop.yaml", "--no-report", "--out", "out");
+  const text = await belay("explain", "out/guarded-1.jsonl.gz");
+  assert.match(text, /Violated cumulative.*Cause: a winner that everyone was given/s);
+  assert.doesNotMatch(text, /The learner proposed|did not keep its constraint/);
+  const remedy = text.match(/ (fork .*)/)![1].replaceAll("'", "").split(" ");
+  const { parent, fork } = JSON.parse(await belay(...remedy, "--json"));
+  assert.deepEqual([parent.violations.cumulative > 0, fork.violations.cumulative], [true, 0]);
+});
