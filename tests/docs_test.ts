@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { DESCRIPTIONS } from "../streams/events/events.ts";
 
 const ROOT = new URL("../", import.meta.url);
 
@@ -54,4 +55,11 @@ Deno.test("every path of the source that the manual names is there", () => {
   const missing = PAGES.flatMap((page) => read(page).match(path) ?? [])
     .filter((named) => !named.endsWith(".sqlite") && !existsSync(new URL(named, ROOT)));
   assert.deepEqual(missing, []);
+});
+
+Deno.test("the log's page names every event, and every field of each", () => {
+  const code = read(new URL("docs/log-format.md", ROOT)).match(/`\w+`/g);
+  const names = Object.entries(DESCRIPTIONS)
+    .flatMap(([type, { fields }]) => [type, ...Object.keys(fields)]);
+  assert.deepEqual(names.filter((name) => !code.includes(`\`${name}\``)), []);
 });
