@@ -38,6 +38,8 @@ from typing import Any, Callable, Collection, Mapping, NamedTuple, Sequence
 REMEMBERED_FALLBACKS = 100_000
 # A firewall may forget a connection that idles, and then drops what is sent on it.
 IDLE_SECONDS = 30
+# A socket's timeout cannot be infinite.
+LONGEST_ATTEMPT_SECONDS = 3600
 
 _ARM_NAME: Any = object()
 _log = logging.getLogger("belay")
@@ -107,7 +109,6 @@ class Client:
         self._observe_timeout = observe_timeout
         self._on_clipped = on_clipped
         self._fell_back: OrderedDict[str, None] = OrderedDict()
-        self._lock = threading.Lock()
 
     def decide(
         self,
@@ -130,10 +131,10 @@ class Client:
             answer = self._post("decide", request, _is_decision, seconds, seconds, self._retries)
         except Exception as error:  # Whatever went wrong, the visitor must be shown something.
             if name is not None:
-                with self._lock:
-                    self._fell_back[name] = None
-                    if len(self._fell_back) > REMEMBERED_FALLBACKS:
-                        self._fell_back.popitem(last=False)
+                # Each step is atomic. A lock that a thread held at a fork would hang the child.
+                self._fell_back[name] = None
+                if len(self._fell_back) > REMEMBERED_FALLBACKS:
+                    self._fell_back.popitem(last=False)
             _log.warning("serving the baseline: %s", error)
             return self._baseline
         choice = Choice(
@@ -198,7 +199,7 @@ class Client:
         for attempt in itertools.count():
             server = self._current
             share = round_seconds / count * 2 ** min(attempt // count, 10)
-            limit = max(0.001, min(share, deadline - time.monotonic()))
+            limit = max(0.001, min(share, deadline - time.monotonic(), LONGEST_ATTEMPT_SECONDS))
             try:
                 status, text = self._servers[server].post(call, body, limit)
             except Exception as error:
@@ -208,7 +209,9 @@ class Client:
                 if status == 200 and is_answer(answer):
                     return answer
                 said = answer.get("error")
-                if status < 400 or not isinstance(said, str):
+                # A gateway that has lost its route may answer 404 in JSON too, but with no code.
+                is_unrouted = status == 404 and not isinstance(answer.get("code"), str)
+                if status < 400 or not isinstance(said, str) or is_unrouted:
                     message = f"something other than the guard answered {status}"
                     failure = GuardError(message, status)
                 else:

@@ -120,7 +120,9 @@ export function createClient<Value>(options: ClientOptions<Value>): Client<Value
       { final, fallback } = {},
     ): Promise<"recorded" | "late" | "unknown"> {
       const amount = typeof reward === "object" ? reward : { reward };
-      const report = { unit, ...amount, final, fallback: fallback || fellBack.has(String(unit)) };
+      // Without types, the flags may come beside the amount, as they do over HTTP.
+      const report = { unit, final, fallback: false, ...amount };
+      report.fallback ||= fallback || fellBack.has(String(unit));
       const patience = { ms: observeTimeoutMs, roundMs: observeTimeoutMs / 4, retries: Infinity };
       try {
         const { status, clipped } = await post("observe", report, isReceipt, patience);

@@ -1,5 +1,5 @@
 // Gets a call to one of the guard's servers, and its answer back.
-import type * as Http from "node:http";
+import { isLocal, moduleFor, sendByFetch, sendDirectly } from "./send.ts";
 
 /** The fields of an answer. */
 export type Answer = Readonly<Record<string, unknown>>;
@@ -21,15 +21,6 @@ type Post = (
   patience: Patience,
 ) => Promise<Answer>;
 
-interface Sending {
-  readonly method: "GET" | "POST";
-  readonly headers: Record<string, string>;
-  readonly body?: string;
-  readonly signal: AbortSignal;
-}
-
-type Reply = readonly [status: number, text: string];
-
 /** An answer that asking again would not change. */
 export class Refusal extends Error {
   constructor(message: string, readonly code: unknown) {
@@ -37,11 +28,8 @@ export class Refusal extends Error {
   }
 }
 
-/** This machine, as `URL` spells it. */
-const LOCAL = /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|\[::ffff:7f..:\w+\])$/;
-
-/** A firewall may forget a connection that idles, and then drops what is sent on it. */
-const IDLE_MS = 30_000;
+/** A timer cannot be set to Infinity. */
+const LONGEST_ATTEMPT_MS = 3_600_000;
 
 /** Makes the function that posts an experiment's calls. It stays with the server that answers. */
 export function posterFor(urls: readonly string[], experiment: string, secret?: string): Post {
@@ -54,15 +42,18 @@ export function posterFor(urls: readonly string[], experiment: string, secret?: 
     "content-type": "application/json",
     ...token ? { authorization: `Bearer ${token}` } : {},
   };
+  const path = `/v1/experiments/${encodeURIComponent(experiment)}/`;
+  // Node's `fetch` refuses a URL with a password, in an error that quotes it.
   const routes = urls.map((url) =>
-    new URL(`${url.trim().replace(/\/+$/, "")}/v1/experiments/${encodeURIComponent(experiment)}/`)
+    Object.assign(new URL(url.trim().replace(/\/+$/, "") + path), { username: "", password: "" })
   );
   // Loading takes a while, which the first call cannot spare. A failure shows in that call.
-  for (const url of routes) if (LOCAL.test(url.hostname)) moduleFor(url).catch(() => {});
+  for (const url of routes) if (isLocal(url)) moduleFor(url).catch(() => {});
   let current = 0;
 
   function failureOf(status: number, { error, code }: Answer): Error {
-    if (status < 400 || typeof error !== "string") {
+    // A gateway that has lost its route may answer 404 in JSON too, but with no code.
+    if (status < 400 || typeof error !== "string" || status === 404 && typeof code !== "string") {
       return new Error(`something other than the guard answered ${status}`);
     }
     // A gateway's error may quote the token.
@@ -82,8 +73,8 @@ export function posterFor(urls: readonly string[], experiment: string, secret?: 
       const limit = Math.max(1, Math.ceil(Math.min(share, deadline - performance.now())));
       try {
         const url = new URL(call, routes[server]);
-        const send = LOCAL.test(url.hostname) ? sendDirectly : sendByFetch;
-        const signal = AbortSignal.timeout(limit);
+        const send = isLocal(url) ? sendDirectly : sendByFetch;
+        const signal = AbortSignal.timeout(Math.min(limit, LONGEST_ATTEMPT_MS));
         const [status, text] = await send(url, { method, headers, body, signal });
         const answer = objectIn(text);
         if (status === 200 && isAnswer(answer)) return answer;
@@ -97,39 +88,6 @@ export function posterFor(urls: readonly string[], experiment: string, secret?: 
       }
     }
   };
-}
-
-async function sendByFetch(url: URL, sending: Sending): Promise<Reply> {
-  const response = await fetch(url, sending);
-  return [response.status, await response.text()];
-}
-
-/** Loaded on demand, so that the client runs where there is only `fetch`. */
-function moduleFor({ protocol }: URL): Promise<Pick<typeof Http, "Agent" | "request">> {
-  return protocol === "https:" ? import("node:https") : import("node:http");
-}
-
-const agents: Record<string, Http.Agent> = {};
-
-/** `fetch` may obey `http_proxy`, which would hand the token to a proxy that cannot reach us. */
-async function sendDirectly(url: URL, { body, ...options }: Sending): Promise<Reply> {
-  const http = await moduleFor(url);
-  const agent = agents[url.protocol] ??= new http.Agent({ keepAlive: true, timeout: IDLE_MS });
-  const { signal } = options;
-  return await new Promise((resolve, reject) => {
-    const fail = (error: unknown): void => reject(signal.reason ?? error);
-    // Under Deno, an aborted request gives no error if its connection has been used before.
-    signal.addEventListener("abort", fail);
-    http.request(url, { ...options, agent }, (response) => {
-      let text = "";
-      response.setEncoding("utf8").on("data", (chunk) => text += chunk).on("error", fail);
-      response.on("end", () => {
-        // A signal with a listener would keep the program from ending.
-        signal.removeEventListener("abort", fail);
-        resolve([response.statusCode!, text]);
-      });
-    }).on("error", fail).end(body);
-  });
 }
 
 /** JSON has no BigInt, and a number past 2⁵³ would lose digits. */

@@ -4,6 +4,7 @@ import https from "node:https";
 import { clearTimeout, setTimeout } from "node:timers";
 import { setTimeout as pause } from "node:timers/promises";
 import type { Outline } from "../calls/api.ts";
+import { abandon } from "../client/send.ts";
 import type { ServedGuard } from "../guard.ts";
 import { Taken } from "../supervision/roster.ts";
 import { type Answer, HEADERS } from "./body.ts";
@@ -47,7 +48,9 @@ function ask(
       ...authorization && { authorization },
       ...tag !== undefined && { "if-match": tag },
     };
-    const asking = request(origin, { path: url, method, headers, agent }, (response) => {
+    // The answer to HEAD gives the length of a body, so that must come.
+    const options = { path: url, method: method === "HEAD" ? "GET" : method, headers, agent };
+    const asking = request(origin, options, (response) => {
       let text = "";
       response.setEncoding("utf8").on("data", (chunk) => text += chunk).on("error", reject);
       response.on(
@@ -56,9 +59,8 @@ function ask(
       );
     });
     const timer = setTimeout(() => {
-      // Under Deno, a destroyed request gives no error if its connection has been used before.
       reject(new Error("no answer came"));
-      asking.destroy();
+      abandon(asking);
     }, milliseconds);
     asking.on("error", reject).on("close", () => clearTimeout(timer)).end(body);
   });

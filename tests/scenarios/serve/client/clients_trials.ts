@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { createClient } from "../../../../scenarios/serve/client/mod.ts";
-import { freePort, ROOT } from "../../../machine.ts";
+import { freePort, ROOT, started } from "../../../machine.ts";
 
 const PYTHON = `
 import json, sys
@@ -199,6 +199,31 @@ for (const [language, play] of Object.entries(CLIENTS)) {
     assert.deepEqual(await play(urls, [["observe", "u", 1, {}]], 3000), ["recorded"]);
   });
 
+  test("keeps flags that are given beside the amount", async () => {
+    await using guard = standIn(RECORDED);
+    const report = { metrics: { orders: 1 }, final: true, fallback: true };
+    await play(guard.url, [["observe", "u", report]]);
+    assert.deepEqual(guard.asked[0][2], { unit: "u", ...report });
+  });
+
+  test("moves on from a gateway that answers 404 in JSON", async () => {
+    await using gateway = standIn([404, { error: "Not Found" }]);
+    await using writer = standIn(RECORDED);
+    const answers = await play([gateway.url, writer.url], [["observe", "u", 1, {}]]);
+    assert.deepEqual(answers, ["recorded"]);
+  });
+
+  test("takes a time limit that is longer than any timer's", async () => {
+    await using guard = standIn([200, VIDEO]);
+    assert.equal((await play(guard.url, [["decide", "u", {}]], 1e300))[0].arm, "video");
+  });
+
+  test("neither sends nor tells a URL's password", async () => {
+    await using guard = standIn([200, VIDEO]);
+    await play(guard.url.replace("//", "//me:hush@"), [["decide", "u", {}]], 20_000, "");
+    assert.equal(guard.asked[0][1], null);
+  });
+
   test("keeps its connection alive", async () => {
     await using guard = standIn(...Array(3).fill([200, VIDEO]));
     await play(guard.url, Array(3).fill(["decide", "u", {}]));
@@ -218,3 +243,15 @@ for (const [language, play] of Object.entries(CLIENTS)) {
     ]);
   });
 }
+
+Deno.test("a program ends though a server that has answered falls silent", async () => {
+  await using guard = standIn([200, VIDEO], "hang", "hang");
+  const code = `
+import { createClient } from "./scenarios/serve/client/mod.ts";
+const options = { url: "${guard.url}", experiment: "e", baseline: {} };
+await createClient({ ...options, timeoutMs: 60000 }).decide("u");
+await createClient({ ...options, timeoutMs: 100 }).decide("v");`;
+  await using program = started(ROOT, [Deno.execPath(), "eval", "--no-config", code], {});
+  const ending = await Promise.race([program.done, setTimeout(10_000, {}, { ref: false })]);
+  assert.deepEqual([ending.status, guard.asked.length], [0, 2]);
+});
