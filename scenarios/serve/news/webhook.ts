@@ -1,6 +1,7 @@
 // Posts news to an address. The address is often a secret, and the errors of `fetch` quote it, so
 // neither is ever printed.
 import { InputError } from "../../../streams/model/errors.ts";
+import { isLocal, sendDirectly } from "../client/send.ts";
 import type { News } from "./news.ts";
 
 const ANSWER_MS = 10_000;
@@ -43,14 +44,15 @@ export class Webhook {
 
   /** The answer's status, or null if none came. */
   async #post(news: News): Promise<number | null> {
+    const sending = {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify({ ...news, text: `Belay: ${escaped(news.text)}` }),
+      signal: AbortSignal.any([this.#closed.signal, AbortSignal.timeout(ANSWER_MS)]),
+    } as const;
     try {
-      const answer = await fetch(this.#url, {
-        method: "POST",
-        headers: { "content-type": "application/json" },
-        body: JSON.stringify({ ...news, text: `Belay: ${escaped(news.text)}` }),
-        redirect: "manual",
-        signal: AbortSignal.any([this.#closed.signal, AbortSignal.timeout(ANSWER_MS)]),
-      });
+      if (isLocal(this.#url)) return (await sendDirectly(this.#url, sending))[0];
+      const answer = await fetch(this.#url, { ...sending, redirect: "manual" });
       answer.body?.cancel().catch(() => {});
       return answer.status;
     } catch {

@@ -6,7 +6,7 @@ import { NewsWatcher } from "../../../scenarios/serve/news/news_watcher.ts";
 import { newsOf } from "../../../scenarios/serve/news/news.ts";
 import { Webhook, webhookAddress } from "../../../scenarios/serve/news/webhook.ts";
 import { storeAt } from "../../../scenarios/serve/stores/open.ts";
-import { testIn, until } from "../../machine.ts";
+import { ROOT, started, testIn, until } from "../../machine.ts";
 import { HOUR, scratch, testClock } from "./driving.ts";
 import { heldBy } from "./http/cluster.ts";
 import { BROKEN, RELEASE, sendRequests, SOUND, untilVerdict } from "./http/releases.ts";
@@ -53,6 +53,18 @@ Deno.test("a webhook asks for what may pass to be tried again, and sends text as
     'the webhook answered 302, and was not told: "shop" c',
     "the webhook gave no answer, and will be tried again",
   ]);
+});
+
+Deno.test("a webhook on loopback gives no proxy its secret address", async () => {
+  await using hook = receiver();
+  await using proxy = receiver();
+  const code = `
+import { Webhook } from "./scenarios/serve/news/webhook.ts";
+await new Webhook(new URL("${hook.url}"), console.log).send({ text: "news" });`;
+  const { origin } = proxy.url;
+  const env = { http_proxy: origin, HTTP_PROXY: origin, no_proxy: "", NO_PROXY: "" };
+  await started(ROOT, [Deno.execPath(), "eval", code], env).done;
+  assert.deepEqual([hook.got, proxy.got], [[{ text: "Belay: news" }], []]);
 });
 
 Deno.test("a bad address is refused without being printed", () => {
