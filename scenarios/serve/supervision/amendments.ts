@@ -122,6 +122,8 @@ async function define(
 ): Promise<void> {
   const { store, planner } = roster.host;
   if (roster.readiness === "standby") throw roster.refusalFor(name);
+  // PostgreSQL fails when it is asked for such a name, which would stop every experiment.
+  if (name.includes("\0")) throw new GuardError("invalid", `${quote(name)} cannot be a name`);
   const journal = await roster.asking(() => store.peek(name)).catch(refuse("conflict"));
   const inFile = roster.file.get(name);
   const current = journal && (requestInForce(inFile, journal.definition) ?? inFile?.given.text);

@@ -38,6 +38,11 @@ async function demandConditions(one, other) {
     const { body } = await call(at(server, "shop/definition"));
     assert.deepEqual(body, withArms(`${statuses.indexOf(200)}`));
   }
+  assert.equal(await put(one, "a%00", SHOP), 422);
+  for (const server of [one, other]) {
+    const { headers } = await fetch(at(server, "shop/definition"), { method: "HEAD" });
+    assert.ok(headers.get("content-length") > 0);
+  }
   assert.equal(await put(one, "none", SHOP, { "if-match": "*" }), 404);
 
   const create = (name, ...both) =>
