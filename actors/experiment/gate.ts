@@ -8,6 +8,8 @@ import { whyUnheard, whyUnproven } from "./unheard.ts";
 
 type Gate = Pick<ExperimentStatus, "verdict" | "whyVerdict">;
 
+const [UNPROVEN, HELD_BACK] = ["No winner is proven yet", "Nothing can pass while"];
+
 /** Only proof passes. What can no longer be proven fails, so that no gate waits for ever. */
 export function gateOf(standing: ExperimentState, trial: Trial): Gate {
   const { arms, state, finishedWith, doubt } = standing;
@@ -28,17 +30,22 @@ export function gateOf(standing: ExperimentState, trial: Trial): Gate {
   const loss = lossOf(standing, trial);
   if (loss) return gate("fail", loss);
   if (state === "paused") return gate("wait", "It is paused, so everyone gets the baseline.");
-  if (doubt !== null) return gate("wait", `Nothing can pass while ${doubted}.`);
+  if (doubt !== null) return gate("wait", `${HELD_BACK} ${doubted}.`);
   if (winner === null && !winners.has(LEARNERS_SIDE)) {
     const why = whyUnproven(standing, trial);
-    return gate("wait", `No winner is proven yet${why ? `: ${why}` : ""}.`);
+    return gate("wait", `${UNPROVEN}${why ? `: ${why}` : ""}.`);
   }
   const unheard = whyUnheard(standing, trial);
-  if (unheard) return gate("wait", `Nothing can pass while ${unheard}.`);
+  if (unheard) return gate("wait", `${HELD_BACK} ${unheard}.`);
   if (winner === null) return gate("pass", `The learner's choices are ${proven}.`);
   return ready
     ? gate("pass", `${name(winner)} is ${proven}, and it is ready to finish.`)
     : gate("wait", `${name(winner)} is ${proven}, but the learner is still trying other arms.`);
+}
+
+/** Whether a sign in the reports is what holds the verdict back. `whyVerdict` names the sign. */
+export function waitsOnReports({ whyVerdict }: Gate): boolean {
+  return whyVerdict.startsWith(`${UNPROVEN}:`) || whyVerdict.startsWith(HELD_BACK);
 }
 
 function gate(verdict: Gate["verdict"], whyVerdict: string): Gate {

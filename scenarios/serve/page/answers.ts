@@ -1,4 +1,5 @@
 // What an experiment's status means, in plain words.
+import { waitsOnReports } from "../../../actors/experiment/gate.ts";
 import type { ExperimentStatus } from "../../../streams/events/live_status.ts";
 import { signOf } from "../../../streams/model/aims.ts";
 import { isBelow } from "../../../streams/model/floor.ts";
@@ -122,7 +123,7 @@ export function gainAnswer(status: ExperimentStatus): Answer {
   const { estimate, low, high } = gain;
   const doubted = isRefuted(status);
   const whole = estimate + (status.uncountedGain ?? 0);
-  const isReversed = status.doubt !== null || whole * estimate < 0;
+  const isReversed = status.doubt !== null || waitsOnReports(status) || whole * estimate < 0;
   // A gain is a fall, where lower is better.
   const sign = signOf(goal);
   const change = sign > 0 ? gain : { estimate: -estimate, low: -high, high: -low };
@@ -143,6 +144,8 @@ export function gainAnswer(status: ExperimentStatus): Answer {
         : `, or roughly ${signed(share.low, percent)} to ${signed(share.high, percent)}.`),
     whole !== estimate &&
     `With the rewards that came late or were clipped, it is roughly ${signed(sign * whole)}.`,
+    status.doubt === null && waitsOnReports(status) &&
+    "Reports are missing, which may flatter this.",
     doubted && "An assumption was refuted, so find out why before you rely on this.",
     ended && "That is all arms together, and says nothing of the one that everyone gets now.",
   ];
@@ -155,7 +158,8 @@ export function gainAnswer(status: ExperimentStatus): Answer {
   }
   const [tone, side] = low > 0 ? ["good", "Ahead"] as const : ["wary", "Behind"] as const;
   const by = share ? ` by about ${percent(Math.abs(share.estimate))}` : "";
-  return { tone: doubted ? "plain" : tone, verdict: side + by, details };
+  const isMuted = doubted || low > 0 && status.guarantee === "none";
+  return { tone: isMuted ? "plain" : tone, verdict: side + by, details };
 }
 
 function causeOf(status: ExperimentStatus): string {

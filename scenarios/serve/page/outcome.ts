@@ -1,10 +1,12 @@
 // The answer that a page leads with: which arm, by how much, how sure, and what to do now.
+import { waitsOnReports } from "../../../actors/experiment/gate.ts";
 import type { ArmStatus, ExperimentStatus } from "../../../streams/events/live_status.ts";
 import type { ArmJudged } from "../../../streams/events/verdicts.ts";
 import { number, percent } from "../../support/text/numbers.ts";
 import { sentences } from "../../support/text/phrases.ts";
 import { duration } from "../../support/text/time.ts";
 import { quote } from "../../support/text/words.ts";
+import { rewardsStopAt } from "../supervision/concerns.ts";
 import { type Answer, isRefuted, sentence } from "./answers.ts";
 import { advantage, confidence, faultOf, figuresOf, goalOf, ranked } from "./leads.ts";
 import { ALIKE, looksAlike, outlookOf } from "./outlook.ts";
@@ -22,13 +24,23 @@ export function outcomeOf(status: ExperimentStatus): Outcome {
   if (status.fault) return faulty(status.fault, status);
   if (status.state === "finished") return finished(status);
   if (isRefuted(status) || status.doubt !== null) return untrusted(status);
-  if (status.ready && status.state === "running" && status.verdict === "wait") {
-    const next = "Check that your code still calls observe, before you finish.";
-    return { tone: "wary", verdict: "Check the rewards first", details: [status.whyVerdict], next };
+  const sign = status.verdict === "wait" && signOfMissing(status);
+  if (sign) {
+    const next = "Check that your code calls observe, for every arm, before you finish.";
+    return { tone: "wary", verdict: "Check the rewards first", details: [sign], next };
   }
   const outcome = status.learnersSide ? bySide(status.learnersSide, status) : byArm(status);
   if (status.state !== "paused" || status.verdict !== "wait") return outcome;
   return { ...outcome, next: "It is paused, and learns nothing new. Resume it to go on." };
+}
+
+/** A sentence on reports that do not come, where waiting longer would be the wrong advice. */
+function signOfMissing(status: ExperimentStatus): string | false {
+  if (waitsOnReports(status)) return status.whyVerdict;
+  const { lastRewardAt, lastRewardAge } = status;
+  if (lastRewardAt === null || lastRewardAge === null) return false;
+  return lastRewardAt + 1000 * lastRewardAge >= rewardsStopAt(status) &&
+    `Decisions go on, and no reward has come for ${duration(lastRewardAge)}.`;
 }
 
 /** "Its reward is about 12% higher than the baseline's, and could be anywhere from …" */

@@ -2,6 +2,8 @@
 import assert from "node:assert/strict";
 import { verify } from "../../../mod.ts";
 import { exportLog } from "../../../scenarios/serve/export.ts";
+import { gainAnswer } from "../../../scenarios/serve/page/answers.ts";
+import { outcomeOf } from "../../../scenarios/serve/page/outcome.ts";
 import { randomStream } from "../../../streams/runtime/random.ts";
 import { HOUR, scratch, shop, testClock, units } from "./driving.ts";
 
@@ -77,6 +79,13 @@ Deno.test("a pass is held back while a metric's reports have stopped, though oth
   assert.deepEqual(labels, ["certified", "none", "certified"]);
 });
 
+Deno.test("the page says when rewards have stopped before there is a winner", async () => {
+  const half = (_arm, batch, luck) => batch < 2 && { reward: Number(luck < 0.5) };
+  const statuses = await statusesOf({ until: "better" }, 4, half);
+  const [before, after] = [statuses[1], statuses[3]].map((status) => outcomeOf(status).verdict);
+  assert.deepEqual([before, after], ["No winner yet", "Check the rewards first"]);
+});
+
 Deno.test("an arm that crashes without a report neither passes nor stays certified", async () => {
   const changes = countingErrors({ floor: { alpha: 0.5, allowance: 5000 } });
   const reporting = (isLost) => (arm, _batch, luck) =>
@@ -87,6 +96,8 @@ Deno.test("an arm that crashes without a report neither passes nor stays certifi
   assert.ok(!passes(crashing));
   assert.equal(crashing.at(-1).guarantee, "none");
   assert.match(crashing.at(-1).whyVerdict, /"new" has no report of errors far more often/);
+  assert.deepEqual(outcomeOf(crashing.at(-1)).details, [crashing.at(-1).whyVerdict]);
+  assert.equal(gainAnswer(crashing.at(-1)).verdict, "Not clear yet");
   const lossy = await statusesOf(changes, 10, reporting((_, luck) => luck > 0.9));
   assert.ok(lossy.every(({ guarantee }) => guarantee === "certified"));
   assert.equal(lossy.at(-1).verdict, "pass");
@@ -122,6 +133,7 @@ Deno.test("an arm whose failures are reported as fallbacks does not pass", async
     assert.equal(alone.at(-1).arms[1].verdict, "no-worse");
     assert.ok(!passes(alone));
     assert.match(alone.at(-1).whyVerdict, /"new" falls back far more often/);
+    assert.deepEqual(outcomeOf(alone.at(-1)).details, [alone.at(-1).whyVerdict]);
     await exportLog(place.store, "shop", `${place.folder}/log.jsonl`);
     assert.equal((await verify(`${place.folder}/log.jsonl`)).verdict, "verified");
     assert.ok(passes(await statusesOf(changes, 4, falling(() => true))));

@@ -64,4 +64,6 @@ dialog.addEventListener("close", () => {
   if (!$("main").contains(document.activeElement)) focusOnHeading();
 });
 
+// In the markup it would also compete with the token's box as the page loads.
+$("#cancel").autofocus = true;
 $("#cancel").addEventListener("click", () => dialog.close());
