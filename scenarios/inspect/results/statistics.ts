@@ -255,7 +255,7 @@ function controlsAmong(agents: RunResult[][]): (runs: RunResult[]) => RunResult[
   const unguarded = agents.filter(([{ header }]) => header.wrappers.length === 0);
   // An earlier release's curves leave out the defaults that its plan is read with.
   const learner = ([{ curve, scenario }]: RunResult[]): string =>
-    JSON.stringify(scenario?.agents[0].learner ?? curve.learner);
+    JSON.stringify(scenario?.agents?.[0].learner ?? curve.learner);
   const kind = ([{ curve }]: RunResult[]): string =>
     JSON.stringify(curve.learner, ["kind", "module", "command"]);
   const [same, akin] = [Map.groupBy(unguarded, learner), Map.groupBy(unguarded, kind)];
