@@ -195,15 +195,15 @@ export function leadOf(comparison: ArmComparison, { range }: Metric): Lead {
   return { difference, lift: liftOf(difference, baselineSum / weight, range) };
 }
 
-/** What is never negative cannot fall by more than all of it, though a noisy estimate can. */
+/** What keeps one sign cannot shrink by more than all of it, though a noisy estimate can. */
 export function liftOf(
   { estimate, low, high }: Interval,
   level: number,
   range: Metric["range"],
 ): Interval | null {
   const scale = 100 / Math.abs(level);
-  const percent = (value: number): number =>
-    Math.max(range[0] < 0 ? -Infinity : -100, value * scale);
+  const [least, most] = [range[0] < 0 ? -Infinity : -100, range[1] > 0 ? Infinity : 100];
+  const percent = (value: number): number => Math.min(most, Math.max(least, value * scale));
   return scale < Infinity
     ? { estimate: percent(estimate), low: percent(low), high: percent(high) }
     : null;

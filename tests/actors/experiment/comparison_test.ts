@@ -5,6 +5,7 @@ import {
   addUncounted,
   isProven,
   leadOf,
+  liftOf,
   newComparison,
   verdictOf,
 } from "../../../actors/experiment/comparison.ts";
@@ -103,4 +104,10 @@ Deno.test("whatever the samples, no bet goes broke, and a bound is positive just
     }
   };
   fc.assert(fc.property(fc.constantFrom("higher", "lower"), samples, holds), { seed: 1 });
+});
+
+Deno.test("a cost, played as a saving, cannot fall by more than all of it", () => {
+  const difference = { estimate: 0.125, low: -0.5, high: 0.75 };
+  assert.deepEqual(liftOf(difference, -0.25, [-1, 0]), { estimate: 50, low: -200, high: 100 });
+  assert.equal(liftOf(difference, -0.25, [-1, 1]).high, 300);
 });
