@@ -199,10 +199,25 @@ function remedy(
   { violations, floor, varies, estimated, madeInCode, metrics, finishedAt }: Explanation,
   flags: JudgingFlags,
 ): string | false {
+  // The fork is judged as this explanation was.
+  const judged = [
+    ...(["alpha", "floor"] as const).flatMap((key) =>
+      flags[key] === undefined ? [] : `constraint.${key}=${flags[key]}`
+    ),
+    ...flags.monitor ? [`monitors=[${flags.monitor.join(", ")}]`] : [],
+  ];
+  const forkAt = (at: number, change: string): string =>
+    nextStep(
+      flags,
+      "fork",
+      log,
+      "--at",
+      at,
+      ...[change, ...judged].flatMap((one) => ["--set", one]),
+    );
   // No wrapper acts after a finish, so only a fork from before it can help.
   if (!madeInCode && violations.some(({ cause }) => cause === "finished")) {
-    return "To see the run without that finish:\n" +
-      nextStep(flags, "fork", log, "--at", finishedAt!, "--set", "finish=manual");
+    return `To see the run without that finish:\n${forkAt(finishedAt!, "finish=manual")}`;
   }
   const curable = violations.filter(({ needs, cause }) => needs !== null && cause !== "finished");
   if (curable.length === 0) return false;
@@ -225,14 +240,5 @@ function remedy(
     return `To see what ${kind} would have done from there, in code, with the run's options as ` +
       `parts:\n  await fork(${printable(JSON.stringify(log))}, { ${options} });`;
   }
-  // The fork is judged as this explanation was.
-  const settings = [
-    `wrappers=[${wrapper}]`,
-    ...(["alpha", "floor"] as const).flatMap((key) =>
-      flags[key] === undefined ? [] : `constraint.${key}=${flags[key]}`
-    ),
-    ...flags.monitor ? [`monitors=[${flags.monitor.join(", ")}]`] : [],
-  ];
-  return `To see what ${kind} would have done from there:\n` +
-    nextStep(flags, "fork", log, "--at", at, ...settings.flatMap((one) => ["--set", one]));
+  return `To see what ${kind} would have done from there:\n${forkAt(at, `wrappers=[${wrapper}]`)}`;
 }
