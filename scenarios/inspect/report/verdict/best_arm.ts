@@ -195,6 +195,12 @@ function advice(runs: readonly RunResult[], words: Wording): string {
   if (isFalseAlarm(runs)) return `${keep}: no arm is better in this scenario.`;
   const wins = runs.flatMap((run) => winOf(run) ?? []).map(({ at }) => at).sort((a, b) => a - b);
   const enough = wins[Math.ceil(0.8 * runs.length) - 1];
+  const isUnguarded = runs[0].header.wrappers.length === 0;
+  if (enough === undefined && isUnguarded) {
+    return `${keep} for now. A comparison needs traffic on both ` +
+      `sides, and an unguarded learner may soon leave one, however long the run. A guard such ` +
+      `as ${DEFAULT_WRAPPER} keeps a control group.`;
+  }
   if (enough === undefined) {
     return `${keep} for now. A test this short ${
       wins.length > 0 ? "often ends" : "is likely to end"
@@ -203,7 +209,7 @@ function advice(runs: readonly RunResult[], words: Wording): string {
   const finished = finishesOf(runs);
   return sentences(
     `Confirm it on real traffic${
-      runs[0].header.wrappers.length > 0 ? "" : `, under a guard such as ${DEFAULT_WRAPPER}`
+      isUnguarded ? `, under a guard such as ${DEFAULT_WRAPPER}` : ""
     }, and allow ${duration(enough, runs, words)}: ${
       runs.length > 1
         ? `that was enough${

@@ -42,8 +42,9 @@ function drift(runs: readonly RunResult[], words: Wording): string | false {
     header.wrappers.some(({ unsteady }) => unsteady?.varies === "time")
   ).map(({ summary }) => named(summary.agent));
   const follows = drifting.every(({ scenario }) => scenario?.constraint.alpha !== undefined);
+  const did = ways.length === 0 ? "was free to drift" : "drifted";
   return sentences(
-    `The world drifted${partly(drifting, runs)}${ways.length > 0 ? `: ${some(ways)}` : ""}.`,
+    `The world ${did}${partly(drifting, runs)}${ways.length > 0 ? `: ${some(ways)}` : ""}.`,
     `Each episode is judged against ${words.baseline} at that time` +
       (follows ? ", and the floor moves with it." : "."),
     voided.length > 0 &&
@@ -77,9 +78,10 @@ function episodesOfEach(runs: readonly RunResult[], of: (run: RunResult) => numb
   });
 }
 
-function waysOf({ scenario }: RunResult): string[] {
+function waysOf({ scenario, summary }: RunResult): string[] {
   const { drift, changes = [], columns } = Object(scenario?.environment);
-  const at: number[] = changes.map(({ at }: { at: number }) => at);
+  const at: number[] = changes.map(({ at }: { at: number }) => at)
+    .filter((at: number) => at < summary.episodes);
   return [
     drift?.swing > 0 &&
     `every mean swung by ${percent(drift.swing, 6)} over a cycle of ${

@@ -100,3 +100,10 @@ Deno.test("the verdict counts the episodes that were safe only on average over a
   const result = { ...resultOf([4, 4, 5, 4, 3], guarding("per-episode")), curve: recorder.curve };
   assert.match(verdict([result]).conditions[0], /drawn was under it in 2 episodes of free\.$/);
 });
+
+Deno.test("an unguarded learner that found no winner is not told to run for longer", () => {
+  const advice = (header) => said([run(1, 30, null, header)])["What to do"];
+  assert.match(advice({}), /raise --episodes/);
+  const unguarded = advice({ wrappers: [], guarantee: "none", guards: [] });
+  assert.match(unguarded, /needs traffic on both sides.* ramp keeps a control group\.$/);
+});

@@ -118,3 +118,18 @@ Deno.test("a user's wrapper that reports gets curves and sentences under its own
     /meter measured a gain of 2 .* That proves a gain\. .* held 25% of the traffic/,
   );
 });
+
+Deno.test("a change that comes after the run's end is not said to have happened", async () => {
+  const said = async (at) => {
+    const results = await played("bandit", {
+      episodes: 20,
+      seeds: 1,
+      environment: { kind: "bandit", means: [0.5, 0.6], changes: [{ at, means: [0.5, 0.1] }] },
+      baseline: { kind: "arm", arm: "0" },
+      agents: [{ learner: "ucb" }],
+    });
+    return conditionsOf(results, wordingOf(results))[0];
+  };
+  assert.match(await said(19), /^The world drifted: the means changed after 19 episodes\./);
+  assert.match(await said(20), /^The world was free to drift\./);
+});
