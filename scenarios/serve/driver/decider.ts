@@ -87,7 +87,7 @@ export class Decider {
         }
         this.#serve(proposed, units[i], known);
       }
-      return units.map((unit, i) => this.#answer(known.get(unit), isDecided[i], excluded[i]));
+      return units.map((unit, i) => this.#answer(known.get(unit), isDecided[i], questions[i]));
     };
     return timed(() => from(0));
   }
@@ -170,7 +170,7 @@ export class Decider {
     return arms[action].retired ? baselineArm : action;
   }
 
-  #answer(assignment: Assignment | undefined, isRepeat: boolean, excluded?: number[]): Decided {
+  #answer(assignment: Assignment | undefined, isRepeat: boolean, { exclude }: Question): Decided {
     const standing = this.#standing;
     const { state, arms, baselineArm, finishedWith, doubt, trial } = standing;
     const isSettled = assignment !== undefined && assignment.episode <= settledOf(standing);
@@ -183,7 +183,7 @@ export class Decider {
     }
     // A unit whose arm is out of stock still counts for that arm: that is part of what it is worth.
     const chosen = stands ? assignment.action : finishedWith ?? baselineArm;
-    const action = excluded?.includes(chosen) ? baselineArm : chosen;
+    const action = exclude?.includes(arms[chosen].arm) ? baselineArm : chosen;
     const { arm, value } = arms[action];
     const decision = assignment && state !== "finished" ? assignment.episode : null;
     const answer = {

@@ -233,6 +233,18 @@ Deno.test("a caller may rule out a name that has yet to be a candidate", async (
   assert.deepEqual(new Set(answers.map(({ arm }) => arm)), new Set(["old", "other"]));
 });
 
+Deno.test("a name is ruled out though the same array has only just brought it", async () => {
+  const metrics = { orders: { floor: { alpha: 0.1, allowance: 5000 } } };
+  await using guard = await shop({ arms: undefined, learner: "caller", metrics });
+  const asked = units(0, 20, { candidate: "new" });
+  const answers = await guard.decide([
+    ...asked,
+    ...asked.map((one) => ({ ...one, exclude: ["new"] })),
+  ]);
+  assert.ok(answers.slice(0, 20).some(({ arm }) => arm === "new"));
+  assert.ok(answers.slice(20).every(({ arm }) => arm === "old"));
+});
+
 Deno.test("a goal with no floor may be negative", async () => {
   for (const better of ["higher", "lower"]) {
     using place = scratch();
