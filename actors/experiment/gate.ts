@@ -3,12 +3,10 @@
 import type { ExperimentStatus } from "../../streams/events/live_status.ts";
 import { LEARNERS_SIDE } from "../../streams/events/verdicts.ts";
 import type { ExperimentState } from "./state.ts";
-import { type Trial, verdictOn } from "./trial.ts";
-import { whyUnheard, whyUnproven } from "./unheard.ts";
+import { hasWinner, type Trial, verdictOn } from "./trial.ts";
+import { signOfMissing } from "./unheard.ts";
 
 type Gate = Pick<ExperimentStatus, "verdict" | "whyVerdict">;
-
-const [UNPROVEN, HELD_BACK] = ["No winner is proven yet", "Nothing can pass while"];
 
 /** Only proof passes. What can no longer be proven fails, so that no gate waits for ever. */
 export function gateOf(standing: ExperimentState, trial: Trial): Gate {
@@ -30,22 +28,16 @@ export function gateOf(standing: ExperimentState, trial: Trial): Gate {
   const loss = lossOf(standing, trial);
   if (loss) return gate("fail", loss);
   if (state === "paused") return gate("wait", "It is paused, so everyone gets the baseline.");
-  if (doubt !== null) return gate("wait", `${HELD_BACK} ${doubted}.`);
-  if (winner === null && !winners.has(LEARNERS_SIDE)) {
-    const why = whyUnproven(standing, trial);
-    return gate("wait", `${UNPROVEN}${why ? `: ${why}` : ""}.`);
+  if (doubt !== null) return gate("wait", `Nothing can pass while ${doubted}.`);
+  const missing = signOfMissing(standing, trial);
+  if (!hasWinner(trial)) {
+    return gate("wait", `No winner is proven yet${missing ? `: ${missing}` : ""}.`);
   }
-  const unheard = whyUnheard(standing, trial);
-  if (unheard) return gate("wait", `${HELD_BACK} ${unheard}.`);
+  if (missing) return gate("wait", `Nothing can pass while ${missing}.`);
   if (winner === null) return gate("pass", `The learner's choices are ${proven}.`);
   return ready
     ? gate("pass", `${name(winner)} is ${proven}, and it is ready to finish.`)
     : gate("wait", `${name(winner)} is ${proven}, but the learner is still trying other arms.`);
-}
-
-/** Whether a sign in the reports is what holds the verdict back. `whyVerdict` names the sign. */
-export function waitsOnReports({ whyVerdict }: Gate): boolean {
-  return whyVerdict.startsWith(`${UNPROVEN}:`) || whyVerdict.startsWith(HELD_BACK);
 }
 
 function gate(verdict: Gate["verdict"], whyVerdict: string): Gate {

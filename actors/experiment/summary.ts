@@ -10,7 +10,7 @@ import { gateOf } from "./gate.ts";
 import { armJudged } from "./referee.ts";
 import { newTrial, type Trial } from "./trial.ts";
 import { CHARTED_ARMS, sharesOf } from "./traffic.ts";
-import { whyFloorUnheard } from "./unheard.ts";
+import { signOfMissing, whyFloorUnheard } from "./unheard.ts";
 
 /** The status of an experiment, at a time that is by default that of its latest event. */
 export function statusOf(standing: ExperimentState, now: number = standing.at): ExperimentStatus {
@@ -33,6 +33,7 @@ export function statusOf(standing: ExperimentState, now: number = standing.at): 
       winner: announced.winner === null ? null : arms[announced.winner].arm,
       ready: announced.ready,
       ...gateOf(standing, trial),
+      missingReports: signOfMissing(standing, trial) ?? null,
       fault: null,
       learnersSide,
       goal: aims.metrics[aims.goal].name,

@@ -255,6 +255,11 @@ export function isProvenOn(
     wanted === "no-worse" && isProven(comparison, metric, wanted);
 }
 
+/** With contexts, only the learner's side can be one. */
+export function hasWinner({ announced, winners }: Trial): boolean {
+  return announced.winner !== null || winners.has(LEARNERS_SIDE);
+}
+
 /** Whether a winner must be proven anything on a metric. */
 export function isJudged({ metrics, goal }: Aims, index: number): boolean {
   return index === goal || metrics[index].margin !== undefined;

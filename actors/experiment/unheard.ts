@@ -5,7 +5,7 @@ import { lanesOf } from "./lanes.ts";
 import { gapIn } from "./missing.ts";
 import type { ExperimentState } from "./state.ts";
 import { haveReportsStopped } from "./tallies.ts";
-import { isJudged, type Trial } from "./trial.ts";
+import { hasWinner, isJudged, type Trial } from "./trial.ts";
 
 /** An arm whose units plainly go missing more often than the baseline's. */
 interface Gap {
@@ -45,8 +45,13 @@ export function whyFloorUnheard(standing: ExperimentState, trial: Trial): string
   return gapsOf(standing, trial).find(({ voidsFloor }) => voidsFloor)?.text;
 }
 
+/** A sign that missing reports are holding a win back, if there is one. */
+export function signOfMissing(standing: ExperimentState, trial: Trial): string | undefined {
+  return (hasWinner(trial) ? whyUnheard : whyUnproven)(standing, trial);
+}
+
 /** Why an arm that has won may not pass for now, if there is a reason. */
-export function whyUnheard(
+function whyUnheard(
   { tallies, lastRewardAt }: ExperimentState,
   { aims }: Trial,
 ): string | undefined {
@@ -57,7 +62,7 @@ export function whyUnheard(
 }
 
 /** What missing reports have to do with there being no winner, if anything. */
-export function whyUnproven(standing: ExperimentState, trial: Trial): string | undefined {
+function whyUnproven(standing: ExperimentState, trial: Trial): string | undefined {
   const gap = gapsOf(standing, trial).find(({ isInUse }) => isInUse);
   if (gap) return gap.text;
   const { metrics, goal, until } = trial.aims;

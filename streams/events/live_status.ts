@@ -90,6 +90,8 @@ export interface ExperimentStatus {
   readonly verdict: "pass" | "fail" | "wait";
   /** A sentence that says why. */
   readonly whyVerdict: string;
+  /** A sign that reports are missing, which holds a win back and may flatter the gain. */
+  readonly missingReports: string | null;
   /** With contexts, where no arm wins for everyone: all that the learner proposed, as one arm. */
   readonly learnersSide: ArmJudged | null;
   /** The name of the metric that the learner seeks. */

@@ -1,5 +1,4 @@
 // What an experiment's status means, in plain words.
-import { waitsOnReports } from "../../../actors/experiment/gate.ts";
 import type { ExperimentStatus } from "../../../streams/events/live_status.ts";
 import { signOf } from "../../../streams/model/aims.ts";
 import { isBelow } from "../../../streams/model/floor.ts";
@@ -107,7 +106,7 @@ function relative({ estimate, low, high }: Gain, status: ExperimentStatus): Gain
 }
 
 export function gainAnswer(status: ExperimentStatus): Answer {
-  const { gain, state } = status;
+  const { gain, state, missingReports } = status;
   const goal = goalOf(status);
   const { settled } = hasMetrics(status) ? goal : status;
   if (gain === null) {
@@ -123,7 +122,7 @@ export function gainAnswer(status: ExperimentStatus): Answer {
   const { estimate, low, high } = gain;
   const doubted = isRefuted(status);
   const whole = estimate + (status.uncountedGain ?? 0);
-  const isReversed = status.doubt !== null || waitsOnReports(status) || whole * estimate < 0;
+  const isReversed = status.doubt !== null || missingReports !== null || whole * estimate < 0;
   // A gain is a fall, where lower is better.
   const sign = signOf(goal);
   const change = sign > 0 ? gain : { estimate: -estimate, low: -high, high: -low };
@@ -144,8 +143,7 @@ export function gainAnswer(status: ExperimentStatus): Answer {
         : `, or roughly ${signed(share.low, percent)} to ${signed(share.high, percent)}.`),
     whole !== estimate &&
     `With the rewards that came late or were clipped, it is roughly ${signed(sign * whole)}.`,
-    status.doubt === null && waitsOnReports(status) &&
-    "Reports are missing, which may flatter this.",
+    missingReports !== null && "Reports are missing, which may flatter this.",
     doubted && "An assumption was refuted, so find out why before you rely on this.",
     ended && "That is all arms together, and says nothing of the one that everyone gets now.",
   ];

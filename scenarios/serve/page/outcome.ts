@@ -1,5 +1,4 @@
 // The answer that a page leads with: which arm, by how much, how sure, and what to do now.
-import { waitsOnReports } from "../../../actors/experiment/gate.ts";
 import type { ArmStatus, ExperimentStatus } from "../../../streams/events/live_status.ts";
 import type { ArmJudged } from "../../../streams/events/verdicts.ts";
 import { number, percent } from "../../support/text/numbers.ts";
@@ -24,7 +23,7 @@ export function outcomeOf(status: ExperimentStatus): Outcome {
   if (status.fault) return faulty(status.fault, status);
   if (status.state === "finished") return finished(status);
   if (isRefuted(status) || status.doubt !== null) return untrusted(status);
-  const sign = status.verdict === "wait" && signOfMissing(status);
+  const sign = status.verdict === "wait" && missingText(status);
   if (sign) {
     const next = "Check that your code calls observe, for every arm, before you finish.";
     return { tone: "wary", verdict: "Check the rewards first", details: [sign], next };
@@ -35,9 +34,9 @@ export function outcomeOf(status: ExperimentStatus): Outcome {
 }
 
 /** A sentence on reports that do not come, where waiting longer would be the wrong advice. */
-function signOfMissing(status: ExperimentStatus): string | false {
-  if (waitsOnReports(status)) return status.whyVerdict;
-  const { lastRewardAt, lastRewardAge } = status;
+function missingText(status: ExperimentStatus): string | false {
+  const { missingReports, lastRewardAt, lastRewardAge } = status;
+  if (missingReports !== null) return sentence(missingReports);
   if (lastRewardAt === null || lastRewardAge === null) return false;
   return lastRewardAt + 1000 * lastRewardAge >= rewardsStopAt(status) &&
     `Decisions go on, and no reward has come for ${duration(lastRewardAge)}.`;

@@ -96,11 +96,25 @@ Deno.test("an arm that crashes without a report neither passes nor stays certifi
   assert.ok(!passes(crashing));
   assert.equal(crashing.at(-1).guarantee, "none");
   assert.match(crashing.at(-1).whyVerdict, /"new" has no report of errors far more often/);
-  assert.deepEqual(outcomeOf(crashing.at(-1)).details, [crashing.at(-1).whyVerdict]);
+  assert.match(outcomeOf(crashing.at(-1)).details.join(), /^"new" has no report of errors/);
   assert.equal(gainAnswer(crashing.at(-1)).verdict, "Not clear yet");
   const lossy = await statusesOf(changes, 10, reporting((_, luck) => luck > 0.9));
   assert.ok(lossy.every(({ guarantee }) => guarantee === "certified"));
   assert.equal(lossy.at(-1).verdict, "pass");
+});
+
+Deno.test("a pause does not hide the sign that reports are missing", async () => {
+  const clock = testClock();
+  await using guard = await shop(CANARY, { now: clock.now });
+  const asked = units(0, 1000, { candidate: "new" });
+  const answers = await guard.decide(asked);
+  await guard.observe(asked.map(({ unit }, i) => (
+    { unit, reward: 1, fallback: answers[i].arm === "new" && i % 2 === 0 }
+  )));
+  clock.pass(HOUR);
+  const status = await guard.pause();
+  assert.match(status.missingReports, /^"new" falls back/);
+  assert.equal(outcomeOf(status).verdict, "Check the rewards first");
 });
 
 Deno.test("where only errors are reported, an arm that has none passes", async () => {
@@ -133,7 +147,7 @@ Deno.test("an arm whose failures are reported as fallbacks does not pass", async
     assert.equal(alone.at(-1).arms[1].verdict, "no-worse");
     assert.ok(!passes(alone));
     assert.match(alone.at(-1).whyVerdict, /"new" falls back far more often/);
-    assert.deepEqual(outcomeOf(alone.at(-1)).details, [alone.at(-1).whyVerdict]);
+    assert.match(outcomeOf(alone.at(-1)).details.join(), /^"new" falls back/);
     await exportLog(place.store, "shop", `${place.folder}/log.jsonl`);
     assert.equal((await verify(`${place.folder}/log.jsonl`)).verdict, "verified");
     assert.ok(passes(await statusesOf(changes, 4, falling(() => true))));

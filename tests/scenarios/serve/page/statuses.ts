@@ -46,6 +46,7 @@ export function statusOf(changes: Partial<ExperimentStatus> = {}): ExperimentSta
     ready: false,
     verdict: "wait",
     whyVerdict: "No winner is proven yet.",
+    missingReports: null,
     learnersSide: null,
     goal: "reward",
     until: "better",
