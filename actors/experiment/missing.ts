@@ -3,8 +3,11 @@
 
 import { type Metric, signOf } from "../../streams/model/aims.ts";
 
-/** An arm's excess is held against it beyond this many deviations, and is called a gap beyond this. */
-const [HELD_BEYOND, GAP_BEYOND] = [3, 4];
+/** An arm's excess of missing units counts against its win beyond this many standard errors. */
+const HELD_BEYOND = 3;
+
+/** The status names the excess beyond this many. */
+const GAP_BEYOND = 4;
 
 /** Σ Z·(1 − w) and Σ (1 − Z)·w over some units. Their means are equal if those ignore the arm. */
 interface Sides {
@@ -45,7 +48,7 @@ export function distanceFromWorst(metric: Metric, value: number): number {
   return Math.abs(value - metric.range[signOf(metric) > 0 ? 0 : 1]);
 }
 
-/** Silence means that all is well, where the baseline reports few units or only its failures. */
+/** Whether silence may hide failures. Not where the baseline reports few units, or only its failures. */
 function isSilenceSuspect({ missing, weight }: Compared): boolean {
   return missing.silenceLead > 0 && missing.hasGoodReport && missing.silent.baseline < weight / 2;
 }

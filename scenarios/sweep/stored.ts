@@ -119,7 +119,7 @@ export function briefOf(whole: RunHeader): Outcome["header"] {
 /** The fields that every version writes. Later ones are optional, and pass through. */
 const storedOutcome = z.object({ summary, header, curve });
 
-/** Version 0.2 had no `unsteady`, and kept one wrapper's reports under that wrapper's name. */
+/** Version 0.1.0 had no `unsteady`, and kept one wrapper's reports under that wrapper's name. */
 function inTodaysForm(data: unknown): unknown {
   const { header, summary, curve: stored } = Object(data);
   const { ramp, ...curve } = Object(stored);

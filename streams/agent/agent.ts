@@ -107,7 +107,7 @@ export class Agent {
     this.#reviewing.logsPlain = version >= 3;
   }
 
-  /** Goes on from so many decisions of a release that had no rules for arms; or as it did, for good. */
+  /** Counts its first `decisions` as 0.1.0 did. By default that is all, and arms have no rules. */
   continueEarlierRelease(decisions: number = Infinity): void {
     this.#earlierDecisions = decisions;
     if (decisions === Infinity) this.#rulebook = undefined;

@@ -24,7 +24,7 @@ export interface PendingDecision {
 export interface SettledDecision extends PendingDecision {
   /** What came of it. */
   readonly outcome: EpisodeCompleted;
-  /** Whether it was made as in a release that compared no arms, and must be counted as it was there. */
+  /** Whether it is to be counted as in 0.1.0, which compared no arms. */
   readonly isEarlier?: boolean;
 }
 

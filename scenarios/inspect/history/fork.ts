@@ -39,8 +39,8 @@ export interface ForkOutcome {
 /**
  * Keeps a log's episodes before `at`, and plays on with changed settings into a new log. After
  * episode 1, the fork is certified only if its parent was, with the same wrappers, bounds, floor,
- * δ and finish. It cannot change the environment or the baseline. Stopped before its history is copied,
- * it leaves no log, and rejects with the signal's reason.
+ * δ and finish. It cannot change the environment or the baseline. Stopped before its history is
+ * copied, it leaves no log, and rejects with the signal's reason.
  */
 export async function fork(parent: string, options: ForkOptions): Promise<ForkOutcome> {
   const { at, log, signal, onEvent } = options;

@@ -40,7 +40,7 @@ function outcomesOf({ spec, aims }: GuardStarted): StatedTerms[] {
 }
 
 /** By metric and then by decision. These come after their rows, so they take a reading of their own. */
-async function uncountedIn(log: string): Promise<Map<number, Map<number, number>>> {
+async function uncountedAmounts(log: string): Promise<Map<number, Map<number, number>>> {
   const amounts = new Map<number, Map<number, number>>();
   for await (const events of readLiveLog(log)) {
     for (const event of events) {
@@ -66,13 +66,14 @@ function contextCells({ contexts: { segments }, decode }: Encoding, context: Con
  * one is left out, since its reward may be the baseline's and not its arm's. A chance that held only
  * given a draw is left empty, since weighting by it would mislead. With named metrics, `reward` is
  * the goal, and each has a column, which is empty where it was not graded or has not settled.
- * Each feature has one too, as `context.NAME`, and so has what was not counted. The last columns' names state each outcome's terms.
+ * Each feature has one too, as `context.NAME`, and so has what was not counted. The last columns'
+ * names state each outcome's terms.
  */
 export async function decisionRows(log: string, sink: RowSink): Promise<ExperimentState> {
   const pending = new Map<number, Waiting>();
   let encoding: Encoding | undefined, context: Context | undefined;
   let [outcomes, metrics, blank, drawn] = [[] as StatedTerms[], [] as string[], {}, false];
-  const uncounted = await uncountedIn(log);
+  const uncounted = await uncountedAmounts(log);
 
   function flush(episode: number): void {
     const { row, completed, spoiled } = pending.get(episode)!;

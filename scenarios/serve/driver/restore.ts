@@ -203,10 +203,9 @@ async function replay(
         backlog.refill(agent.settled, await journal.waiting(agent.settled + 1));
       }
       if (timeSlice.isDue) await timeSlice.giveWay();
+      const mayGoOn = (): boolean => i < events.length && !mustFetch(events[i]) && !timeSlice.isDue;
       timed(() => {
-        do dispatcher.restore(events[i++]); while (
-          i < events.length && !mustFetch(events[i]) && !timeSlice.isDue
-        );
+        do dispatcher.restore(events[i++]); while (mayGoOn());
       });
     }
   }

@@ -211,9 +211,9 @@ function byArm(status: ExperimentStatus): Outcome {
 }
 
 function heldBack({ goal, metrics }: ExperimentStatus): string {
-  return `It has passed on ${goal}, but ${
-    metrics.length > 1 ? "is not yet proven on the other metrics, or " : ""
-  }not once late and clipped rewards, and missing ones, are counted, or not since a restore.`;
+  const others = metrics.length > 1 ? "on the other metrics, " : "";
+  return `It has passed on ${goal}. A winner must also be proven ${others}with late, clipped and ` +
+    `missing rewards counted, and anew after a restore.`;
 }
 
 function bySide(side: ArmJudged, status: ExperimentStatus): Outcome {

@@ -146,6 +146,7 @@ async function define(
   const before = journal && (!isSame || onlyNew)
     ? await tryOut(roster, name, planned, journal).catch(refuse("conflict"))
     : undefined;
+  // Only its `retain` may change once it has finished.
   const [was, is] = [current, text].map((one) => ({ ...Object(one), retain: null }));
   if (before?.standing.state === "finished" && (onlyNew || !isDeepStrictEqual(was, is))) {
     throw new GuardError(
@@ -216,9 +217,7 @@ async function stateIn(journal: Journal | undefined): Promise<string | undefined
 async function removeLeftOut(roster: Roster, name: string, force: boolean): Promise<void> {
   const { store } = roster.host;
   const listing = roster.leftOut(name);
-  if (!listing) {
-    throw new GuardError("unknown", `${quote(name)} has been deleted`);
-  }
+  if (!listing) throw new GuardError("unknown", `${quote(name)} has been deleted`);
   if (!await roster.asking(() => store.acquire([name]))) throw new Taken(name);
   try {
     const state = force ? undefined : await roster

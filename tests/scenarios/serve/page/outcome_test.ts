@@ -43,7 +43,7 @@ Deno.test("a winner is told with its size, what is proven, and what to do", () =
     /^good \| "video" beats the baseline: ready to finish .* 12% higher .* \+3% to \+21%.* approximate.* proven, with 95% .* likely, but not proven\. \| Finish/,
   );
   assert.doesNotMatch(said(among([BAD, GOOD], { ...WON, ready: false })), /ready to|likely/);
-  assert.match(said(among([GOOD])), /^plain \| No winner yet .* late and clipped/);
+  assert.match(said(among([GOOD])), /^plain \| No winner yet .* late, clipped/);
 });
 
 Deno.test("a refutation or a doubt overrides a winner, and gives a next step", () => {
