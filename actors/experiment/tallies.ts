@@ -20,15 +20,15 @@ export interface Tallies {
   /** Of those that were graded: how many there are, and how many had a report. */
   graded: number;
   reported: number;
-  /** The chance of no report among those since the last one, if each arm's come at a steady rate. */
-  silenceChance: number;
+  /** How many reports were to be expected since the last one, at each arm's own rate. */
+  missed: number;
   readonly arms: Tally[];
   /** How many late reports came within 2ⁱ milliseconds of their decision, and after half of that. */
   readonly lateness: number[];
 }
 
 export function noTallies(): Tallies {
-  return { settled: 0, graded: 0, reported: 0, silenceChance: 1, arms: [], lateness: [] };
+  return { settled: 0, graded: 0, reported: 0, missed: 0, arms: [], lateness: [] };
 }
 
 export function tallyOf({ arms }: Tallies, arm: number): Tally {
@@ -49,15 +49,14 @@ function addSettled(
   if (isDefault) tally.defaults++;
   else tallies.reported++;
   tallies.graded++;
-  tallies.silenceChance = isDefault ? tallies.silenceChance * tally.defaults / tally.settled : 1;
+  tallies.missed = isDefault ? tallies.missed + 1 - tally.defaults / tally.settled : 0;
 }
 
-/** Reports that come at a steady rate look stopped, at a given time, with this chance at most. */
-const STOPPED_BY_CHANCE = 1e-5;
+/** Far fewer would do at a steady rate, but errors come in bursts, and a crash loses a few reports. */
+const MOST_MISSED = 40;
 
-/** Whether it is too much for chance that none of the reports fell among the latest decisions. */
-export function haveReportsStopped({ silenceChance }: Tallies): boolean {
-  return silenceChance < STOPPED_BY_CHANCE;
+export function haveReportsStopped({ missed }: Tallies): boolean {
+  return missed > MOST_MISSED;
 }
 
 export function evolveTallies(

@@ -10,7 +10,7 @@ import type { SnapshotParts } from "../stores/store.ts";
 import { TimeSlice } from "../../support/time_slice.ts";
 
 /** Another's snapshot is ignored. Raise the count when any state that is saved changes its shape. */
-const VERSION = `${VERSIONS.belay}/7`;
+const VERSION = `${VERSIONS.belay}/8`;
 const CHECKSUM_BYTES = 32;
 
 /** A larger agent is kept apart from its snapshot, in parts of this size. */

@@ -86,6 +86,13 @@ Deno.test("the page says when rewards have stopped before there is a winner", as
   assert.deepEqual([before, after], ["No winner yet", "Check the rewards first"]);
 });
 
+Deno.test("a few lost reports in a row hold back no pass", async () => {
+  let count = 0;
+  const reporting = () => ++count <= 4 * BATCH - 20 && { reward: 1 };
+  const status = (await statusesOf({}, 4, reporting)).at(-1);
+  assert.deepEqual([status.verdict, status.missingReports], ["pass", null]);
+});
+
 Deno.test("an arm that crashes without a report neither passes nor stays certified", async () => {
   const changes = countingErrors({ floor: { alpha: 0.5, allowance: 5000 } });
   const reporting = (isLost) => (arm, _batch, luck) =>
