@@ -50,13 +50,14 @@ export class RepeatedUnits {
     const [cells, surprise] = [this.sheet.otherCells(), -Math.log(propensity)];
     for (const column of this.#columns) {
       const [{ units }, name] = [column, cells[column.at]];
+      if (column.mask && crc32(name) & column.mask) continue;
       const unit = units.get(name);
       if (unit) {
         if (unit.arm !== arm) unit.arm = null;
         unit.rows++;
         unit.surprise += surprise;
         unit.greatest = Math.max(unit.greatest, surprise);
-      } else if (!(column.mask && crc32(name) & column.mask) && !isPlaceholder(name)) {
+      } else if (!isPlaceholder(name)) {
         // A slice of a piece of the file would keep the whole piece in memory.
         units.set(structuredClone(name), { arm, rows: 1, surprise, greatest: surprise });
         if (units.size <= MOST_UNITS) continue;
